@@ -100,6 +100,11 @@ class LabTab(QWidget):
         return not self._outdated and type(self.view) is self._view_type()
 
     @property
+    def on_show(self) -> bool:
+        """False for the few events that a new page takes to appear."""
+        return self.stage.isVisible() and self.stage.updatesEnabled()
+
+    @property
     def drawn(self) -> bool:
         """Whether the picture shows all that has arrived."""
         return self._page is not None and not self._timer.isActive()

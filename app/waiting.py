@@ -2,9 +2,13 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
+
+T = TypeVar("T")
 
 
 def wait(seconds: float) -> None:
@@ -21,3 +25,11 @@ def wait_until(condition: Callable[[], object], seconds: float = 300) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"Nothing came within {seconds} s.")
         wait(0.002)
+
+
+def aside(work: Callable[[], T]) -> T:
+    """Do slow work on a thread, while the window goes on painting."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work)
+        wait_until(future.done)
+    return future.result()

@@ -90,7 +90,7 @@ class Window(QMainWindow):
             tab.refreshed.connect(self.refreshed)
             tab.panel_menu_wanted.connect(partial(show_panel_menu, self))
             tab.view_chosen.connect(self.show_view)
-            tab.document.changed.connect(self._show_place)
+            tab.document.changed.connect(self._show_title)
             self._pages.addWidget(tab)
             if lab in SHARED_DATA:
                 for other in self.tabs.keys() & SHARED_DATA:
@@ -238,6 +238,9 @@ class Window(QMainWindow):
 
     def _show_place(self) -> None:
         self.bar.show_current(self.tab.lab.host or self.tab.lab.name)
+        self._show_title()
+
+    def _show_title(self) -> None:
         document = self.tab.document
         name = document.path.name if document.path else _(self.tab.lab.title)
         self.setWindowTitle(f"{name}{' •' if document.path and document.modified else ''} — Slopewise")

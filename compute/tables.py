@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, takewhile
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ MAX_COLUMNS = 500_000
 LOOKAHEAD = 200  # Rows that decide the separator and the header.
 TOTALS = frozenset({"total", "totals", "grand total", "sum", "合计", "总计", "合計", "總計"})
 
-Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.
+Cells = tuple[str, ...]  # Unlike a list, the garbage collector soon stops looking into one.
+Row = tuple[int, Cells]  # Its number as a spreadsheet shows it, and its cells.
 
 
 def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
@@ -35,6 +37,7 @@ def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}  # By decimal mark.
 _PLAIN = re.compile(r"[0-9.eE+-]*")
+_USUAL_NUMBER = re.compile(r"-?[0-9]+[.,]?[0-9]*(?:[eE][+-]?[0-9]+)?")
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
@@ -54,16 +57,22 @@ def _marks(cell: str) -> set[str]:
 
 
 def _is_number(cell: str) -> bool:
-    return bool(_marks(_folded(cell)))
+    return bool(_USUAL_NUMBER.fullmatch(cell) or _marks(_folded(cell)))
 
 
 @dataclass(frozen=True)
 class Table:
+    """A column is gathered only when it is asked for, so that a table too large to use costs little."""
+
     file: str
     separator: str
-    names: tuple[str, ...]  # A column with no heading has "".
-    columns: tuple[tuple[str, ...], ...]
-    rows: tuple[int, ...]  # Where each row of data stands in the file, from 1.
+    names: Cells  # A column with no heading has "".
+    places: Sequence[int]  # Where each column stands in a record.
+    records: Sequence[Cells]
+    rows: Sequence[int]  # Where each record stands in the file, from 1.
+
+    def cells(self, column: int) -> Iterator[str]:
+        return _column(self.records, self.places[column])
 
     def title(self, column: int) -> str:
         return self.names[column] or str(column + 1)
@@ -87,11 +96,17 @@ class Table:
 
     def is_numeric(self, column: int) -> bool:
         """True if most cells are numbers, so that a slip in one is refused and not taken for a class."""
-        cells = self.columns[column][:LOOKAHEAD]
-        return 2 * sum(map(_is_number, cells)) > len(cells)
+        sample = min(len(self.rows), LOOKAHEAD)
+        numbers = filter(_is_number, islice(self.cells(column), sample))
+        return any(islice(numbers, sample // 2, None))
 
-    def texts(self, column: int) -> tuple[str, ...]:
-        cells = self.columns[column]
+    def is_remark(self, column: int) -> bool:
+        """Whether it has the same words, or none, in every row."""
+        first = self.records[0][self.places[column]].strip()
+        return not _is_number(first) and all(map(first.__eq__, self.cells(column)))
+
+    def texts(self, column: int) -> Cells:
+        cells = tuple(self.cells(column))
         if "" in cells:
             raise self.refusal(cells.index(""), column, _("The cell is empty."))
         return cells
@@ -99,7 +114,7 @@ class Table:
     def numbers(self, column: int, whole: bool = False) -> NDArray[np.float64]:
         """`whole` asks for counts, which also settles that 4,580 is not 4.58."""
         cells = self.texts(column)
-        readings = self._readings(column)
+        readings = self._readings(cells, column)
         values = self._likeliest(readings, column, whole)
         checks = [(~np.isfinite(values), _("“{text}” is too large."))]
         if whole:
@@ -110,9 +125,8 @@ class Table:
                 raise self.refusal(row, column, problem.format(text=cells[row][:40]))
         return values
 
-    def _readings(self, column: int) -> dict[str, NDArray[np.float64]]:
+    def _readings(self, cells: Cells, column: int) -> dict[str, NDArray[np.float64]]:
         """The column under each decimal mark that fits all of it."""
-        cells = self.columns[column]
         text = "".join(cells)
         if _PLAIN.fullmatch(text) and ("." not in text or {"."} in map(_marks, cells)):
             with suppress(ValueError):  # The usual column takes a tenth of the time this way.
@@ -146,7 +160,7 @@ class Table:
             return readings[next(iter(self._decimal_marks))]
         # Every cell is like 1.234 or 567. The separator tells which custom the file follows.
         row = int(differs.argmax())
-        cell = self.columns[column][row]
+        cell = self.texts(column)[row]
         mark = "," if "," in _folded(cell) else "."
         if self.separator + mark in (",.", ";,") or (mark == "." and differs.all() and not whole):
             return readings[mark]
@@ -156,7 +170,7 @@ class Table:
     @cached_property
     def _decimal_marks(self) -> set[str]:
         """The marks that cells such as 0,25 prove."""
-        seen = (_marks(_folded(cell)) for cells in self.columns for cell in set(cells[:LOOKAHEAD]))
+        seen = (_marks(_folded(cell.strip())) for cell in set(chain(*self.records[:LOOKAHEAD])))
         return {mark for marks in seen if len(marks) == 1 for mark in marks}
 
 
@@ -182,27 +196,27 @@ def read_table(path: Path, needs: Sequence[str] = (), max_rows: int = MAX_ROWS) 
             raise Refusal(message.format(file=path.name, row=number, column=len(cells), width=width) + hint)
     if width * len(body) > MAX_CELLS:
         raise _too_large(path.name)
-    columns = list(zip(*(cells + [""] * (width - len(cells)) for _number, cells in body), strict=True))
-    kept = [column for column in range(width) if _has_data(names, column, columns[column])]
-    table = Table(
-        path.name,
-        separator,
-        tuple(names[column] for column in kept),
-        tuple(columns[column] for column in kept),
-        tuple(number for number, _cells in body),
-    )
+    records = [cells + ("",) * (width - len(cells)) for _number, cells in body]
+    kept = [place for place in range(width) if names[place] or _has_data(records, place, names)]
+    numbers = [number for number, _cells in body]
+    table = Table(path.name, separator, tuple(names[place] for place in kept), kept, records, numbers)
     for name in needs:
         table.index(name)
-    for column, texts in enumerate(table.columns):
-        if _folded(texts[-1]).rstrip(":") in TOTALS and texts.count(texts[-1]) == 1:
-            raise table.refusal(len(texts) - 1, column, _("This row looks like a total. Remove it."))
+    for column, place in enumerate(kept):
+        last = records[-1][place].strip()
+        if _folded(last).rstrip(":") in TOTALS and list(table.cells(column)).count(last) == 1:
+            raise table.refusal(len(records) - 1, column, _("This row looks like a total. Remove it."))
     return table
 
 
-def _has_data(names: list[str], column: int, cells: tuple[str, ...]) -> bool:
-    """Not an empty margin, nor the row numbers that pandas and R write under a blank first heading."""
-    row_numbers = column == 0 and any(names) and all(map(str.isdecimal, cells))
-    return bool(names[column]) or (any(cells) and not row_numbers)
+def _column(records: Sequence[Cells], place: int) -> Iterator[str]:
+    return map(str.strip, map(itemgetter(place), records))
+
+
+def _has_data(records: Sequence[Cells], place: int, names: Cells) -> bool:
+    """Of a column with no heading: it is no empty margin, nor the row numbers that pandas and R write."""
+    row_numbers = place == 0 and any(names) and all(map(str.isdecimal, _column(records, place)))
+    return any(_column(records, place)) and not row_numbers
 
 
 def _too_large(file: str) -> Refusal:
@@ -215,6 +229,8 @@ def _too_long(file: str, limit: int) -> Refusal:
 
 def _has_more_lines(text: str, count: int) -> bool:
     """A quick count of the rows that hold anything. It stops where a quoted cell may span lines."""
+    if text.count("\n" if "\n" in text else "\r", 0, -1) < count:
+        return False
     lines = map(re.Match.group, re.finditer(r"[^\r\n]+", text))
     whole = takewhile(lambda line: line.count('"') % 2 == 0, lines)
     return any(islice(filter(None, map(re.compile(r'[^\s,;"]').search, whole)), count, None))
@@ -244,46 +260,51 @@ def _rows(text: str, separator: str, file: str) -> Iterator[Row]:
             if len(record) > MAX_COLUMNS:
                 message = _("{file} has more than the limit of {limit:,} columns.")
                 raise Refusal(message.format(file=file, limit=MAX_COLUMNS))
-            cells = list(map(str.strip, record))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield number, cells
+            while record and not record[-1].strip():
+                record.pop()
+            if record:
+                yield number, tuple(record)
     except csv.Error:
         message = _("{file}, row {row}: a quotation mark is out of place, or a cell is far too long.")
         raise Refusal(message.format(file=file, row=number + 1)) from None
 
 
-def _named_header(rows: list[Row], needs: Sequence[str]) -> tuple[int, list[str]] | None:
-    for position, (_number, cells) in enumerate(rows):
-        if needs and set(map(_folded, needs)) <= set(map(_folded, cells)):
+def _stripped(record: Cells) -> Cells:
+    return tuple(map(str.strip, record))
+
+
+def _named_header(rows: list[Row], needs: Sequence[str]) -> tuple[int, Cells] | None:
+    for position, (_number, record) in enumerate(rows if needs else ()):
+        if set(map(_folded, needs)) <= set(map(_folded, cells := _stripped(record))):
             return position + 1, cells
     return None
 
 
-def _header(rows: list[Row], file: str) -> tuple[int, list[str]]:
+def _header(rows: list[Row], file: str) -> tuple[int, Cells]:
     """Where the data start, and the headings. Above them may stand titles, which fill fewer cells."""
     if not rows:
-        return 0, []
-    sample = [cells for _number, cells in rows]
+        return 0, ()
+    sample = [record for _number, record in rows]
     width = sorted(map(len, sample))[len(sample) // 2]
-    filled = sorted(sum(map(bool, cells)) for cells in sample)[len(sample) // 2]
-    for position, cells in enumerate(sample):
-        if cells == [str(column) for column in range(max(width, 3))]:
+    two_filled = sorted(len([*islice(filter(str.strip, record), 2)]) for record in sample)
+    fewest = two_filled[len(sample) // 2]  # A heading needs two words, unless the table has one column.
+    for position, cells in enumerate(map(_stripped, sample)):
+        if cells[0] == "0" and cells == tuple(map(str, range(max(width, 3)))):
             message = _("{file}, row {row} could be headings or data. Give the columns names.")
             raise Refusal(message.format(file=file, row=rows[position][0]))
-        followed_by_text = position + 1 < len(sample) and not any(map(_is_number, sample[position + 1]))
-        if any(map(_is_number, cells)) and not (followed_by_text and _is_dated_title(sample, position)):
-            return position, [""] * width
+        below = _stripped(sample[position + 1]) if position + 1 < len(sample) else ()
+        followed_by_text = bool(below) and not any(map(_is_number, below))
+        has_numbers = any(map(_is_number, cells))
+        if has_numbers and not (followed_by_text and _is_dated_title(cells, below)):
+            return position, ("",) * width
         set_apart = followed_by_text and rows[position + 1][0] > rows[position][0] + 1
         # Headings that are fewer than the cells below still count, so that the extra cells are refused.
-        words = sum(map(bool, cells))
-        is_title = set_apart or words < min(2, filled) or (len(cells) < width and followed_by_text)
-        if not is_title and not any(map(_is_number, cells)):
+        is_title = set_apart or sum(map(bool, cells)) < fewest or (len(cells) < width and followed_by_text)
+        if not is_title and not has_numbers:
             return position + 1, cells
-    return 0, [""] * width
+    return 0, ("",) * width
 
 
-def _is_dated_title(sample: list[list[str]], position: int) -> bool:
+def _is_dated_title(cells: Cells, below: Cells) -> bool:
     """Such as "Sizes, 2026" above the headings: it starts with words, and the next row is all words."""
-    return not _is_number(sample[position][0]) and all(sample[position + 1]) and len(sample[position + 1]) > 1
+    return not _is_number(cells[0]) and all(below) and len(below) > 1

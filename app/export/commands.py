@@ -1,7 +1,7 @@
 """The export commands of the window."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -16,7 +16,7 @@ from app.export.studio import Pace, settle
 from app.export.table import save_table
 from app.file_commands import ask_where_to_save
 from app.lessons import progress
-from app.waiting import wait_until
+from app.waiting import aside, wait_until
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.lesson import Lesson
@@ -63,7 +63,7 @@ def _widget(window: "Window", panel: str) -> QWidget:
 
 
 def copy_picture(window: "Window", panel: str = "") -> None:
-    wait_until(lambda: window.tab.stage.isVisible() and window.tab.stage.updatesEnabled())  # It may be new.
+    wait_until(lambda: window.tab.on_show)
     widget = _widget(window, panel)
     QGuiApplication.clipboard().setImage(figure.picture(widget, 2 * widget.width()))
     window.notice.say(_("The picture is on the clipboard."))
@@ -106,10 +106,7 @@ def save_numbers(window: "Window") -> None:
     def work(pace: Pace) -> None:
         assert path is not None
         settle(window.tab, pace)
-        with ThreadPoolExecutor(1) as pool:  # A million rows take seconds.
-            saved = pool.submit(save_table, window.tab.view.table(), path)
-            wait_until(saved.done)
-        saved.result()
+        aside(partial(save_table, window.tab.view.table(), path))  # A million rows take seconds.
 
     if path := ask_where_to_save(window, _("Save numbers"), window.tab.lab.name, {".csv": _("CSV table")}):
         _export(window, path, work)

@@ -1,8 +1,8 @@
 """A panel or a whole stage as PNG, SVG or PDF."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from app import theme
 from app.export.relay import paint_widget
-from app.waiting import wait_until
+from app.waiting import aside
 from app.widgets.stage import Panel
 from compute.errors import Refusal
 from compute.files import write_atomically
@@ -95,9 +95,9 @@ def save_figure(widget: QWidget, path: Path, width: int, height: int = 0) -> Non
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     suffix, dots = path.suffix.lower(), widget.logicalDpiX()
     if suffix == ".png":
-        with ThreadPoolExecutor(1) as pool:  # Compressing takes longer than drawing.
-            save: Any = picture(widget, width, height).save
-            wait_until(pool.submit(save, buffer, "PNG").done)
+        image: Any = picture(widget, width, height)
+        if not aside(partial(image.save, buffer, "PNG")):  # Compressing takes longer than drawing.
+            raise Refusal(_("There is not enough memory for a picture of this size."))
     elif suffix == ".svg":
         svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         svg.setOutputDevice(buffer)

@@ -106,6 +106,7 @@ class Chart(pg.GraphicsView):
         for name in self._items.keys() - self._used:
             self._box.removeItem(self._items.pop(name))
             self._inputs.pop(name, None)
+            self._inputs.pop(f"{name} thinned", None)
             self._extents.pop(name, None)
         wanted = [self._range(0, self.x_axis, x, 0.0), self._range(1, self.y_axis, y, 0.05)]
         if wanted != self._box.viewRange():

@@ -13,19 +13,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
 from app import theme
+from app.widgets.ticks import round_ticks, tick_texts
 from compute.i18n import _
-from compute.numbers import shown
-
-
-def round_ticks(low: float, high: float, most: float, whole: bool = False) -> list[float]:
-    """Multiples of 1, 2 or 5 times a power of ten, about `most` of them at the most."""
-    rough = (high - low) / max(most, 2)
-    if not 1e-300 < rough < math.inf:
-        return []
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
-    step = max(step, 1.0) if whole else step
-    return [k * step for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
 
 class Axis(pg.AxisItem):
@@ -92,12 +81,9 @@ class Axis(pg.AxisItem):
         if self._named is not None:
             texts = [self._named[at] for at in places]
         else:
-            values = [self.value(min(at, 308) if self.log else at) for at in places]
-            figures = next((n for n in range(4, 15) if len({shown(v, n) for v in values}) == len(values)), 15)
-            texts = [
-                shown(value, figures).replace("1×10", "10") if self.log else shown(value, figures)
-                for value in values
-            ]
+            texts = tick_texts([self.value(min(at, 308) if self.log else at) for at in places])
+            if self.log:
+                texts = [text.removeprefix("1×") for text in texts]
         if self.orientation == "left":
             needed = max(map(self._metrics.horizontalAdvance, texts), default=0)
             width = needed + theme.now.px(32 if self.labelText else 10)

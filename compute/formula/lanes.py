@@ -81,7 +81,7 @@ class Lanes:
     def intrinsic(self, name: str, *others: Any) -> "Lanes":
         """One of LLVM's own functions, such as sqrt or fma."""
         args = [self.value, *(self.like(other).value for other in others)]
-        return Lanes(self.builder, _call(self.builder, f"llvm.{name}.v{self.width}f64", self.doubles, args))
+        return Lanes(self.builder, call(self.builder, f"llvm.{name}.v{self.width}f64", self.doubles, args))
 
 
 class _Splat(ir.Constant):
@@ -100,9 +100,11 @@ def where(condition: Lanes, yes: Any, no: Any) -> Lanes:
     return Lanes(condition.builder, condition.builder.select(condition.value, *choices))
 
 
-def _call(builder: ir.IRBuilder, name: str, result: ir.Type, args: Sequence[ir.Value]) -> ir.Value:
+def call(
+    builder: ir.IRBuilder, name: str, result: ir.Type, args: Sequence[ir.Value], **options: Any
+) -> ir.Value:
     kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, **options)
 
 
 def unless(hard: Lanes, fast: Lanes, name: str, *args: Lanes) -> Lanes:
@@ -123,7 +125,7 @@ def _each(name: str, args: Sequence[Lanes]) -> Lanes:
     builder = args[0].builder
     results = cgutils.alloca_once(builder, args[0].doubles)
     with cgutils.for_range(builder, INTEGER(args[0].width)) as lane:
-        value = _call(builder, name, DOUBLE, [builder.extract_element(arg.value, lane.index) for arg in args])
+        value = call(builder, name, DOUBLE, [builder.extract_element(arg.value, lane.index) for arg in args])
         builder.store(builder.insert_element(builder.load(results), value, lane.index), results)
     return Lanes(builder, builder.load(results))
 

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
-from compute.formula.lanes import DOUBLES, WIDTH, Lanes
+from compute.formula.lanes import DOUBLES, WIDTH, Lanes, call
 from compute.kernels import inlined
 
 Pointer = Any
@@ -82,11 +82,6 @@ def scratch(typing: Any, size: Any) -> Any:
     return types.CPointer(types.float64)(size), build
 
 
-def _call(builder: Any, name: str, result: Any, args: list[Any], **options: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, **options)
-
-
 def _repeated(builder: Any, value: Any, lanes: int = LANES) -> Any:
     empty = ir.Constant(ir.VectorType(value.type, lanes), None)
     first = builder.insert_element(empty, value, _INT32(0))
@@ -102,12 +97,12 @@ def _place(builder: Any, kind: Any, start: Any, offset: Any, count: Any) -> list
 
 def _load(builder: Any, kind: Any, *place: Any) -> Any:
     operands = [*_place(builder, kind, *place), ir.Constant(kind, None)]
-    return _call(builder, f"llvm.masked.load.v{kind.count}f64.p0", kind, operands)
+    return call(builder, f"llvm.masked.load.v{kind.count}f64.p0", kind, operands)
 
 
 def _store(builder: Any, vector: Any, *place: Any) -> None:
     operands = [vector, *_place(builder, vector.type, *place)]
-    _call(builder, f"llvm.masked.store.v{vector.type.count}f64.p0", ir.VoidType(), operands)
+    call(builder, f"llvm.masked.store.v{vector.type.count}f64.p0", ir.VoidType(), operands)
 
 
 @intrinsic
@@ -165,7 +160,7 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a · b + c in each lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{LANES}f64", _REGISTER, list(args))
+        return call(builder, f"llvm.fmuladd.v{LANES}f64", _REGISTER, list(args))
 
     return _VECTOR(a, b, c), build
 
@@ -174,7 +169,7 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 def lane_sum(typing: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         name = f"llvm.vector.reduce.fadd.v{LANES}f64"
-        return _call(builder, name, _DOUBLE, [_DOUBLE(-0.0), args[0]], fastmath=("reassoc",))
+        return call(builder, name, _DOUBLE, [_DOUBLE(-0.0), args[0]], fastmath=("reassoc",))
 
     return types.float64(vector), build
 

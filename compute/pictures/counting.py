@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import lru_cache
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -157,13 +158,12 @@ def _of_folders(data: PictureData, roots: tuple[Path, ...]) -> Iterator[Progress
     for root, other in (roots, roots[::-1]):
         for _pause in folders.find_files(root, other, files, skipped):
             yield None, 0.0
-    paths = (*files[0], *files[1])
-    blank = _listed(
-        data, {name: np.full(len(found), UNKNOWN) for name, found in zip(names, files, strict=True)}
-    )
-    blank = replace(blank, paths=paths, complete=False)
+    sizes = dict(zip(names, map(len, files), strict=True))
+    blank = _listed(data, {name: np.full(size, UNKNOWN) for name, size in sizes.items()})
     _check_not_empty(blank.labels, roots, skipped)
-    check_classes(dict(zip(names, map(len, files), strict=True)), folders.KEY)
+    check_classes(sizes, folders.KEY)
+    paths = tuple(path for found in files for path in sorted(found, key=methodcaller("split", os.sep)))
+    blank = replace(blank, paths=paths, complete=False)
     counts, failures = yield from _counted(blank, lambda index: file_count(paths[index]))
     for index, failure in sorted(failures.items()):
         if not isinstance(failure, reading.NotAPicture):

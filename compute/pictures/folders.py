@@ -34,7 +34,7 @@ def class_names(folders: Sequence[Path]) -> tuple[str, str]:
 
 
 def find_files(folder: Path, other: Path, found: list[list[str]], skipped: list[Skipped]) -> Iterator[None]:
-    """Add the list of visible files, sorted, to `found`. It pauses, so that a long search can be cancelled.
+    """Add the list of visible files to `found`. It pauses, so that a long search can be cancelled.
 
     Links are followed, but never to a folder already seen, nor to one that holds either class.
     """
@@ -58,7 +58,8 @@ def find_files(folder: Path, other: Path, found: list[list[str]], skipped: list[
         if entries + len(inside) > MAX_EXAMPLES:
             message = _("{folder} holds more than the limit of {limit:,} files.")
             raise Refusal(message.format(folder=folder, limit=MAX_EXAMPLES), KEY)
-        for entry in sorted(inside, key=lambda entry: (entry.is_symlink(), entry.name), reverse=True):
+        inner = []
+        for entry in inside:
             entries += 1
             if entries % ENTRIES_AT_A_TIME == 0:
                 yield
@@ -67,7 +68,8 @@ def find_files(folder: Path, other: Path, found: list[list[str]], skipped: list[
             if entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110 (it never raises)
                 files.append(entry.path)  # Reading it will report the broken link.
             elif entry.is_dir():
-                waiting.append(entry.path)
+                inner.append((entry.is_symlink(), entry.path))
             elif entry.is_file():
                 files.append(entry.path)
-    found.append(sorted(files, key=lambda path: path.split(os.sep)))  # noqa: PTH206
+        waiting += (path for _link, path in sorted(inner, reverse=True))  # A folder before a link to it.
+    found.append(files)

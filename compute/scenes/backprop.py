@@ -10,7 +10,7 @@ from compute.i18n import _
 from compute.jobs import Job
 from compute.scenes.base import Scene, Seed, Settings, ViewSettings
 from compute.scenes.chain_rule import ChainRule
-from compute.scenes.network import Activation, Loss, Network, Output, TrainingData
+from compute.scenes.network import Activation, Loss, Network, Output, Shape, TrainingData
 from compute.scenes.optimizers import NetworkRacer
 
 MAX_LAYERS = 16
@@ -79,8 +79,44 @@ class Setup:
     targets: tuple[Row, ...]
     data: TrainingData | None
 
-    def outputs_for(self, classes: int) -> int:
-        return classes if classes > 2 or self.output == "softmax" else 1
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        return self.draw.hidden if self.draw else tuple(map(len, self.weights[:-1]))
+
+    def network(self, data: Shape | None = None) -> Network:
+        """The network for data of that shape, or else for the typed examples. It is refused past a limit."""
+        if data is None:
+            examples, features, outputs = len(self.inputs), len(self.inputs[0]), len(self.targets[0])
+        else:
+            examples, features, outputs = data.examples, data.features, self._outputs_for(data)
+        network = Network((features, *self.hidden, outputs), self.activation, self.output, self.loss)
+        check_parameters(network, MAX_PARAMETERS, "draw" if self.draw else "weights")
+        if (count := examples * sum(network.sizes)) > MAX_ACTIVATIONS:
+            message = _("Examples × neurons comes to {count:,}; the limit is {limit:,}.")
+            raise Refusal(message.format(count=count, limit=MAX_ACTIVATIONS), "data" if data else "inputs")
+        return network
+
+    def _outputs_for(self, data: Shape) -> int:
+        _examples, features, classes = data
+        if max(features, classes) > MAX_WIDTH:
+            message = _(
+                "The data has {features} inputs and {classes} classes; the limit for each is {limit}."
+            )
+            raise Refusal(message.format(features=features, classes=classes, limit=MAX_WIDTH), "data")
+        if not classes and (self.loss == "cross_entropy" or self.output == "softmax"):
+            message = _("These targets are numbers, not classes: use a linear output and squared error.")
+            raise Refusal(message, "loss")
+        outputs = classes if classes > 2 or self.output == "softmax" else 1
+        if self.draw is not None:
+            return outputs
+        given = len(self.weights[0][0]), len(self.weights[-1])
+        if given not in ((features, outputs), (features, classes)):
+            message = _(
+                "The data calls for {features} inputs and {outputs} outputs, "
+                "but the weights have {0} and {1}."
+            )
+            raise Refusal(message.format(*given, features=features, outputs=outputs), "weights")
+        return given[1]
 
 
 class BackpropScene(Scene):
@@ -141,20 +177,16 @@ class BackpropScene(Scene):
             if len(self.targets) != len(self.inputs):
                 message = _("It needs one row for each row of inputs ({wanted}), but has {given}.")
                 raise Refusal(message.format(wanted=len(self.inputs), given=len(self.targets)), "targets")
-        network = Network(sizes, self.activation, self.output, self.loss)
-        if self.data is None:
-            check_size(network, len(self.inputs), "draw" if self.draw else "weights", "inputs")
+            self.setup.network()
+        else:
+            Network(sizes, self.activation, self.output, self.loss)  # The loss must suit the output.
         return self
 
     def check_run(self) -> None:
         """Refuse at once what `run` could not do. Such a scene still opens, so that it can be changed."""
-        shape = self.data.shape if self.data else (len(self.inputs), len(self.inputs[0]), 0)
-        if shape is None:
+        if self.data and not self.data.shape:
             return
-        examples, features, classes = shape
-        outputs = self.setup.outputs_for(classes) if self.data else len(self.targets[0])
-        network = Network((features, *self.draw.hidden, outputs) if self.draw else self._layer_sizes())
-        check_size(network, examples, "draw" if self.draw else "weights", "data")
+        network = self.setup.network(self.data.shape if self.data else None)
         if self.hessian:
             check_parameters(network, MAX_HESSIAN_PARAMETERS, "hessian")
 
@@ -209,10 +241,3 @@ def check_parameters(network: Network, limit: int, key: str) -> None:
     if network.parameter_count > limit:
         message = _("The network has {count:,} weights and biases; the limit is {limit:,}.")
         raise Refusal(message.format(count=network.parameter_count, limit=limit), key)
-
-
-def check_size(network: Network, examples: int, network_key: str, examples_key: str) -> None:
-    check_parameters(network, MAX_PARAMETERS, network_key)
-    if (count := examples * sum(network.sizes)) > MAX_ACTIVATIONS:
-        message = _("Examples × neurons comes to {count:,}; the limit is {limit:,}.")
-        raise Refusal(message.format(count=count, limit=MAX_ACTIVATIONS), examples_key)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +19,8 @@ Loss = Literal["squared", "cross_entropy"]
 
 MAX_EXAMPLES = 100_000
 MAX_CLASSES = 100
-DIGITS_SHAPE = 1797, 64, 10
 
+ACTIVATION_TITLES = {"sigmoid": N_("Sigmoid"), "tanh": N_("tanh"), "relu": N_("ReLU"), "linear": N_("Linear")}
 SOURCE_TITLES = {
     "xor": N_("XOR"),
     "circles": N_("Circles"),
@@ -110,6 +110,14 @@ class Trace:
         return float(self.costs.sum())
 
 
+class Shape(NamedTuple):
+    """How large a data set is, which is all that its limits depend on."""
+
+    examples: int
+    features: int
+    classes: int  # 0 when the target is a number.
+
+
 class TrainingData(Settings):
     """The examples that a network learns from."""
 
@@ -159,13 +167,13 @@ class TrainingData(Settings):
         return self
 
     @property
-    def shape(self) -> tuple[int, int, int] | None:
-        """How many examples, features and classes there are, unless a table must be read to tell."""
+    def shape(self) -> Shape | None:
+        """None if a table must be read to tell."""
         if self.source == "table":
             return None
         if self.source == "digits":
-            return DIGITS_SHAPE
-        return (self.examples, 1, 0) if self.source == "curve" else (self.examples, 2, 2)
+            return Shape(1797, 64, 10)
+        return Shape(self.examples, 1, 0) if self.source == "curve" else Shape(self.examples, 2, 2)
 
 
 @dataclass(frozen=True)
@@ -176,6 +184,10 @@ class Dataset:
     features: tuple[str, ...]
     target: str
     standardized: bool = False
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(len(self.inputs), len(self.features), len(self.classes))
 
     @property
     def labels(self) -> Array:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from compute import datasets
+from compute import table_examples
 from compute.datasets import load_dataset, split
 from compute.errors import Refusal
 from compute.network.initial import initial_parameters
@@ -122,7 +122,7 @@ def test_standardizing_survives_constant_and_huge_columns(load):
     ids=lambda value: str(value)[:20],
 )
 def test_bad_tables_name_the_cause(load, monkeypatch, text, settings, key, words):
-    monkeypatch.setattr(datasets, "MAX_EXAMPLES", 400)
+    monkeypatch.setattr(table_examples, "MAX_EXAMPLES", 400)
     with pytest.raises(Refusal) as refusal:
         load(text, **settings)
     assert refusal.value.key == key

@@ -90,7 +90,7 @@ def test_a_product_at_its_limit_is_allowed(lab, text):
 def test_the_shape_of_built_in_data_is_known_beforehand(source):
     data = TrainingData.parse({"source": source, "examples": 7})
     dataset = load_dataset(data)
-    assert data.shape == (*dataset.inputs.shape, len(dataset.classes))
+    assert data.shape == dataset.shape == (*dataset.inputs.shape, len(dataset.classes))
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,23 @@ def test_a_number_too_long_to_quote_is_refused(tmp_path, number):
     (tmp_path / "scene").write_text(f'lab = "race"\nsteps = {number}')
     with pytest.raises(Refusal, match="digits"):
         read_toml(tmp_path / "scene")
+
+
+@pytest.mark.parametrize(
+    ("scene", "features", "classes", "words"),
+    [
+        ({"lab": "backprop", "draw": {}}, 65, 2, "data: The data has 65 inputs"),
+        ({"lab": "backprop", "draw": {}}, 2, 65, "data: .* and 65 classes"),
+        ({"lab": "backprop", "draw": {"hidden": [64] * 3}}, 64, 2, "draw: .* weights and biases"),
+        ({"lab": "batches", "hidden": [4096]}, 200, 2, "hidden: .* parameters"),
+        ({"lab": "batches"}, 2, 101, "data.target: .* more than 100 classes"),
+    ],
+)
+def test_a_table_too_large_to_use_is_refused_before_its_numbers_are_read(
+    scene, features, classes, words, tmp_path
+):
+    rows = [f"{'1,' * features}c{row % classes}\n" for row in range(300)]
+    (tmp_path / "data.csv").write_text("".join([*rows, "slip," * features + "c0"]))
+    scene = parse_scene(scene | {"data": {"table": "data.csv"}}, tmp_path)
+    with pytest.raises(Refusal, match=words):
+        LABS[scene.lab].report(scene)

@@ -37,7 +37,7 @@ def table_of(folder, text, needs=()):
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text, needs):
     table = table_of(tmp_path, text, needs)
-    assert len(table.columns) == 2
+    assert len(table.names) == 2
     assert table.numbers(table.index("x")).tolist() == [1.5, -20]
     assert table.texts(table.index("label")) == ("a", "b")
 
@@ -104,7 +104,7 @@ def test_too_many_cells_are_refused(tmp_path, monkeypatch):
 
 def test_too_many_columns_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "MAX_COLUMNS", 2)
-    assert len(table_of(tmp_path, "x,y\n1,2\n").columns) == 2
+    assert len(table_of(tmp_path, "x,y\n1,2\n").names) == 2
     with pytest.raises(Refusal, match="limit of 2 columns"):
         table_of(tmp_path, "x,y,z\n1,2,3\n")
 
@@ -133,7 +133,7 @@ def test_too_many_rows_are_refused_without_reading_them(tmp_path):
 def test_plain_columns_read_as_typeset_ones_do(cells, whole):
     def outcome(cells):
         try:
-            table = tables.Table("data.csv", ";", ("x",), (tuple(cells),), tuple(range(len(cells))))
+            table = tables.Table("data.csv", ";", ("x",), [0], list(zip(cells)), range(len(cells)))
             return table.numbers(0, whole).tolist()
         except Refusal:
             return None

@@ -18,9 +18,8 @@ from compute.i18n import N_, _
 from compute.labs.backprop import edits
 from compute.numbers import shown_list, typed_widths
 from compute.scenes.backprop import BackpropScene
-from compute.scenes.network import SOURCE_TITLES
+from compute.scenes.network import ACTIVATION_TITLES, SOURCE_TITLES
 
-FUNCTION_TITLES = {"sigmoid": N_("Sigmoid"), "tanh": N_("tanh"), "relu": N_("ReLU"), "linear": N_("Linear")}
 OVERFLOWED = N_("The numbers have overflowed. Try smaller weights or a smaller learning rate η.")
 MOST_STEPPERS = 10
 
@@ -115,12 +114,12 @@ class LabView(View[BackpropScene]):
             "draw.hidden",
             _("Hidden layers"),
             tip=_("The number of neurons in each hidden layer, such as 8, 8, 4. Type 0 for none."),
-            read=lambda scene: shown_list(edits.hidden_widths(scene)),
+            read=lambda scene: shown_list(scene.setup.hidden),
             write=self._typed_widths,
         )
 
     def add_function_controls(self, section: Section) -> None:
-        functions = {name: _(title) for name, title in FUNCTION_TITLES.items()}
+        functions = {name: _(title) for name, title in ACTIVATION_TITLES.items()}
         section.row(
             section.choice("activation", _("Activation σ"), functions),
             section.choice(

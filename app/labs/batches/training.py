@@ -19,6 +19,7 @@ from compute.i18n import N_, _
 from compute.numbers import shown_list, typed_list, typed_widths
 from compute.scenes.batches.claims import duration, findings
 from compute.scenes.batches.sweep import QUOTED, Sweep
+from compute.scenes.network import ACTIVATION_TITLES
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "star")
 
@@ -95,7 +96,7 @@ class TrainingView(TableTaker):
             read=lambda scene: shown_list(scene.hidden),
             write=lambda text: {"hidden": typed_widths(text)},
         )
-        names = {"relu": "ReLU", "tanh": "tanh", "sigmoid": _("sigmoid"), "linear": _("linear")}
+        names = {name: _(title) for name, title in ACTIVATION_TITLES.items()}
         network.choice("activation", _("activation"), names)
         network.number(
             "seed", _("seed"), tip=_("Decides the starting weights, the shuffles and the test set.")

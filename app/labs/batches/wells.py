@@ -11,13 +11,13 @@ from app.labs.batches.data import TableTaker
 from app.labs.batches.ground import Ground, add_solid_switch
 from app.view import Fact
 from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.chart_parts import round_ticks
 from app.widgets.equation import Equation, Plain, Tex
 from app.widgets.inspector import Inspector
 from app.widgets.optimizer_controls import OptimizerControls, on_one_line
 from app.widgets.stage import Stage
 from app.widgets.surface.formula_field import FormulaField
 from app.widgets.surface.overlays import Curve, Dots, Handle, Marker, Overlay, Shape
+from app.widgets.ticks import round_ticks
 from compute.i18n import N_, _
 from compute.numbers import shown
 from compute.scenes.batches.wells import ELSEWHERE, FLAT, SHARP, Crowd, Wells

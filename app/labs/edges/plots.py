@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 
 from app import theme
 from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.chart_parts import round_ticks
+from app.widgets.ticks import round_ticks
 from compute.thresholds import Classes
 
 CURVE_POINTS = 240

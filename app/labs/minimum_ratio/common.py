@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from compute.i18n import _
 from compute.numbers import shown_list, typed_widths
 from compute.optimizers.catalogue import OPTIMIZERS
 from compute.scenes.minimum_ratio import FLAT, NEGATIVE, POSITIVE, MinimumRatioScene, Runs, sign_counts
-from compute.scenes.network import Activation
+from compute.scenes.network import ACTIVATION_TITLES
 
 CLEAR_GAP = 0.1  # Between the mean ratios of the lowest and the highest fifth, for a trend to be claimed.
 TOLERANCES = (1e-12, 0.1)
@@ -72,8 +72,8 @@ class RunsView(View[MinimumRatioScene]):
             read=lambda scene: shown_list(scene.hidden),
             write=lambda text: {"hidden": typed_widths(text)},
         )
-        names = {"sigmoid": _("sigmoid"), "tanh": "tanh", "relu": "ReLU", "linear": _("linear")}
-        start.choice("activation", _("activation"), {name: names[name] for name in get_args(Activation)})
+        names = {name: _(title) for name, title in ACTIVATION_TITLES.items()}
+        start.choice("activation", _("activation"), names)
         start.slider("examples", _("examples"), 2, 64)
         start.number("seed", _("seed"))
 

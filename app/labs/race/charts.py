@@ -11,12 +11,11 @@ from app import theme
 from app.labs.race.curves import Curves, Stroke
 from app.labs.race.looks import colour_of, names_of
 from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.chart_parts import round_ticks
 from app.widgets.icons import icon_button
 from app.widgets.stage import Panel, Stage
+from app.widgets.ticks import ticks as named_ticks
 from compute.formula import parse
 from compute.i18n import N_, _
-from compute.numbers import shown
 from compute.scenes.paths import Paths
 
 if TYPE_CHECKING:
@@ -156,7 +155,7 @@ class RaceChart(Chart):
         if log != self.y_axis.log:
             self.y_axis.log, self.y_axis.picture = log, None
         # A low chart would otherwise get a single tick.
-        ticks = {tick: shown(tick, 6) for tick in round_ticks(*self.y_range, 5)}
+        ticks = dict(named_ticks(*self.y_range, 5))
         self.set_ticks(y=ticks if not log and len(set(ticks.values())) > 1 else None)
         labels, name = parse(paths.formula).labels, names_of([r.racer for r in paths.runs])[self._view.chosen]
         title = _(TITLES[kind]).format(name=name, first=labels[0], second=labels[1])

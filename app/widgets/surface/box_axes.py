@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 from app import theme
 from app.widgets.surface import strokes
 from app.widgets.surface.projection import FLOOR, Projection
-from app.widgets.surface.scale import HeightScale, ticks
+from app.widgets.surface.scale import HeightScale
+from app.widgets.ticks import ticks
 from compute.scenes.surface import Camera, Surface
 
 CORNERS = np.array([(0, 0, FLOOR), (1, 0, FLOOR), (1, 1, FLOOR), (0, 1, FLOOR)])

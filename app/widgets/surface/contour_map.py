@@ -12,8 +12,9 @@ from app import theme
 from app.widgets.surface import strokes
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contours import contours
-from app.widgets.surface.scale import DEEP, as_image, coloured, contour_colours, ticks
+from app.widgets.surface.scale import DEEP, as_image, coloured, contour_colours
 from app.widgets.surface.thinning import clipped, shares
+from app.widgets.ticks import ticks
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.numbers import shown

@@ -1,4 +1,4 @@
-"""From loss to height and colour, and round numbers for axes."""
+"""From loss to height and colour."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage
 
 from app import theme
 from app.widgets.surface.strokes import faded
+from app.widgets.ticks import ticks
 from compute.i18n import _
 from compute.numbers import shown
 from compute.scenes.surface import Height
@@ -17,16 +18,6 @@ from compute.scenes.surface import Height
 LEVELS = 18  # Contour lines lie at equal steps of height, half a step from each end.
 DEEP = 5 / LEVELS  # Below this height the ground is dark, and its lines pale.
 HUGE = 1e300
-
-
-def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    """Multiples of 1, 2 or 5 times a power of ten, with enough figures to differ."""
-    rough = (high - low) / max(most, 2)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = power * next(factor for factor in (1, 2, 5, 10, 20) if factor * power >= rough * 0.99)
-    figures = max(4, math.ceil(math.log10(max(abs(low), abs(high)) / step)) + 1)
-    multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    return [(k * step, shown(k * step, figures)) for k in multiples]
 
 
 def _short(loss: float, text: str) -> str:

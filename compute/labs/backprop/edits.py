@@ -15,15 +15,10 @@ from compute.scenes.backprop import (
     MAX_WIDTH,
     BackpropScene,
     Draw,
-    Setup,
 )
 from compute.scenes.network import TrainingData
 
 Changes = dict[str, Any]
-
-
-def hidden_widths(scene: BackpropScene | Setup) -> tuple[int, ...]:
-    return scene.draw.hidden if scene.draw else tuple(map(len, scene.weights[:-1]))
 
 
 def sizes_of(scene: BackpropScene) -> tuple[int, ...]:
@@ -35,7 +30,7 @@ def sizes_of(scene: BackpropScene) -> tuple[int, ...]:
 
 def drawn(scene: BackpropScene, **settings: Any) -> Changes:
     """Seeded weights in place of the typed ones."""
-    draw = dict(scene.draw or Draw(hidden=hidden_widths(scene))) | settings
+    draw = dict(scene.draw or Draw(hidden=scene.setup.hidden)) | settings
     return {"draw": draw, "weights": LECTURE_WEIGHTS, "biases": LECTURE_BIASES, "view.update": 0}
 
 

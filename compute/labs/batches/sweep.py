@@ -19,7 +19,7 @@ from compute.network.passes import evaluate
 from compute.network.training import Stretch, Trainer
 from compute.pace import Pace
 from compute.scenes.batches.sweep import Course, Look, Run, Sweep, check_limits, training_count
-from compute.scenes.network import Activation, Dataset, Network, TrainingData
+from compute.scenes.network import Activation, Dataset, Network, Shape, TrainingData
 from compute.scenes.optimizers import Racer
 
 # A stretch this short usually runs without the system handing its core to another program.
@@ -76,8 +76,7 @@ class Learner:
         return replace(run, losses=self._costs[: len(counts)] / counts)
 
 
-def _sets(data: TrainingData, train_share: float, seed: int) -> tuple[Dataset, Dataset]:
-    dataset = load_dataset(data) if data.source == "table" else _built_in(data)  # A file may have changed.
+def _sets(dataset: Dataset, train_share: float, seed: int) -> tuple[Dataset, Dataset]:
     if not dataset.classes:
         message = _(
             "Accuracy needs classes, but the column “{column}” seems to hold a quantity. "
@@ -103,10 +102,14 @@ def sweep(
     seed: int,
     looks: int,
 ) -> Iterator[Update[Sweep]]:
-    train, test = _sets(data, train_share, seed)
+    def check(shape: Shape) -> None:
+        check_limits(shape, train_share, hidden, batch_sizes, course)
+
+    dataset = load_dataset(data, check) if data.source == "table" else _built_in(data)  # A file may change.
+    check(dataset.shape)
+    train, test = _sets(dataset, train_share, seed)
     count, classes = len(train.inputs), len(train.classes)
     network = Network((train.inputs.shape[1], *hidden, classes), activation, "softmax", "cross_entropy")
-    check_limits(network, count, batch_sizes, course)
     sizes = sorted({min(size, count) for size in batch_sizes})
 
     inputs, labels = np.concatenate([train.inputs, test.inputs]), np.concatenate([train.labels, test.labels])

@@ -15,10 +15,9 @@ from compute.scenes.batches.sweep import (
     Comparison,
     Course,
     check_limits,
-    training_count,
 )
 from compute.scenes.batches.wells import WellsSettings
-from compute.scenes.network import Activation, Network, TrainingData
+from compute.scenes.network import Activation, TrainingData
 from compute.scenes.optimizers import NetworkRacer
 from compute.scenes.surface import Domain, SurfaceScene, SurfaceViewSettings
 
@@ -107,9 +106,7 @@ class BatchesScene(SurfaceScene):
     def check_run(self) -> None:
         """Refuse at once what `run` could not do. Such a scene still opens, for its other views."""
         if self.data.shape:
-            examples, features, classes = self.data.shape
-            network = Network((features, *self.hidden, classes))
-            check_limits(network, training_count(examples, self.train_share), self.batch_sizes, self.course)
+            check_limits(self.data.shape, self.train_share, self.hidden, self.batch_sizes, self.course)
 
     def sweep_job(self, looks: int = LOOKS) -> Job:
         return Job(

@@ -7,7 +7,7 @@ import numpy as np
 
 from compute.errors import Refusal
 from compute.i18n import _
-from compute.scenes.network import Network
+from compute.scenes.network import Network, Shape
 from compute.scenes.optimizers import Racer
 
 Array = np.ndarray
@@ -44,7 +44,13 @@ def training_count(examples: int, share: float) -> int:
     return max(min(round(share * examples), examples - 1), 1)
 
 
-def check_limits(network: Network, examples: int, batch_sizes: tuple[int, ...], course: Course) -> None:
+def check_limits(
+    data: Shape, train_share: float, hidden: tuple[int, ...], batch_sizes: tuple[int, ...], course: Course
+) -> None:
+    network, examples = (
+        Network((data.features, *hidden, data.classes)),
+        training_count(data.examples, train_share),
+    )
     if network.parameter_count > MAX_PARAMETERS:
         message = _("This network has {count:,} parameters; the limit is {limit:,}.")
         raise Refusal(message.format(count=network.parameter_count, limit=MAX_PARAMETERS), "hidden")

@@ -4,8 +4,9 @@ from scipy.spatial import KDTree
 from skimage.measure import find_contours
 
 from app.widgets.surface.contours import contours
-from app.widgets.surface.scale import LEVELS, HeightScale, ticks
+from app.widgets.surface.scale import LEVELS, HeightScale
 from app.widgets.surface.thinning import BUDGET, Thinner, clipped
+from app.widgets.ticks import ticks
 from compute.formula import parse
 from compute.scenes.surface import Surface, grid
 
