@@ -213,14 +213,22 @@ class LabTab(QWidget):
             self.stage.setUpdatesEnabled(True)
             self._draw()
 
-    def _draw(self) -> None:
-        started = time.perf_counter()
+    def catch_up(self) -> None:
+        """Suit the controls to the scene before the next drawing, so that input meets no outdated one."""
+        if self._page is not None and self._page_suits:
+            self._arrange()
+
+    def _arrange(self) -> None:
         scene = self.document.scene
         if self._arranged is None or _without_frame(scene) != _without_frame(self._arranged):
             self.view.arrange()
             self.inspector.show_scene()
             self.stage.fill_with(scene.view.panel)
             self._arranged = scene
+
+    def _draw(self) -> None:
+        started = time.perf_counter()
+        self._arrange()
         self._show_refusal()
         self.stage.set_waiting("" if self.ready and not self.dress.covered else self._waiting_text())
         if self.ready:

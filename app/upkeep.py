@@ -37,6 +37,12 @@ def _prepare() -> Iterator[object]:
         yield gallery.thumbnail(next(iter(gallery.GALLERY.values())), QSize(16, 16))
 
 
+def give_back_memory() -> None:
+    """glibc would keep the room of every large picture and result."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class Upkeep(QObject):
     """Loads the other labs, and takes over the collection of garbage.
 
@@ -62,5 +68,5 @@ class Upkeep(QObject):
             gc.freeze()
         elif young > YOUNG_OBJECTS:
             gc.collect(2 if sweeps >= SWEEPS_TO_A_FULL_ONE else 0)
-            if sweeps >= SWEEPS_TO_A_FULL_ONE and platform.libc_ver()[0] == "glibc":
-                ctypes.CDLL(None).malloc_trim(0)  # It would keep the room of every large picture and result.
+            if sweeps >= SWEEPS_TO_A_FULL_ONE:
+                give_back_memory()

@@ -48,6 +48,7 @@ class Window(QMainWindow):
         self.link = link
         self.tabs: dict[str, LabTab] = {}
         self.gestures = Gestures(self)
+        self.gestures.arriving.connect(lambda: self.tab.catch_up())
         self.files = FileCommands(self)
         self._last_on_tab: dict[str, str] = {}
         self._pages = QStackedWidget()

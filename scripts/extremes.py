@@ -17,7 +17,8 @@ from app.worker_link import WorkerLink
 from compute.errors import Refusal
 from compute.registry import LABS
 from compute.scenes.base import Scene, Settings
-from scripts.watch import Watch, megabytes
+from scripts.memory import megabytes
+from scripts.watch import Watch
 
 FORMULAS = (
     *("7", "x", "1/(x-y)", "1/0", "log(x)", "sqrt(-1-x^2)", "tan(x*y)", "abs(x)+abs(y)", "exp(exp(exp(x)))"),
@@ -113,7 +114,9 @@ def main() -> int:
             for lab in options.labs:
                 for view in views_of(LABS[lab]):
                     count = try_view(window, watch, lab, view.name, options.only, options.patience)
-                    memory = f"window {megabytes(os.getpid())}, worker {megabytes(link.worker.process.pid)}"
+                    memory = (
+                        f"window {megabytes(os.getpid())} MB, worker {megabytes(link.worker.process.pid)} MB"
+                    )
                     print(f"{lab}/{view.name}: {count} scenes, {memory}", flush=True)
         link.close()
     return bool(watch.faults)

@@ -45,7 +45,8 @@ from app.waiting import wait, wait_until
 from app.window import Window
 from app.worker_link import WorkerLink
 from compute.registry import LABS
-from scripts.watch import Watch, megabytes
+from scripts import memory
+from scripts.watch import Watch
 
 NUMBERS = (
     *("0", "1", "2", "3", "5", "8", "17", "100", "1000", "-1", "-0", "0.5", "0,5", "0.999999", "1,250"),
@@ -81,6 +82,7 @@ KEYS = (
 )
 SHORTCUTS = "F5", "F6", "Ctrl+D", "Ctrl+=", "Ctrl+-", "Ctrl+0", "Ctrl+L", "Ctrl+Shift+R", "Ctrl+Shift+C"
 SIZES = (800, 560), (1024, 768), (1280, 720), (1920, 1080), (800, 1080), (1920, 560)
+REST_EVERY = 5000
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 
 
@@ -129,6 +131,12 @@ class Monkey(QObject):
                         self.watch.look(closely=self.random.random() < 0.03)
         self._answering.stop()
         self.window.removeEventFilter(self)
+
+    def rest(self) -> None:
+        for side in self._all_sides():
+            side.close()
+        with self.watch, self.watch.action(self.done.total() + 1, "rest"):
+            memory.come_to_rest(self.window)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if quitting := event.type() == QEvent.Type.Close:
@@ -250,7 +258,10 @@ class Monkey(QObject):
     def _pick(self, *kinds: Any) -> Any:
         """A widget that is on show, in the window or in one that it has opened."""
         root = self.random.choice([self.window.centralWidget(), *self._side_windows()])
-        found = [each for kind in kinds for each in root.findChildren(kind) if each.isVisible()]
+        # `findChildren` would make the root keep PySide's wrapper of every scroll bar that it ever held.
+        widgets = (each for each in QApplication.allWidgets() if isinstance(each, kinds))
+        found = [each for each in widgets if each.isVisible() and root.isAncestorOf(each)]
+        found.sort(key=lambda each: each.mapTo(root, QPoint()).toTuple())
         widget = self.random.choice(found) if found else None
         if widget and self.window.tab.drawn and self.window.tab.inspector.isAncestorOf(widget):
             self.window.tab.inspector.scroller.ensureWidgetVisible(widget)
@@ -259,6 +270,10 @@ class Monkey(QObject):
     def _side_windows(self) -> list[QWidget]:
         sides = self.window.lessons.editor, self.window.presenter.notes
         return [side for side in sides if side is not None and side.isVisible()]
+
+    def _all_sides(self) -> list[QWidget]:
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        return [*self._side_windows(), *self.window.findChildren(QDialog, options=direct)]
 
     def _place(self) -> tuple[QWindow, QPoint]:
         panels = [panel for panel in self.window.tab.stage.panels.values() if isValid(panel)]
@@ -297,8 +312,7 @@ class Monkey(QObject):
         while popup := QApplication.activePopupWidget():
             popup.close()
         if self.random.random() < 0.02:
-            direct = Qt.FindChildOption.FindDirectChildrenOnly
-            for side in [*self._side_windows(), *self.window.findChildren(QDialog, options=direct)]:
+            for side in self._all_sides():
                 side.close()
         if not (active := QApplication.activeWindow()) or not active.isVisible():
             self.window.activateWindow()
@@ -362,17 +376,25 @@ def main() -> int:
         Upkeep(window)
         monkey = Monkey(window, options.seed, Path(scratch))
         print(f"Seed {options.seed}", flush=True)
+        readings = []
         while (left := options.actions - monkey.done.total()) > 0:
             monkey.run(min(left, 1000))
             print(
                 f"{monkey.done.total():,} actions, {len(monkey.watch.faults)} distinct faults,",
-                f"{time.process_time():.0f} s of CPU, {len(QApplication.allWidgets())} widgets,",
-                f"window {megabytes(os.getpid())}, worker {megabytes(link.worker.process.pid)}",
+                f"{time.process_time():.0f} s of CPU, window {memory.megabytes(os.getpid())} MB,",
+                f"worker {memory.megabytes(link.worker.process.pid)} MB",
                 flush=True,
             )
+            if monkey.done.total() % REST_EVERY == 0:
+                monkey.rest()
+                readings.append(memory.megabytes(os.getpid()))
+                print(f"At rest: window {readings[-1]} MB, {len(QApplication.allWidgets())} widgets")
         print(dict(monkey.done))
         link.close()
-    return bool(monkey.watch.faults)
+    growth = memory.growth(readings) if len(readings) >= memory.FEWEST_READINGS else 0
+    if growth:
+        print(f"Over the second half, the window's memory at rest changed by {growth:+.1%}.")
+    return bool(monkey.watch.faults) or growth > memory.LEVEL
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import traceback
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QAbstractEventDispatcher, qInstallMessageHandler
@@ -19,14 +18,6 @@ from app.window import Window
 
 STALL_SECONDS = 3  # Of CPU without returning to the event loop, so that a busy machine does not count.
 HANG_SECONDS = 240
-
-
-def megabytes(pid: int | None) -> str:
-    """Where the system is Linux. Qt maps a font many times, and "resident" counts its pages for each."""
-    with suppress(OSError, KeyError):
-        found = dict(re.findall(r"\n(Rss|Pss):\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text()))
-        return f"{int(found['Pss']) // 1024} MB ({int(found['Rss']) // 1024} resident)"
-    return "?"
 
 
 class Watch:

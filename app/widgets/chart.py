@@ -82,6 +82,7 @@ class Chart(pg.GraphicsView):
         self.setAntialiasing(True)
         # An index would keep a removed item whose bounds had changed unannounced, and Qt would crash on it.
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setInteractive(False)  # No item wants the mouse, and pyqtgraph leaks the points that it hits.
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The panel has the menu.
         self.set_labels(x_label, y_label)

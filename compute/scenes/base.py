@@ -127,7 +127,20 @@ class Settings(BaseModel):
         table: Any = self
         for key, value in changes.items():
             table = _replaced(table, key.split("."), value)
-        return self.parse(dict(table), folder)
+        return _sharing(self.parse(dict(table), folder), self)
+
+
+def _sharing(new: Any, old: Any) -> Any:
+    """Validation copies every list, and each step of Undo would keep the copies."""
+    if new is old or type(new) is not type(old):
+        return new
+    if isinstance(new, tuple):
+        return old if new == old else (*map(_sharing, new, old), *new[len(old) :])
+    if isinstance(new, Settings):
+        vars(new).update({key: _sharing(value, vars(old)[key]) for key, value in vars(new).items()})
+    elif isinstance(new, dict):
+        return {key: _sharing(value, old.get(key)) for key, value in new.items()}
+    return new
 
 
 def _replaced(node: Any, parts: list[str], value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Strangers' files, files that are not files, full disks and faults in Slopewise itself."""
 
+import gc
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import xml.etree.ElementTree as xml
 from functools import partial
 
 import pytest
+from pyqtgraph import SpotItem
 from PySide6 import QtGui
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -28,10 +30,12 @@ from app.export.figure import save_figure
 from app.export.studio import settle
 from app.recovery import Recovery
 from app.waiting import wait_until
+from app.widgets.chart import Chart
 from app.widgets.prose import _clusters
 from compute.errors import Refusal
 from compute.files import write_atomically
 from compute.jobs import Job
+from compute.labs.backprop import edits
 from compute.registry import LABS, Lab
 from compute.scenes.softmax import SoftmaxScene
 from scripts.tour import lab_stops
@@ -274,3 +278,25 @@ def test_a_field_whose_item_has_just_gone_changes_nothing(open_lab):
     control.field.editingFinished.emit()
     driver.settle()
     assert driver.scene.logits == (1.0, 2.0)
+
+
+def test_a_click_never_reaches_a_control_that_the_scene_has_outgrown(open_lab):
+    driver = open_lab("backprop", "work")
+    more = driver.button("Add a neuron to layer 3")
+    shallow = edits.reshaped(driver.scene, (2, 2))
+    driver.tab.document.edit(shallow)
+    assert more.isVisible()
+    driver.click(more)
+    assert edits.sizes_of(driver.scene) == (2, 2)
+
+
+def test_clicks_on_a_chart_leave_nothing_behind(qtbot):
+    chart = Chart("x")
+    qtbot.addWidget(chart)
+    chart.show()
+    with chart.drawing():
+        chart.points("dots", [0, 1, 2], [0, 1, 2], "red")
+    qtbot.wait(50)
+    with qtbot.waitSignal(chart.pressed):
+        QTest.mouseClick(chart.windowHandle(), Qt.MouseButton.LeftButton, pos=chart.pixel_of(1, 1).toPoint())
+    assert not any(isinstance(each, SpotItem) for each in gc.get_objects())

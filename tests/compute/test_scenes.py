@@ -97,3 +97,14 @@ def test_a_damaged_scene_loads_or_is_refused(lab, data):
         assert "Input should" not in refusal.message
     else:
         assert scene.jobs()
+
+
+def test_an_edit_shares_the_lists_that_it_leaves_alone():
+    rows = [[float(row), 1.0] for row in range(50)]
+    old = parse_scene({"lab": "backprop", "inputs": rows, "targets": rows})
+    new = old.edit({"inputs.7.1": 2.0})
+    assert new.targets is old.targets
+    assert [place for place in range(50) if new.inputs[place] is not old.inputs[place]] == [7]
+    assert (new.inputs[7], old.inputs[7]) == ((7, 2), (7, 1))
+    counted = parse_scene({"lab": "edges", "data": {"counts": {"a": [1, 2], "b": [3, 4]}}})
+    assert counted.edit({"data.counts.b": [5]}).data.counts["a"] is counted.data.counts["a"]
