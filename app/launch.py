@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtCore import QEvent, QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app import language, preferences, startup
+from app import heap, language, preferences, startup
 from app.application import Application, fatal_messages_reported
 from app.recovery import Recovery
 from app.upkeep import Upkeep
@@ -46,6 +46,7 @@ class _Milestones(QObject):
 
 def application() -> Application:
     if QApplication.instance() is None:
+        heap.share_among_threads()
         with fatal_messages_reported():
             Application()
     app = cast(Application, QApplication.instance())

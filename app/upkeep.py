@@ -1,15 +1,13 @@
 """Work that is done between events, in small pieces, so that it never lands in the middle of a gesture."""
 
-import ctypes
 import gc
-import platform
 from collections.abc import Iterator
 from importlib import import_module
 
 from PySide6.QtCore import QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app import opengl
+from app import heap, opengl
 from app.tab import views_of
 from compute.registry import LABS
 from compute.scenes.storage import presets
@@ -35,12 +33,6 @@ def _prepare() -> Iterator[object]:
         yield renderer.renderer()
         # A driver finishes compiling the shaders only when they first draw.
         yield gallery.thumbnail(next(iter(gallery.GALLERY.values())), QSize(16, 16))
-
-
-def give_back_memory() -> None:
-    """glibc would keep the room of every large picture and result."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 class Upkeep(QObject):
@@ -69,4 +61,4 @@ class Upkeep(QObject):
         elif young > YOUNG_OBJECTS:
             gc.collect(2 if sweeps >= SWEEPS_TO_A_FULL_ONE else 0)
             if sweeps >= SWEEPS_TO_A_FULL_ONE:
-                give_back_memory()
+                heap.trim()

@@ -8,10 +8,9 @@ from statistics import fmean, linear_regression
 
 from PySide6.QtWidgets import QApplication
 
-from app import language, preferences
+from app import heap, language, preferences
 from app.driver import Driver
 from app.tab import views_of
-from app.upkeep import give_back_memory
 from app.window import Window
 from compute.registry import LABS
 
@@ -42,7 +41,7 @@ def come_to_rest(window: Window) -> None:
             window.show_scene(lab.default_scene().edit({"view.name": view.name}))
             driver.settle()
     gc.collect()
-    give_back_memory()
+    heap.trim()
 
 
 def growth(readings: list[int]) -> float:

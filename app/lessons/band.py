@@ -11,7 +11,7 @@ from app.lessons import marking
 from app.lessons.player import Phase, Player
 from app.widgets.icons import icon_button
 from app.widgets.inputs import Field, push_button
-from app.widgets.prose import Prose
+from app.widgets.prose import Prose, prose_height
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Marker
@@ -21,6 +21,7 @@ from compute.i18n import _
 from compute.scenes.lesson import Question
 
 HEIGHT = 168
+LOW_HEIGHT = 122  # While the controls are out and nothing is asked, the lab needs the room more.
 
 
 class ChoiceButton(QPushButton):
@@ -42,7 +43,6 @@ class Band(QFrame):
         self._asked = -1
         px = theme.now.px
         self.setObjectName("band")
-        self.setFixedHeight(px(HEIGHT))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
         self.heading = FittedText(size=16, lines=1, colour=theme.now.accent)
@@ -114,6 +114,7 @@ class Band(QFrame):
         self.next.setText(_("Show the answer") if asking else _("Finish") if player.at_end else _("Next"))
         self.words.set_text(self._words(), look.muted if strayed else look.ink)
         self._side.setVisible(question is not None)
+        self.setFixedHeight(look.px(LOW_HEIGHT if player.exploring and self._can_be_low() else HEIGHT))
         if question is None:
             return
         if self._asked != (asked := player.index if asking else -1):
@@ -144,6 +145,11 @@ class Band(QFrame):
                 self._player.answer(point)
             return True
         return False
+
+    def _can_be_low(self) -> bool:
+        px, player = theme.now.px, self._player
+        needed = prose_height(self.words.text(), px(17), player.window.width() - px(28))
+        return player.step.question is None and needed <= px(70)
 
     def _words(self) -> str:
         player, question = self._player, self._player.step.question

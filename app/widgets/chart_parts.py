@@ -16,11 +16,24 @@ from app import theme
 from app.widgets.ticks import round_ticks, tick_texts
 from compute.i18n import _
 
+_LABEL_MARGINS = 8  # Pixels that Qt leaves around a text item.
+
+
+def _fitting_title(name: str, log: bool, room: float) -> tuple[str, int]:
+    look, whole, short = theme.now, name, name
+    if log and name:
+        whole, short = _("{axis} (log scale)").format(axis=name), _("{axis} (log)").format(axis=name)
+    for text, size in ((whole, 14), (short, 14), (short, 13), (short, 12), (short, 11)):
+        if QFontMetrics(look.font(size)).horizontalAdvance(text) + _LABEL_MARGINS <= room:
+            break
+    return text, look.px(size)
+
 
 class Axis(pg.AxisItem):
     """Set `log` or `whole` (ticks at whole numbers only) before drawing."""
 
     _name: tuple[str, bool] | None = None
+    _title = "", 0  # Its words and type size, as they fit.
 
     def __init__(self, side: str, log: bool) -> None:
         super().__init__(side)
@@ -45,12 +58,25 @@ class Axis(pg.AxisItem):
 
     def set_name(self, name: str) -> None:
         if (name, self.log) != self._name:
-            self._name, look = (name, self.log), theme.now
-            text = _("{axis} (log scale)").format(axis=name) if self.log and name else name
-            self.setLabel(html.escape(text) or None, color=look.muted, **{"font-size": f"{look.px(14)}px"})
+            self._name = name, self.log
             if self.orientation == "bottom":
-                self.setHeight(look.px(42 if name else 24))
-            self.picture = None
+                self.setHeight(theme.now.px(42 if name else 24))
+            self.resizeEvent()
+
+    def resizeEvent(self, event: Any = None) -> None:
+        """The title is shortened, then shrunk, to fit the chart, and is kept inside it."""
+        view, upright = self.getViewWidget(), self.orientation == "left"
+        if self._name is None or view is None:
+            return
+        room = view.height() if upright else view.width()
+        if (title := _fitting_title(*self._name, room)) != self._title:
+            self._title = text, pixels = title
+            self.setLabel(html.escape(text) or None, color=theme.now.muted, **{"font-size": f"{pixels}px"})
+        super().resizeEvent(event)
+        box = self.label.sceneBoundingRect()
+        start, end = (box.top(), box.bottom()) if upright else (box.left(), box.right())
+        shift = max(-start, min(0, room - end))
+        self.label.moveBy(*((0, shift) if upright else (shift, 0)))
 
     def _updateLabel(self) -> None:
         if self._name is not None:  # While it is being set up, pyqtgraph would lay the label out ten times.

@@ -31,4 +31,7 @@ def tick_texts(values: list[float]) -> list[str]:
 
 def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     values = round_ticks(low, high, most)
+    if len(values) < 2:  # One number alone gives no scale.
+        finer = round_ticks(low, high, 5)
+        values = finer[:: 1 + (len(finer) > 3)]
     return list(zip(values, tick_texts(values), strict=True))

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLine
 
 from app import language
 from compute.registry import LABS
+from compute.scenes.lesson import course, load_lesson
 from scripts.layout import problems
 from scripts.tour import lab_stops
 
@@ -15,6 +16,16 @@ from scripts.tour import lab_stops
 def test_no_text_is_clipped_or_overlaps(open_lab, lab, size, code):
     language.speak(code)
     driver = open_lab(lab, size=size)
+    stops = lab_stops(driver, lab, with_presets=False)
+    assert [f"{stop}: {problem}" for stop in stops for problem in problems(driver.window)] == []
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_no_text_is_clipped_when_a_student_explores_from_a_lesson(open_lab, lab):
+    driver = open_lab(lab)
+    driver.window.lessons.start(load_lesson(course()["batches"]), "")
+    driver.settle()
+    driver.click(driver.button("Show the controls"))
     stops = lab_stops(driver, lab, with_presets=False)
     assert [f"{stop}: {problem}" for stop in stops for problem in problems(driver.window)] == []
 

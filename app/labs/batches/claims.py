@@ -33,7 +33,7 @@ class ClaimsTable(QWidget):
         for cell in self.findChildren(FittedText):  # On a low stage, rows shrink and their text with them.
             cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for row in range(len(CLAIMS)):
-            grid.setRowStretch(row, 1)
+            grid.setRowStretch(row, 4 if row else 5)  # The first claim takes two lines.
         for column, share in enumerate((37, 14, 49)):
             grid.setColumnStretch(column, share)
 

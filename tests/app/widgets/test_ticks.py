@@ -17,7 +17,7 @@ def test_ticks_are_evenly_spaced_and_each_is_marked_with_its_own_value(low, span
     read = [typed(text.replace(",", "")) for _at, text in found]
     assert all(abs(value - at) < span / 1000 for value, (at, _text) in zip(read, found, strict=True))
     assert len({Decimal(repr(after)) - Decimal(repr(before)) for before, after in pairwise(read)}) <= 1
-    assert len(found) <= most + 1
+    assert 2 <= len(found) <= most + 1
 
 
 def test_a_chart_marks_its_ticks_exactly(qapp):
