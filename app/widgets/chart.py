@@ -14,7 +14,7 @@ from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene
 
 from app import theme
-from app.widgets.chart_parts import Axis, Entry, Legend
+from app.widgets.chart_parts import Axis, Curve, Entry, Legend
 from app.widgets.text import tooltip
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -305,13 +305,12 @@ class Chart(pg.GraphicsView):
         style: Qt.PenStyle,
         under: bool = False,
     ) -> None:
-        item = self.item(name, lambda: pg.PlotCurveItem(antialias=True))
+        item = self.item(name, Curve)
         if under:
             item.setZValue(0)
         xs, ys = self.x_axis.placed(x), self.y_axis.placed(y)
         if self._changed(name, xs, ys, colour, width, style):
-            # Qt strokes separate segments far faster than one wide path, but dashes need the path.
-            item.setSegmentedLineMode("on" if style == SOLID and len(xs) > 150 else "off")
+            item.draw_in_segments(style == SOLID and len(xs) > 150)  # Dashes need the path.
             far = 1e12 * max(
                 1.0, float(np.median(np.abs(ys[np.isfinite(ys)]))) if np.isfinite(ys).any() else 1.0
             )

@@ -1,4 +1,4 @@
-"""A chart's axes and legend, legible from the back row."""
+"""A chart's axes, curves and legend, legible from the back row."""
 
 import html
 import math
@@ -117,6 +117,26 @@ class Axis(pg.AxisItem):
             if not 0 <= (self.fixedWidth or 0) - width < theme.now.px(24):
                 self.setWidth(width)
         return texts
+
+
+class Curve(pg.PlotCurveItem):
+    """On screen Qt strokes separate segments far faster than one wide path.
+
+    An export gets the path: PySide never frees the segments that it hands to the relay.
+    """
+
+    _in_segments = False
+
+    def __init__(self) -> None:
+        super().__init__(antialias=True)
+
+    def draw_in_segments(self, wanted: bool) -> None:
+        self._in_segments = wanted
+        self.setSegmentedLineMode("on" if wanted else "off")
+
+    def setExportMode(self, export: bool, options: Any = None) -> None:
+        super().setExportMode(export, options)
+        self.setSegmentedLineMode("on" if self._in_segments and not export else "off")
 
 
 @dataclass(frozen=True)
