@@ -9,8 +9,9 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from app import startup
@@ -22,6 +23,10 @@ from compute.threads import leave_the_cores_to_numba
 
 # A newer request waits this long for the running one to show something, or a drag would draw nothing.
 PATIENCE_SECONDS = 0.05
+# Numba never unloads a formula's machine code, about 0.4 MB. After this many, a quiet spell ends the worker,
+# and the window starts another.
+MOST_COMPILED = 300
+QUIET_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -113,6 +118,11 @@ def _listen(pipe: Any, inbox: SimpleQueue[list[Request]]) -> None:
         os._exit(0)  # The window has gone, however it went.
 
 
+def _worn_out() -> bool:
+    compiler = sys.modules.get("compute.formula.compiled")
+    return compiler is not None and len(compiler.COMPILED) >= MOST_COMPILED
+
+
 def _serve(pipe: Any) -> None:
     _yield_to_the_window()
     leave_the_cores_to_numba()
@@ -137,11 +147,13 @@ def _serve(pipe: Any) -> None:
         # Jobs will then fail one by one with the same cause, which the window shows.
         logging.exception("Numba could not be loaded.")
     scheduler = Scheduler()
-    while True:
-        while scheduler.idle or not inbox.empty():
-            for request in inbox.get():
-                scheduler.take(request)
-        send(scheduler.advance())
+    with suppress(Empty):
+        while True:
+            while scheduler.idle or not inbox.empty():
+                for request in inbox.get(timeout=QUIET_SECONDS if _worn_out() else None):
+                    scheduler.take(request)
+            send(scheduler.advance())
+    os._exit(0)
 
 
 class WorkerProcess:

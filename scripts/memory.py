@@ -15,7 +15,7 @@ from app.window import Window
 from compute.registry import LABS
 
 LEVEL = 0.05  # The share by which it may grow over the second half of a run.
-FEWEST_READINGS = 10
+FEWEST_READINGS = 20  # Until then caches and Undo are still filling.
 
 
 def megabytes(pid: int | None) -> int:

@@ -104,7 +104,7 @@ def _compile(program: Program, width: int) -> Any:
 
 
 # Numba never unloads machine code, so nothing is gained by forgetting any.
-_compiled: dict[tuple[str, int], Any] = {}
+COMPILED: dict[tuple[str, int], Any] = {}
 
 
 def block_function(formula: Formula, rows: int, width: int = WIDTH) -> int:
@@ -114,9 +114,9 @@ def block_function(formula: Formula, rows: int, width: int = WIDTH) -> int:
     """
     program = formula.program(*range(rows))
     key = program.source, width
-    if key not in _compiled:
-        _compiled[key] = _compile(program, width)
-    return _compiled[key].address
+    if key not in COMPILED:
+        COMPILED[key] = _compile(program, width)
+    return COMPILED[key].address
 
 
 @intrinsic

@@ -31,5 +31,12 @@ def fail():
     yield Update(1 / 0)
 
 
+def wear_out(count):
+    from compute.formula.compiled import COMPILED
+
+    COMPILED.update({(str(number), 0): None for number in range(count)})
+    yield Update("worn")
+
+
 def die():
     os._exit(1)

@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from app.waiting import wait
+from scripts import memory
 from scripts.watch import Watch
 
 
@@ -28,3 +31,9 @@ def test_exceptions_and_blank_views_are_noticed_once_each(open_lab, monkeypatch)
         driver.tab.caption.set_text("")
         watch.look(closely=False)
     assert [kind.split()[0] for kind in watch.faults] == ["ZeroDivisionError", "Blank:"]
+
+
+def test_memory_that_climbs_after_the_warm_up_is_told_from_level_memory():
+    warm_up = [200, 240, 270, 290]
+    assert memory.growth([*warm_up, 300, 303, 297, 301, 300]) == pytest.approx(0, abs=0.005)
+    assert memory.growth([*warm_up, 280, 290, 300, 310, 320]) == pytest.approx(40 / 300)

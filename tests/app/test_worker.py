@@ -6,7 +6,7 @@ import time
 import pytest
 
 from app.waiting import wait, wait_until
-from app.worker import Request, Scheduler
+from app.worker import MOST_COMPILED, Request, Scheduler
 from app.worker_link import WorkerLink
 from compute.errors import Refusal
 from compute.jobs import Job
@@ -88,6 +88,18 @@ def test_a_killed_worker_is_replaced_and_asked_again(own_link, tmp_path):
     (tmp_path / "go").touch()
     wait_until(lambda: replies[-1].update is None)
     assert replies[-2].update.value == "gone"
+
+
+def test_a_worker_full_of_formulas_finishes_its_work_and_is_then_replaced(own_link):
+    first = own_link.worker
+    worn = ask(own_link, "a", job("wear_out", count=MOST_COMPILED))
+    wait_until(lambda: worn and worn[-1].update is None)
+    assert own_link.worker is first
+    wait_until(lambda: own_link.worker is not first, 60)
+    assert first.process.exitcode == 0
+    after = ask(own_link, "b", job("count", to=1))
+    wait_until(lambda: after)
+    assert after[0].update.value == 0
 
 
 def test_a_job_that_always_kills_the_worker_is_given_up(own_link):
