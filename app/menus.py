@@ -21,6 +21,7 @@ from compute.scenes.lesson import course
 if TYPE_CHECKING:
     from app.window import Window
 
+TEXT_SIZES = [tenths / 10 for tenths in range(7, 17)]
 Key = QKeySequence.StandardKey
 
 
@@ -142,11 +143,17 @@ def _view_menu(window: "Window") -> None:
             language.speak(preferences.now.language)
         window.restyle()
 
-    def resize_text(step: float) -> None:
-        prefer(text_size=round(min(1.6, max(0.7, preferences.now.text_size + step)), 1))
+    def resize_text(direction: int) -> None:
+        """To the next size that looks different: a small window does not have room for them all."""
+        now = window.scale_at(preferences.now.text_size)
+        others = (size for size in TEXT_SIZES[::direction] if direction * (window.scale_at(size) - now) > 0)
+        if size := next(others, None):
+            prefer(text_size=size)
+        elif direction > 0:
+            window.notice.say(_("The text is as large as this window allows."))
 
-    add(_("&Larger text"), partial(resize_text, 0.1), Key.ZoomIn, "Ctrl+=")
-    add(_("&Smaller text"), partial(resize_text, -0.1), Key.ZoomOut)
+    add(_("&Larger text"), partial(resize_text, 1), Key.ZoomIn, "Ctrl+=")
+    add(_("&Smaller text"), partial(resize_text, -1), Key.ZoomOut)
     add(_("&Usual text size"), partial(prefer, text_size=1.0), "Ctrl+0")
     dark = add(_("&Dark theme"), lambda: prefer(dark=not preferences.now.dark), "Ctrl+D")
     dark.setCheckable(True)

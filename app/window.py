@@ -35,6 +35,7 @@ from compute.registry import LABS
 from compute.scenes.base import Scene
 
 DESIGN_SIZE = 1280, 720
+LEAST_ROOM = 885, 560  # In the design's pixels. With less, the words would crowd out the pictures.
 PRESENTING_SCALE = 1.15
 SHARED_DATA = "edges", "generalization"  # These labs study the same pictures.
 
@@ -144,6 +145,13 @@ class Window(QMainWindow):
             self._show_place()
         self.restyled.emit()
 
+    def scale_at(self, text_size: float) -> float:
+        """Type and lines grow with the window, in steps of a twentieth."""
+        fit = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1])
+        grown = max(0.9, PRESENTING_SCALE * fit if self.presenter.active else fit**0.65)
+        most = min(self.width() / LEAST_ROOM[0], self.height() / LEAST_ROOM[1])
+        return min(round(20 * grown * text_size), int(20 * most)) / 20
+
     def turn_page(self, direction: int) -> None:
         """What a clicker's two buttons do."""
         if not self.presenter.blank.isHidden():
@@ -228,10 +236,7 @@ class Window(QMainWindow):
             )
 
     def _scale(self) -> float:
-        """Type and lines grow with the window, in steps of a twentieth."""
-        fit = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1])
-        grown = max(0.9, PRESENTING_SCALE * fit if self.presenter.active else fit**0.65)
-        return round(20 * grown * preferences.now.text_size) / 20
+        return self.scale_at(preferences.now.text_size)
 
     def _follow_size(self) -> None:
         if (self._scale(), self.devicePixelRatioF()) != (theme.now.scale, theme.now.density):

@@ -14,7 +14,7 @@ from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene
 
 from app import theme
-from app.widgets.chart_parts import Axis, Curve, Entry, Legend
+from app.widgets.chart_parts import Axis, Curve, Entry, Label, Legend
 from app.widgets.text import tooltip
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -78,6 +78,7 @@ class Chart(pg.GraphicsView):
         self._legend = Legend(self._box)
         self._box.setMouseEnabled(False, False)
         self._box.disableAutoRange()
+        self._box.sigResized.connect(self._keep_labels_inside)
         self._box.setBorder(look.pen(look.border, 1))
         self.setAntialiasing(True)
         # An index would keep a removed item whose bounds had changed unannounced, and Qt would crash on it.
@@ -114,6 +115,7 @@ class Chart(pg.GraphicsView):
             self._box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
             self._box.updateMatrix()  # Left until the painting, it would call for a second one.
         self._legend.show_entries(self._entries, legend)
+        self._keep_labels_inside()
 
     def item(self, name: str, make: Callable[[], Any]) -> Any:
         """The item of this name, made if it is new. It is drawn above those declared before it."""
@@ -247,12 +249,12 @@ class Chart(pg.GraphicsView):
         """`anchor` is the point of the text that sits at (x, y): (0, 0) is its top left corner."""
         at = self.x_axis.placed(x)[0], self.y_axis.placed(y)[0]
         if math.isfinite(at[0]) and math.isfinite(at[1]):
-            item = self.item(name, pg.TextItem)
+            item = self.item(name, Label)
             if self._inputs.get(name) != (inputs := (text, colour, anchor, size, tip)):
                 self._inputs[name] = inputs
                 item.setFont(theme.now.font(size))
                 item.setText(text, colour or theme.now.ink)
-                item.setAnchor(anchor)
+                item.wanted_anchor = anchor
                 item.setToolTip(tooltip(tip))
             item.setPos(*at)
 
@@ -284,6 +286,11 @@ class Chart(pg.GraphicsView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def _keep_labels_inside(self, *_box: Any) -> None:
+        for item in self._items.values():
+            if isinstance(item, Label):
+                item.keep_within(self._box.viewRange()[0], self._box.width())
 
     def _kept(self, name: str, values: np.ndarray) -> np.ndarray:
         if len(values) < 30 * MAX_POINTS:

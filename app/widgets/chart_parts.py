@@ -1,4 +1,4 @@
-"""A chart's axes, curves and legend, legible from the back row."""
+"""A chart's axes, curves, labels and legend, legible from the back row."""
 
 import html
 import math
@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
 from app import theme
-from app.widgets.ticks import round_ticks, tick_texts
+from app.widgets.ticks import axis_ticks, round_ticks, tick_texts
 from compute.i18n import _
 
 _LABEL_MARGINS = 8  # Pixels that Qt leaves around a text item.
@@ -94,7 +94,7 @@ class Axis(pg.AxisItem):
             return [(1.0, [at for at in self._named if low <= at <= high])]
         most = pixels / theme.now.px(62 if self.orientation == "bottom" else 36)
         if not self.log:
-            return [(1.0, round_ticks(low, high, most, self.whole))]
+            return [(1.0, axis_ticks(low, high, most, self.whole))]
         ticks = round_ticks(low, high, most, whole=True)
         if len(ticks) < 2 and high - low < 3:
             decades = range(math.floor(low), math.ceil(high))
@@ -137,6 +137,20 @@ class Curve(pg.PlotCurveItem):
     def setExportMode(self, export: bool, options: Any = None) -> None:
         super().setExportMode(export, options)
         self.setSegmentedLineMode("on" if self._in_segments and not export else "off")
+
+
+class Label(pg.TextItem):
+    wanted_anchor = 0.5, 1.0
+
+    def keep_within(self, span: Sequence[float], pixels: float) -> None:
+        """Slide along its point rather than run off the chart's side."""
+        across, down = self.wanted_anchor
+        place = pixels * (self.pos().x() - span[0]) / (span[1] - span[0] or 1)
+        if 0 <= place <= pixels:
+            width = self.textItem.boundingRect().width()
+            across = min(max(across, 1 - (pixels - place) / width), place / width)
+        if (across, down) != (self.anchor.x(), self.anchor.y()):
+            self.setAnchor((across, down))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Text that is never taken for markup."""
 
 import html
+import math
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
@@ -9,6 +10,11 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from app import theme
 
 SMALLEST = 12
+
+
+def _smallest() -> int:
+    """Enlarged type may shrink further, since it is still as large on screen."""
+    return math.ceil(SMALLEST / min(max(theme.now.scale, 1), 1.2))
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
@@ -49,8 +55,8 @@ class FittedText(QWidget):
         return QSize(0, self._height)
 
     def fitting_font(self) -> QFont | None:
-        """None if the text is clipped even at the smallest size."""
-        for size in range(round(self._size), SMALLEST - 1, -1):
+        """None if the text must be cut short even at the smallest size."""
+        for size in range(round(self._size), _smallest() - 1, -1):
             font = theme.now.font(size)
             needed = QFontMetrics(font).boundingRect(QRect(0, 0, self.width(), 0), self._flags, self._text)
             if needed.height() <= self.height() and needed.width() <= self.width():
@@ -58,7 +64,13 @@ class FittedText(QWidget):
         return None
 
     def paintEvent(self, _event: QPaintEvent) -> None:
+        font, text = self.fitting_font(), self._text
+        if font is None:
+            metrics = QFontMetrics(font := theme.now.font(_smallest()))
+            lines = self.height() // metrics.lineSpacing()
+            room = self.width() * (0.85 * lines if lines > 1 else 1)  # Wrapping wastes some of each line.
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room))
         with QPainter(self) as painter:
-            painter.setFont(self.fitting_font() or theme.now.font(SMALLEST))
+            painter.setFont(font)
             painter.setPen(QColor(self._colour))
-            painter.drawText(self.rect(), self._flags, self._text)
+            painter.drawText(self.rect(), self._flags, text)

@@ -17,6 +17,14 @@ def round_ticks(low: float, high: float, most: float, whole: bool = False) -> li
     return [k * step for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
 
+def axis_ticks(low: float, high: float, most: float, whole: bool = False) -> list[float]:
+    """At least two, even on a short axis: one number alone gives no scale."""
+    if len(values := round_ticks(low, high, most, whole)) > 1:
+        return values
+    finer = round_ticks(low, high, 5, whole)
+    return finer[:: 1 + (len(finer) > 2)]
+
+
 def tick_texts(values: list[float]) -> list[str]:
     """With as many figures as it takes to be exact: 1000.5 is never marked 1000."""
     gap = min((abs(after - before) for before, after in pairwise(values)), default=0.0)
@@ -30,8 +38,5 @@ def tick_texts(values: list[float]) -> list[str]:
 
 
 def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    values = round_ticks(low, high, most)
-    if len(values) < 2:  # One number alone gives no scale.
-        finer = round_ticks(low, high, 5)
-        values = finer[:: 1 + (len(finer) > 3)]
+    values = axis_ticks(low, high, most)
     return list(zip(values, tick_texts(values), strict=True))

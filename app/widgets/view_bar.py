@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
 from app import theme
@@ -31,3 +32,16 @@ class ViewBar(QWidget):
             button.clicked.connect(lambda _on=False, lab=lab, name=view.name: self.chosen.emit(lab, name))
             row.addWidget(button)
         row.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where the names do not fit, the gaps give way first, and then the type shrinks."""
+        look, names = theme.now, [button.text() for button in self.findChildren(QPushButton)]
+        for size, padding in ((14, 11), (14, 6), (14, 3), (13, 3), (12, 3), (11, 2), (10, 1)):
+            words = sum(map(QFontMetrics(look.font(size)).horizontalAdvance, names))
+            if words + len(names) * (2 * look.px(padding) + look.px(4) + 3) <= self.width():
+                break
+        rule = f"font-size: {look.px(size)}px; padding: {look.px(4)}px {look.px(padding)}px;"
+        sheet = "" if padding == 11 else f"QPushButton {{ {rule} }}"
+        if sheet != self.styleSheet():
+            self.setStyleSheet(sheet)
+        super().resizeEvent(event)

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
 
-from app import language
+from app import language, preferences, theme
 from compute.registry import LABS
 from compute.scenes.lesson import course, load_lesson
 from scripts.layout import problems
@@ -28,6 +28,27 @@ def test_no_text_is_clipped_when_a_student_explores_from_a_lesson(open_lab, lab)
     driver.click(driver.button("Show the controls"))
     stops = lab_stops(driver, lab, with_presets=False)
     assert [f"{stop}: {problem}" for stop in stops for problem in problems(driver.window)] == []
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_no_text_is_clipped_at_the_largest_size(open_lab, lab):
+    preferences.change(text_size=1.6)
+    driver = open_lab(lab)
+    stops = lab_stops(driver, lab, with_presets=False)
+    assert [f"{stop}: {problem}" for stop in stops for problem in problems(driver.window)] == []
+
+
+@pytest.mark.parametrize("size", [(800, 560), (1920, 560), (1280, 720)])
+def test_the_largest_text_leaves_room_for_the_pictures(open_lab, size):
+    driver = open_lab("critical", size=size)
+    driver.window.lessons.start(load_lesson(course()["critical-points"]), "", 1)
+    for _press in range(7):
+        driver.press("Ctrl+=")
+    assert "as large as" in driver.window.notice.text()
+    assert driver.view.chart.height() > 120
+    largest = theme.now.scale
+    driver.press("Ctrl+-")
+    assert theme.now.scale < largest
 
 
 @pytest.mark.parametrize("lab", LABS)

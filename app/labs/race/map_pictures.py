@@ -147,7 +147,9 @@ class MapKey(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         look, px, align = theme.now, theme.now.px, Qt.AlignmentFlag
         across = max(1, min(self.width() // px(290), len(self.entries) + bool(self._steps)))
-        width, line = self.width() / across, px(24)
+        width, rows = self.width() / across, math.ceil(len(self.entries) / across)
+        line = min(px(24), max(px(15), (self.height() - px(58) * bool(self._steps)) / max(rows, 1)))
+        side = min(px(17), line - 2)
         with QPainter(self) as painter:
             painter.setPen(QColor(look.ink))
             texts = [f"{entry.label}:  {' | '.join(map(percent, entry.shares))}" for entry in self.entries]
@@ -157,10 +159,10 @@ class MapKey(QWidget):
                     break
             for index, entry in enumerate(self.entries):
                 box = QRectF(index % across * width, index // across * line, width - px(8), line)
-                painter.drawImage(QRectF(box.left(), box.top() + px(4), px(17), px(17)), entry.swatch)
+                painter.drawImage(QRectF(box.left(), box.center().y() - side / 2, side, side), entry.swatch)
                 painter.drawText(box.adjusted(px(24), 0, 0, 0), align.AlignVCenter, texts[index])
             if self._steps:
-                top = math.ceil(len(self.entries) / across) * line + px(4)
+                top = rows * line + px(4)
                 painter.setFont(look.font(14))
                 bar = QRectF(0, top + px(22), min(self.width() - px(8), px(420)), px(12))
                 painter.drawText(QPointF(0, top + px(16)), _("steps to get there (log scale)"))
