@@ -7,9 +7,11 @@ import numpy as np
 
 import resources
 from compute.errors import Refusal
+from compute.files import read_text
 from compute.random import normals, permutation
 from compute.scenes.network import Dataset, Shape, TrainingData
 from compute.table_examples import table_examples
+from compute.tables import MAX_BYTES
 
 Array = np.ndarray
 
@@ -48,13 +50,23 @@ SHAPES: dict[str, Callable[[Array, Array], tuple[Array, Array]]] = {
 }
 
 
+_latest: dict[tuple[TrainingData, int], Dataset] = {}  # Or each move of a slider would read the table again.
+
+
 def load_dataset(data: TrainingData, check: Callable[[Shape], object] = lambda _shape: None) -> Dataset:
-    """`check` may refuse a table by its shape, before its numbers are read."""
-    if data.source == "table" and data.table is not None:
-        try:
-            return table_examples(data.table, data, check)
-        except Refusal as refusal:
-            raise Refusal(refusal.message, refusal.key or "data.table") from None
+    """`check` may refuse a new table by its shape, before its numbers are read."""
+    table = data.table if data.source == "table" else None
+    try:
+        key = data, hash(table and read_text(table, MAX_BYTES))
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = table_examples(table, data, check) if table else _built_in(data)
+    except Refusal as refusal:
+        raise Refusal(refusal.message, refusal.key or "data.table") from None
+    return _latest[key]
+
+
+def _built_in(data: TrainingData) -> Dataset:
     if data.source == "digits":
         rows = np.loadtxt(resources.ROOT / "data" / "digits.csv.gz", delimiter=",", encoding="ascii")
         pixels = tuple(str(pixel + 1) for pixel in range(64))

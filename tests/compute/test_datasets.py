@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -127,3 +129,14 @@ def test_bad_tables_name_the_cause(load, monkeypatch, text, settings, key, words
         load(text, **settings)
     assert refusal.value.key == key
     assert words in refusal.value.message
+
+
+def test_a_table_is_read_again_only_when_it_has_changed(tmp_path):
+    path = tmp_path / "data.csv"
+    data = TrainingData.parse({"table": path, "standardize": False})
+    path.write_text("x,label\n1,a\n2,b\n")
+    first, status = load_dataset(data), path.stat()
+    assert load_dataset(data) is first
+    path.write_text("x,label\n3,a\n2,b\n")
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert load_dataset(data).inputs.tolist() == [[3], [2]]

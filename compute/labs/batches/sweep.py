@@ -6,7 +6,6 @@ Taking turns keeps the picture live, and lets whatever else the machine is doing
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -25,8 +24,6 @@ from compute.scenes.optimizers import Racer
 # A stretch this short usually runs without the system handing its core to another program.
 STRETCH_SECONDS = 0.001
 LOOK_WORK = 100_000_000  # Parameters × examples that are evaluated between two chances to cancel.
-
-_built_in = lru_cache(maxsize=1)(load_dataset)
 
 
 class Learner:
@@ -105,7 +102,7 @@ def sweep(
     def check(shape: Shape) -> None:
         check_limits(shape, train_share, hidden, batch_sizes, course)
 
-    dataset = load_dataset(data, check) if data.source == "table" else _built_in(data)  # A file may change.
+    dataset = load_dataset(data, check)
     check(dataset.shape)
     train, test = _sets(dataset, train_share, seed)
     count, classes = len(train.inputs), len(train.classes)
