@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +21,37 @@ def same_settings(one: Scene, other: Scene) -> bool:
     )
 
 
+@dataclass
+class _Source:
+    """Shared by all the Undo steps since it was opened, so that saving moves them to the new file too."""
+
+    origin: Scene
+    path: Path | None
+
+
 class Document(QObject):
     changed = Signal()
 
     def __init__(self, scene: Scene, gesture: Callable[[], int | None], parent: QObject) -> None:
         super().__init__(parent)
         self.scene = scene
-        self.origin = scene  # What was opened, saved or picked; Reset goes back to it.
-        self.path: Path | None = None
+        # Unsaved changes to files that have left the screen, each with its origin. Recovery keeps them.
+        self.set_aside: dict[Path, tuple[Scene, Scene]] = {}
+        self.just_loaded = False  # Whether the last change brought another file, preset or lesson step.
+        self._source = _Source(scene, None)
         self._gesture = gesture
         self._last_gesture: int | None = None
-        self._past: deque[tuple[Scene, Scene, Path | None]] = deque(maxlen=MAX_UNDO)
-        self._future: deque[tuple[Scene, Scene, Path | None]] = deque()
+        self._past: deque[tuple[Scene, _Source]] = deque(maxlen=MAX_UNDO)
+        self._future: deque[tuple[Scene, _Source]] = deque()
+
+    @property
+    def origin(self) -> Scene:
+        """What was opened, saved or picked; Reset goes back to it."""
+        return self._source.origin
+
+    @property
+    def path(self) -> Path | None:
+        return self._source.path
 
     @property
     def modified(self) -> bool:
@@ -59,42 +79,53 @@ class Document(QObject):
                     self._remember()
                 self._last_gesture = gesture
         if scene != self.scene:
-            self.scene = scene
+            self.scene, self.just_loaded = scene, False
             self.changed.emit()
 
     def load(self, scene: Scene, path: Path | None = None) -> None:
         if scene != self.scene:
             self._remember()
-        self._become(scene, scene, path)
+        self._become(scene, _Source(scene, path))
 
     def restore(self, scene: Scene, origin: Scene, path: Path | None) -> None:
         self._remember()
-        self._become(scene, origin, path)
+        self._become(scene, _Source(origin, path))
 
     def reset(self) -> None:
-        self.load(self.origin, self.path)
+        if self.origin != self.scene:
+            self._remember()
+        self._become(self.origin, self._source)
 
     def save(self, path: Path) -> None:
         scene = self.scene
         if self.modified and self.path is None:
             scene = scene.edit({"title": "", "note": ""})  # They described the preset, not this.
         save_scene(scene, path)
-        self._become(scene, scene, path)
+        self._source.path = path
+        for _scene, source in (*self._past, *self._future, (scene, self._source)):
+            if source.path == path:
+                source.origin = scene
+        self._become(scene, self._source)
 
     def undo(self) -> None:
         if self._past:
-            self._future.append((self.scene, self.origin, self.path))
+            self._future.append((self.scene, self._source))
             self._become(*self._past.pop())
 
     def redo(self) -> None:
         if self._future:
-            self._past.append((self.scene, self.origin, self.path))
+            self._past.append((self.scene, self._source))
             self._become(*self._future.pop())
 
     def _remember(self) -> None:
-        self._past.append((self.scene, self.origin, self.path))
+        self._past.append((self.scene, self._source))
         self._future.clear()
 
-    def _become(self, scene: Scene, origin: Scene, path: Path | None) -> None:
-        self.scene, self.origin, self.path, self._last_gesture = scene, origin, path, None
+    def _become(self, scene: Scene, source: _Source) -> None:
+        if self.path and self.modified:
+            self.set_aside[self.path] = self.scene, self.origin
+        if source.path:
+            self.set_aside.pop(source.path, None)
+        self.just_loaded = source is not self._source
+        self.scene, self._source, self._last_gesture = scene, source, None
         self.changed.emit()

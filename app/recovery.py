@@ -6,6 +6,7 @@ It is only ever offered, never opened unasked, so a scene that crashes the app c
 import contextlib
 import logging
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,11 @@ import tomli_w
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from app import preferences
+from app.document import same_settings
 from compute.errors import Refusal
 from compute.files import read_toml, write_atomically
 from compute.i18n import _
+from compute.scenes.base import Scene
 from compute.scenes.lesson import parse_lesson
 from compute.scenes.storage import as_table, parse_scene
 
@@ -52,9 +55,12 @@ class Recovery(QObject):
         for path in left:
             if path != self._path and (lock := _lock(path)).tryLock(0):
                 self._offered, self._offered_lock = path, lock
-                message = _("There is unsaved work from the last time.")
-                self._window.notice.say(message, lasting=True, action=(_("Restore it"), self.restore))
+                self._say_offer()
                 return
+
+    def _say_offer(self) -> None:
+        message = _("There is unsaved work from the last time.")
+        self._window.notice.say(message, lasting=True, action=(_("Restore it"), self.restore))
 
     def restore(self) -> None:
         window = self._window
@@ -63,13 +69,14 @@ class Recovery(QObject):
         window.welcome.dismiss()
         try:
             table = read_toml(self._offered)
+            if draft := table.get("draft"):
+                lesson = parse_lesson(draft["lesson"], self._folder)
+                if not window.lessons.edit().load(lesson, _path_in(draft), saved=False):
+                    self._say_offer()
+                    return
             for entry in table.get("tabs", []):
                 origin, scene = (parse_scene(entry[key], self._folder) for key in ("origin", "scene"))
                 window.tab_of(scene.lab).document.restore(scene, origin, _path_in(entry))
-            if draft := table.get("draft"):
-                window.lessons.edit().load(
-                    parse_lesson(draft["lesson"], self._folder), _path_in(draft), saved=False
-                )
             window.show_lab(table.get("lab", window.tab.lab.name))
         except Refusal as refusal:
             window.notice.say(str(refusal), bad=True, lasting=True)
@@ -79,11 +86,8 @@ class Recovery(QObject):
 
     def save(self) -> None:
         window, editor = self._window, self._window.lessons.editor
-        documents = [
-            tab.document for tab in window.tabs.values() if tab.document.modified or tab.document.path
-        ]
         draft = editor.lesson if editor and editor.unsaved else None
-        work = [(each.scene, each.origin, each.path) for each in documents], draft
+        work = list(self._scenes()), draft
         if work == self._saved:
             return
         self._saved = work
@@ -94,7 +98,7 @@ class Recovery(QObject):
         if editor and draft:
             table["draft"] = {"path": str(editor.path or ""), "lesson": as_table(draft, self._folder)}
         try:
-            if documents or draft:
+            if work[0] or draft:
                 write_atomically(self._path, tomli_w.dumps(table).encode())
             else:
                 self._path.unlink(missing_ok=True)
@@ -106,12 +110,20 @@ class Recovery(QObject):
         self._timer.stop()
         self.save()
         editor = self._window.lessons.editor
-        documents = [tab.document for tab in self._window.tabs.values()]
-        if not (editor and editor.unsaved) and not any(each.path and each.modified for each in documents):
+        changed = any(path and not same_settings(scene, origin) for scene, origin, path in self._scenes())
+        if not changed and not (editor and editor.unsaved):
             with contextlib.suppress(OSError):
                 self._path.unlink(missing_ok=True)
         self._forget_offer(keep_lesson=True)
         self._own_lock.unlock()
+
+    def _scenes(self) -> Iterator[tuple[Scene, Scene, Path | None]]:
+        """Each with its origin and file. The one on show comes last, so the others are restored under it."""
+        for tab in self._window.tabs.values():
+            document = tab.document
+            yield from ((scene, origin, path) for path, (scene, origin) in document.set_aside.items())
+            if document.modified or document.path:
+                yield document.scene, document.origin, document.path
 
     def _forget_offer(self, keep_lesson: bool = False) -> None:
         """An unsaved lesson is too much to lose by overlooking a notice, so it is offered until taken."""

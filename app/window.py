@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
-from app import opengl, preferences, theme
+from app import opengl, preferences, shared_data, theme
 from app.file_commands import FileCommands
 from app.gestures import Gestures
 from app.lessons.course import Lessons
@@ -37,7 +37,6 @@ from compute.scenes.base import Scene
 DESIGN_SIZE = 1280, 720
 LEAST_ROOM = 885, 560  # In the design's pixels. With less, the words would crowd out the pictures.
 PRESENTING_SCALE = 1.15
-SHARED_DATA = "edges", "generalization"  # These labs study the same pictures.
 
 
 class Window(QMainWindow):
@@ -52,6 +51,7 @@ class Window(QMainWindow):
         self.gestures.arriving.connect(lambda: self.tab.catch_up())
         self.files = FileCommands(self)
         self._last_on_tab: dict[str, str] = {}
+        self._shared_data = shared_data.SharedData()
         self._pages = QStackedWidget()
         self.bar = TabBar()
         self.bar.chosen.connect(lambda host: self.show_lab(self._last_on_tab.get(host) or host))
@@ -94,11 +94,8 @@ class Window(QMainWindow):
             tab.view_chosen.connect(self.show_view)
             tab.document.changed.connect(self._show_title)
             self._pages.addWidget(tab)
-            if lab in SHARED_DATA:
-                for other in self.tabs.keys() & SHARED_DATA:
-                    if other != lab:
-                        self._share_data(other)
-                tab.document.changed.connect(partial(self._share_data, lab))
+            if lab in shared_data.LABS:
+                self._shared_data.join(tab.document)
         return self.tabs[lab]
 
     def show_lab(self, lab: str) -> LabTab:
@@ -250,9 +247,3 @@ class Window(QMainWindow):
         document = self.tab.document
         name = document.path.name if document.path else _(self.tab.lab.title)
         self.setWindowTitle(f"{name}{' •' if document.path and document.modified else ''} — Slopewise")
-
-    def _share_data(self, source: str) -> None:
-        data = self.tabs[source].document.scene.get("data")
-        for lab in self.tabs.keys() & SHARED_DATA:
-            if self.tabs[lab].document.scene.get("data") != data:
-                self.tabs[lab].document.edit({"data": data})

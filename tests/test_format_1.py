@@ -36,6 +36,7 @@ def test_saved_progress_still_belongs_to_its_lesson():
     saved = Path(shutil.copy(FOLDER / "progress.json", preferences.home())).read_text("utf-8")
     loaded = progress.load()
     assert set(leaves(json.loads(saved))) <= set(leaves(loaded.model_dump()))
-    steps = load(FOLDER / "lesson.slopewise").steps
+    lesson = load(FOLDER / "lesson.slopewise")
     record = loaded.lessons["file:A saved lesson"]
-    assert [step.question.kind for step in steps if record.answer_to(step)] == ["number"]
+    answered = [step for index, step in enumerate(lesson.steps) if record.answer_to(lesson, index)]
+    assert [step.question.kind for step in answered] == ["number"]

@@ -1,5 +1,6 @@
 """The window's lessons: which one is running, and the ways to start, leave and write one."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from app.lessons.player import Player
+from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.lesson import Lesson, course, load_lesson
 
@@ -50,8 +52,13 @@ class Lessons(QObject):
             self.player.go_to(0)
 
     def edit_running(self) -> None:
-        if self.player is not None:
-            self.edit().load(self.player.lesson, self.path)
+        if self.player is None:
+            return
+        editor, lesson = self.edit(), self.player.lesson
+        if not editor.continues(lesson, self.path):
+            with suppress(Refusal):  # The file may have been saved since, or be gone.
+                lesson = load_lesson(self.path) if self.path else lesson
+            editor.load(lesson, self.path)
 
     def leave(self) -> None:
         self._stop()

@@ -45,6 +45,7 @@ class Editor(QWidget):
         self.lesson = self._saved = Lesson()
         self.path: Path | None = None
         self._removed: list[tuple[int, Step]] = []
+        self._tried: Lesson | None = None
         self._showing = False
         self.setWindowTitle(_("Write a lesson"))
         self.resize(theme.now.px(760), theme.now.px(520))
@@ -122,13 +123,20 @@ class Editor(QWidget):
     def _step(self) -> Step:
         return self.lesson.steps[self.steps.currentRow()]
 
-    def load(self, lesson: Lesson, path: Path | None, saved: bool = True) -> None:
+    def load(self, lesson: Lesson, path: Path | None, saved: bool = True) -> bool:
+        """False if the writer would rather go on with the lesson in hand."""
         if self.unsaved and lesson != self.lesson and not self._may_discard():
-            return
+            return False
+        self._tried = None
         self.lesson, self.path, self._saved, self._removed = lesson, path, lesson if saved else Lesson(), []
         self.name.setText(lesson.title)
         self._show(0)
         self.changed.emit()
+        return True
+
+    def continues(self, lesson: Lesson, path: Path | None) -> bool:
+        """Whether the lesson in hand is this one, as it is or with later changes."""
+        return lesson is self._tried or (self.unsaved and path is not None and path == self.path)
 
     def add_step(self) -> None:
         row = self.steps.currentRow() + 1
@@ -258,6 +266,7 @@ class Editor(QWidget):
 
     def _try(self) -> None:
         if self.lesson.steps:
+            self._tried = self.lesson
             self._window.lessons.start(self.lesson, "", self.steps.currentRow())
             self._window.activateWindow()
 

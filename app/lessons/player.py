@@ -208,10 +208,11 @@ class Player(QObject):
         marking.filled(question.reason if question else step.text, facts)
         self.outcome = Outcome() if self.solved else marking.outcome(step, facts)
         self.facts, self.phase = facts, Phase.SHOWN
-        if question and (self.given is not None or self.solved) and not self.record.answer_to(step):
+        answered = self.given is not None or self.solved
+        if question and answered and not self.record.answer_to(self.lesson, self.index):
             answer = progress.Answer(
                 step=self.index,
-                identity=progress.identity(step),
+                identity=progress.identity(self.lesson, self.index),
                 question=self.text(question.ask, asked=True),
                 given=self.given_text(),
                 expected=self.outcome.answer,

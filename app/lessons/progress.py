@@ -11,7 +11,7 @@ from compute.errors import Refusal
 from compute.files import read_text, write_atomically
 from compute.i18n import _
 from compute.scenes.base import FORMAT, Settings
-from compute.scenes.lesson import Step
+from compute.scenes.lesson import Lesson
 
 
 class Answer(Settings):
@@ -29,8 +29,8 @@ class Record(Settings):
     finished: bool = False
     answers: tuple[Answer, ...] = ()
 
-    def answer_to(self, step: Step) -> Answer | None:
-        return next((each for each in self.answers if each.identity == identity(step)), None)
+    def answer_to(self, lesson: Lesson, index: int) -> Answer | None:
+        return next((each for each in self.answers if each.identity == identity(lesson, index)), None)
 
 
 class Progress(Settings):
@@ -38,8 +38,11 @@ class Progress(Settings):
     lessons: dict[str, Record] = Field(default_factory=dict)
 
 
-def identity(step: Step) -> str:
-    return f"{step.title}\n{step.question.ask if step.question else ''}"
+def identity(lesson: Lesson, index: int) -> str:
+    """A question that comes again in the same words, on another scene, is numbered."""
+    texts = [f"{step.title}\n{step.question.ask if step.question else ''}" for step in lesson.steps]
+    repeats = texts[:index].count(texts[index])
+    return f"{texts[index]}\n{repeats + 1}" if repeats else texts[index]
 
 
 def _path() -> Path:

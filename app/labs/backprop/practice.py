@@ -1,5 +1,7 @@
 """Practice: the next number is hidden until the student has worked it out."""
 
+from dataclasses import dataclass, field
+
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from app import theme
@@ -12,6 +14,7 @@ from app.widgets.stage import Stage
 from app.widgets.text import label
 from compute.errors import Refusal
 from compute.i18n import N_, _
+from compute.jobs import Job
 from compute.labs.backprop.marking import answer, mark, slip_texts
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import Term, Working, working
@@ -29,14 +32,22 @@ QUESTIONS = {
 }
 
 
+@dataclass
+class _Sheet:
+    """The student's answers on one network, by frame."""
+
+    job: Job | None = None
+    missed: set[int] = field(default_factory=set)
+    solved: dict[int, bool] = field(default_factory=dict)  # False where the answer was shown.
+
+
 class PracticeView(DiagramView):
     """Frame 0 is the first question, so each frame is the walk's next step."""
 
     name, title, needs = "practice", N_("Practice"), ("practice",)
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self._tries: dict[int, int] = {}  # Wrong ones, by frame.
-        self._solved: dict[int, bool] = {}  # Whether the student found it, by frame.
+        self._sheet: _Sheet = self.tab.kept.setdefault(self.name, _Sheet())
         self._feedback = ""
         self.card, self.field, self.score = Card(height=118), QLineEdit(), label(role="muted", wrap=False)
         self.field.setAccessibleName(_("Your answer"))
@@ -87,12 +98,12 @@ class PracticeView(DiagramView):
         return self.step_at(self.frame + 1)
 
     def draw(self) -> None:
-        if self.fresh("network", self.state):
-            self._tries, self._solved = {}, {}
+        if (job := self.scene_of("practice").jobs()["practice"]) != self._sheet.job:
+            self._sheet = self.tab.kept[self.name] = _Sheet(job)
         if self.fresh("question", self.state, self.frame):
             self._feedback = ""
             self.field.clear()
-        asking, written = self.frame not in self._solved, working(self.state, self.step)
+        asking, written = self.frame not in self._sheet.solved, working(self.state, self.step)
         if asking:
             wanted = written.pieces[-1]
             written = Working(written.formula, (Term("="), Term("?", "plain", wanted.symbol, bold=True)), "")
@@ -102,16 +113,18 @@ class PracticeView(DiagramView):
         self.reveal.setEnabled(asking)
         last = self.frame == self.frames() - 1
         self.submit.setText(_("Check") if asking else _("Start again") if last else _("Next"))
-        first_time = sum(found and frame not in self._tries for frame, found in self._solved.items())
-        score = _("Right at the first try: {right} of {count}").format(
-            right=first_time, count=len(self._solved)
+        first_time = sum(
+            found and frame not in self._sheet.missed for frame, found in self._sheet.solved.items()
         )
-        self.score.setText(score if self._solved else "")
+        score = _("Right at the first try: {right} of {count}").format(
+            right=first_time, count=len(self._sheet.solved)
+        )
+        self.score.setText(score if self._sheet.solved else "")
 
     def caption(self) -> str:
         if self._feedback:
             return self._feedback
-        if self.frame in self._solved:
+        if self.frame in self._sheet.solved:
             return working(self.state, self.step).caption
         return _(QUESTIONS[self.step.kind]).format(lr=shown(self.state.racer.lr), **self.step.counted)
 
@@ -121,14 +134,14 @@ class PracticeView(DiagramView):
 
     def _settle(self, found: bool, feedback: str) -> None:
         if self.tab.ready:
-            self._solved[self.frame], self._feedback = found, feedback
+            self._sheet.solved[self.frame], self._feedback = found, feedback
             self.field.setFocus()
             self.redraw()
 
     def _submit(self) -> None:
         if not self.tab.ready:
             return
-        if self.frame not in self._solved:
+        if self.frame not in self._sheet.solved:
             self._mark(self.field.text())
         elif self.frame == self.frames() - 1:
             self._new_network()
@@ -146,7 +159,7 @@ class PracticeView(DiagramView):
                 right = _("✓ Right: it is {value}. Press Enter to go on.")
                 self._settle(True, right.format(value=shown(answer(self.state, self.step))))
                 return
-            self._tries[self.frame] = self._tries.get(self.frame, 0) + 1
+            self._sheet.missed.add(self.frame)
             hint = slip_texts().get(verdict.slip, _("Try again with the numbers on the lit path."))
             self._feedback = _("✗ Not yet. {hint}").format(hint=hint)
         self.field.selectAll()

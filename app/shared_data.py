@@ -1,0 +1,29 @@
+"""The labs that study the same pictures follow each other's choice of data."""
+
+from functools import partial
+
+from app.document import Document
+
+LABS = "edges", "generalization"
+
+
+class SharedData:
+    """An open file follows only an edit of the data that it shares. Nothing that is loaded changes it."""
+
+    def __init__(self) -> None:
+        self._data: dict[Document, object] = {}
+
+    def join(self, document: Document) -> None:
+        for data in self._data.values():
+            document.edit({"data": data})
+        self._data[document] = document.scene.get("data")
+        document.changed.connect(partial(self._pass_on, document))
+
+    def _pass_on(self, source: Document) -> None:
+        before, data = self._data[source], source.scene.get("data")
+        self._data[source] = data
+        if data is before or data == before:
+            return
+        for document, held in self._data.items():
+            if held != data and (document.path is None or (held == before and not source.just_loaded)):
+                document.edit({"data": data})

@@ -1,0 +1,183 @@
+"""Ordinary sequences of commands never lose or overwrite what the user made."""
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from app import file_commands, preferences
+from app.lessons import editor as editor_module
+from app.lessons import progress
+from app.recovery import Recovery
+from compute.scenes.lesson import Lesson, load
+from compute.scenes.storage import presets
+
+
+@pytest.fixture
+def saving_as(tmp_path, monkeypatch):
+    def choose(name):
+        path = tmp_path / f"{name}.slopewise"
+        for module in (file_commands, editor_module):
+            monkeypatch.setattr(module, "ask_where_to_save", lambda *_arguments: path)
+        return path
+
+    return choose
+
+
+@pytest.fixture
+def first(tmp_path):
+    path = tmp_path / "first.slopewise"
+    path.write_text('lab = "race"\nsteps = 111')
+    return path
+
+
+def relaunched(open_lab):
+    driver = open_lab("softmax")
+    recovery = Recovery(driver.window)
+    recovery.offer()
+    return driver, recovery
+
+
+def writer_of(driver, text):
+    editor = driver.window.lessons.edit()
+    editor.add_step()
+    QTest.keyClicks(editor.fields["text"], text)
+    return editor
+
+
+def test_undo_after_save_as_stays_in_the_new_file(open_lab, first, saving_as):
+    driver, second = open_lab("race"), saving_as("second")
+    driver.drop(first)
+    driver.edit({"steps": 222})
+    driver.edit({"steps": 333})
+    driver.press("Ctrl+Shift+S")
+    driver.press("Ctrl+Z")
+    assert driver.window.windowTitle().startswith("second.slopewise •")
+    driver.press("Ctrl+S")
+    assert (load(first).steps, load(second).steps) == (111, 222)
+
+
+def test_the_title_compares_every_undo_step_with_the_file_as_it_is_now(open_lab, first):
+    driver = open_lab("race")
+    driver.drop(first)
+    driver.open("race", preset="valley")
+    driver.drop(first)
+    driver.edit({"steps": 222})
+    driver.press("Ctrl+S")
+    titles = []
+    for _step in range(3):
+        driver.press("Ctrl+Z")
+        titles.append(driver.window.windowTitle().removesuffix(" — Slopewise"))
+    assert titles == ["first.slopewise •", "Race", "first.slopewise •"]
+
+
+@pytest.mark.parametrize("instead", ["lesson", "preset"])
+def test_changes_to_a_file_that_has_left_the_screen_are_offered_next_time(open_lab, first, instead):
+    driver = open_lab("race")
+    recovery = Recovery(driver.window)
+    driver.drop(first)
+    driver.edit({"steps": 444})
+    if instead == "lesson":
+        driver.window.lessons.start_shipped("momentum")
+        driver.window.show_scene(presets("race")["valley"])
+    else:
+        driver.choose(driver.tab.inspector.presets, presets("race")["valley"].title)
+    recovery.close()
+    driver, _recovery = relaunched(open_lab)
+    driver.click(driver.button("Restore it"))
+    assert (driver.scene.steps, driver.tab.document.path) == (444, first)
+
+
+def test_changes_that_were_saved_after_all_are_not_offered(open_lab, first):
+    driver = open_lab("race")
+    recovery = Recovery(driver.window)
+    driver.drop(first)
+    driver.edit({"steps": 444})
+    driver.open("race", preset="valley")
+    driver.press("Ctrl+Z")
+    driver.press("Ctrl+S")
+    driver.open("race", preset="valley")
+    recovery.close()
+    assert load(first).steps == 444
+    assert not list(preferences.home().glob("recovery/*.toml"))
+
+
+def test_an_open_file_follows_edits_of_its_own_data_and_nothing_else(open_lab, tmp_path):
+    path = tmp_path / "mine.slopewise"
+    path.write_text('lab = "edges"\ndata.counts = { cats = [3, 4], dogs = [5, 6] }')
+    driver = open_lab("edges")
+    driver.drop(path)
+    mine = driver.tab.document
+    driver.open("generalization")
+    assert driver.scene.data == mine.scene.data
+    driver.edit({"data": {"counts": {"cats": [3], "dogs": [5]}}})
+    assert mine.scene.data == driver.scene.data
+    driver.press("Ctrl+Z")
+    driver.choose(driver.tab.inspector.presets, presets("generalization")["how-often"].title)
+    assert driver.scene.data.is_creatures
+    driver.edit({"data": {"counts": {"c": [1], "d": [9]}}})
+    assert mine.scene == load(path)
+
+
+def test_going_back_from_a_trial_leaves_the_lesson_unsaved(open_lab):
+    driver = open_lab("softmax")
+    editor = writer_of(driver, "Tried")
+    driver.click(driver.button("Try it"))
+    editor.fields["text"].insertPlainText("Since: ")
+    written = editor.lesson
+    driver.window.lessons.edit_running()
+    assert editor.lesson == written
+    assert editor.unsaved
+
+
+@pytest.mark.parametrize("then", ["nothing", "save", "save and begin another"])
+def test_editing_a_running_lesson_again_never_brings_back_its_old_text(open_lab, saving_as, then):
+    driver, path = open_lab("softmax"), saving_as("lesson")
+    editor = writer_of(driver, "Old")
+    editor.save()
+    driver.drop(path)
+    driver.window.lessons.edit_running()
+    editor.fields["text"].setPlainText("New")
+    if then != "nothing":
+        editor.save()
+    if then == "save and begin another":
+        editor.load(Lesson(), None)
+    driver.window.lessons.edit_running()
+    assert (editor.lesson.steps[0].text, editor.path, editor.unsaved) == ("New", path, then == "nothing")
+
+
+def test_a_cancelled_restoring_is_offered_again(open_lab, monkeypatch):
+    driver = open_lab("softmax")
+    writer_of(driver, "Yesterday")
+    Recovery(driver.window).close()
+    driver, _recovery = relaunched(open_lab)
+    editor = writer_of(driver, "Today")
+    for choice, text in [("Cancel", "Today"), ("Discard", "Yesterday")]:
+        monkeypatch.setattr(QMessageBox, "question", lambda *_all, c=choice: QMessageBox.StandardButton[c])
+        driver.click(driver.button("Restore it"))
+        assert editor.lesson.steps[0].text == text
+
+
+def test_one_question_on_two_scenes_has_two_answers(open_lab, tmp_path):
+    step = """
+        [[steps]]
+        scene = {{ lab = "race", steps = {} }}
+        question = {{ kind = "number", ask = "The loss?", fact = "racer1_final_loss" }}
+    """
+    path = tmp_path / "twice.slopewise"
+    path.write_text(step.format(5) + step.format(9))
+    driver = open_lab("race")
+    driver.drop(path)
+    for given in "12":
+        driver.type(driver.window.lessons.band.field, given)
+        driver.press("PgDown")
+    assert progress.answers_table(progress.load())["Your answer"] == ["1", "2"]
+
+
+def test_the_score_in_practice_outlives_the_page_but_not_the_network(open_lab):
+    driver = open_lab("backprop", preset="practice")
+    driver.click(driver.view.reveal)
+    for keys in ("Ctrl+D", "Ctrl+D"):
+        driver.press(keys)
+        assert driver.view.score.text().endswith("0 of 1")
+    driver.click(driver.button("A new network"))
+    assert driver.view.score.text() == ""
