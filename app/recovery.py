@@ -60,7 +60,7 @@ class Recovery(QObject):
 
     def _say_offer(self) -> None:
         message = _("There is unsaved work from the last time.")
-        self._window.notice.say(message, lasting=True, action=(_("Restore it"), self.restore))
+        self._window.notice.stand(message, (_("Restore it"), self.restore))
 
     def restore(self) -> None:
         window = self._window
@@ -82,7 +82,7 @@ class Recovery(QObject):
             window.notice.say(str(refusal), bad=True, lasting=True)
             return
         self.save()
-        self._forget_offer()
+        self._forget_offer(taken=True)
 
     def save(self) -> None:
         window, editor = self._window, self._window.lessons.editor
@@ -114,7 +114,7 @@ class Recovery(QObject):
         if not changed and not (editor and editor.unsaved):
             with contextlib.suppress(OSError):
                 self._path.unlink(missing_ok=True)
-        self._forget_offer(keep_lesson=True)
+        self._forget_offer(taken=False)
         self._own_lock.unlock()
 
     def _scenes(self) -> Iterator[tuple[Scene, Scene, Path | None]]:
@@ -125,11 +125,11 @@ class Recovery(QObject):
             if document.modified or document.path:
                 yield document.scene, document.origin, document.path
 
-    def _forget_offer(self, keep_lesson: bool = False) -> None:
-        """An unsaved lesson is too much to lose by overlooking a notice, so it is offered until taken."""
+    def _forget_offer(self, taken: bool) -> None:
+        """An offer lasts until it is taken or dismissed. A lesson is too much to lose by dismissing."""
         if self._offered is not None:
             with contextlib.suppress(OSError, Refusal):
-                if not (keep_lesson and "draft" in read_toml(self._offered)):
+                if taken or not (self._window.notice.standing or "draft" in read_toml(self._offered)):
                     self._offered.unlink()
             self._offered = None
             self._offered_lock.unlock()

@@ -124,13 +124,14 @@ class LabTab(QWidget):
         else:
             self.renew_page()
 
-    def choose_view(self, name: str) -> None:
+    def choose_view(self, name: str, keep_scene: bool) -> None:
         scene = self.document.scene
         if name == scene.view.name:
             return
         self.playback.pause()
         old, new = self._opening_scene(scene.view.name), self._opening_scene(name)
-        if same_settings(scene, old) and not same_settings(old, new) and self.document.path is None:
+        untouched = same_settings(scene, old) and self.document.path is None
+        if untouched and not keep_scene and not same_settings(old, new):
             self.document.load(new.edit({"view.name": name}))
         else:
             self.document.edit({"view.name": name, "view.frame": None, "view.panel": ""})

@@ -109,7 +109,8 @@ class Window(QMainWindow):
         return tab
 
     def show_view(self, lab: str, name: str) -> None:
-        self.tab_of(lab).choose_view(name)
+        player = self.lessons.player
+        self.tab_of(lab).choose_view(name, keep_scene=player is not None and player.challenging)
         self.show_lab(lab)
 
     def show_scene(self, scene: Scene, path: Path | None = None) -> LabTab:
@@ -156,7 +157,7 @@ class Window(QMainWindow):
         elif not self.welcome.isHidden():
             self.welcome.start_the_course()
         elif player := self.lessons.player:
-            (player.forward if direction > 0 else player.back)()
+            (player.forward if direction > 0 else self.lessons.turn_back)()
         else:
             self.tab.playback.step(direction)
 
@@ -193,7 +194,8 @@ class Window(QMainWindow):
             Qt.Key.Key_End: partial(playback.go_to, -1),
             Qt.Key.Key_Escape: self.presenter.stop,
         }
-        if player and player.predicting and player.step.question:
+        in_sight = player and not player.strayed and self.presenter.blank.isHidden()
+        if player and in_sight and player.predicting and player.step.question:
             for index in range(len(player.step.question.choices)):
                 actions[Qt.Key(Qt.Key.Key_A + index)] = actions[Qt.Key(Qt.Key.Key_1 + index)] = partial(
                     player.answer, index

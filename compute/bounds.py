@@ -1,10 +1,13 @@
 """How likely a training set is to be bad: Hoeffding's inequality, the union bound, and measured shares."""
 
 import math
+from decimal import MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+
+from compute.numbers import raised, shown
 
 Z_95 = 1.959963984540054
 
@@ -12,6 +15,15 @@ Z_95 = 1.959963984540054
 def bound(n: Any, epsilon: float, hypotheses: int = 1) -> Any:
     """P(bad) ≤ |H| · 2 exp(−2Nε²). With one hypothesis it is Hoeffding's inequality."""
     return hypotheses * 2 * np.exp(-2 * n * epsilon**2)
+
+
+def shown_bound(n: int, epsilon: float, hypotheses: int, figures: int = 4) -> str:
+    """Never 0, though it may be far too small for a float."""
+    if (value := bound(n, epsilon, hypotheses)) > 1e-290:
+        return shown(value, figures)
+    exact = Context(Emin=MIN_EMIN).exp(Decimal(math.log(2 * hypotheses) - 2 * n * epsilon**2))
+    digits, _mark, exponent = f"{exact:.{figures - 1}e}".partition("e")
+    return f"{float(digits):g}×10{raised(int(exponent))}"
 
 
 def least_size(epsilon: float, delta: float, hypotheses: int) -> float:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVB
 from app import theme
 from app.lessons import marking
 from app.lessons.player import Phase, Player
+from app.tab import views_of
 from app.widgets.icons import icon_button
 from app.widgets.inputs import Field, push_button
 from app.widgets.prose import Prose, prose_height
@@ -95,6 +96,7 @@ class Band(QFrame):
         self.leave.clicked.connect(player.window.lessons.leave)
         self.submit.clicked.connect(self._submit)
         self.field.returnPressed.connect(self._submit)
+        self.field.textChanged.connect(lambda text: setattr(player, "typed", text.strip()))
         for index, choice in enumerate(self.choices):
             choice.clicked.connect(partial(self._choose, index))
         player.changed.connect(self.show_state)
@@ -119,7 +121,7 @@ class Band(QFrame):
             return
         if self._asked != (asked := player.index if asking else -1):
             self._asked = asked
-            self.field.clear()
+            self.field.setText(player.typed)
             self.error.setText("")
         self._show_choices(question)
         self.prompt.setVisible(question.kind != "choice")
@@ -185,6 +187,12 @@ class Band(QFrame):
     def _prompt(self, question: Question) -> tuple[str, str]:
         player, look = self._player, theme.now
         if player.challenging:
+            if player.strayed and not marking.broken_rules(player.step, player.tab.document.scene):
+                name = player.step.scene.view.name
+                views = views_of(player.tab.lab)
+                title = next((view.title for view in views if view.name == name), views[0].title)
+                text = _("The challenge is marked in the view “{view}”. Return to it when you are ready.")
+                return text.format(view=_(title)), look.muted
             if player.strayed:
                 return _(
                     "Something has changed that this challenge keeps fixed. Undo it, or go back to the step."

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.lessons.player import Player
 from compute.errors import Refusal
 from compute.i18n import _
-from compute.scenes.lesson import Lesson, course, load_lesson
+from compute.scenes.lesson import MAX_STEPS, Lesson, course, load_lesson
 
 if TYPE_CHECKING:
     from app.lessons.editor import Editor
@@ -27,11 +27,11 @@ class Lessons(QObject):
         self.band: QWidget | None = None
         self.path: Path | None = None
         self.editor: Editor | None = None
-        self._name = ""
+        self._name = self._came_from = ""
         window.restyled.connect(self._build_band)
 
-    def start_shipped(self, name: str) -> None:
-        self.start(load_lesson(course()[name]), name)
+    def start_shipped(self, name: str, index: int | None = None) -> None:
+        self.start(load_lesson(course()[name]), name, index)
         self._name = name
 
     def start_file(self, lesson: Lesson, path: Path) -> None:
@@ -70,10 +70,19 @@ class Lessons(QObject):
         names = list(course())
         following = names[names.index(self._name) + 1 :] if self._name else []
         if following:
-            self.start_shipped(following[0])
+            finished = self._name
+            self.start_shipped(following[0], 0)
+            self._came_from = finished
         else:
             self.leave()
             self._window.notice.say(_("That is the end of the lesson."))
+
+    def turn_back(self) -> None:
+        """One press too many at the end of a lesson can be taken back."""
+        if self.player is not None and self.player.index == 0 and self._came_from:
+            self.start_shipped(self._came_from, MAX_STEPS)
+        elif self.player is not None:
+            self.player.back()
 
     def edit(self) -> "Editor":
         from app.lessons.editor import Editor
@@ -88,7 +97,7 @@ class Lessons(QObject):
     def _stop(self) -> None:
         if self.player is not None:
             self.player.stop()
-        self.player, self.path, self._name = None, None, ""
+        self.player, self.path, self._name, self._came_from = None, None, "", ""
         self._build_band()
 
     def _build_band(self) -> None:

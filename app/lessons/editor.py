@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from app import preferences, theme
 from app.document import same_settings
 from app.file_commands import ask_where_to_save
-from app.lessons.marking import Facts, written
+from app.lessons.marking import PLACEHOLDER, Facts, written
 from app.widgets.inputs import push_button
 from app.widgets.text import label
 from compute.errors import Refusal
@@ -83,9 +83,7 @@ class Editor(QWidget):
         )
         self.insert = self._fact_menu(_("Insert a number"), self._insert)
         self.ask = self._fact_menu(_("Ask for a number"), self._ask)
-        self._unask = self._button(
-            _("No question"), lambda: self._change_step({"question": None, "reveal": None})
-        )
+        self._unask = self._button(_("No question"), self._drop_question)
         self._play = self._button(_("Play up to this frame"), self._toggle_play)
         self._play.setCheckable(True)
         self._details = QWidget()
@@ -226,7 +224,20 @@ class Editor(QWidget):
             sides = getattr(step.scene, "domain", ((0, 1),))
             within = POINT_SHARE * max(high - low for low, high in sides)
             question = question.edit({"kind": "point", "within": within})
-        self._change_step({"question": question, **self._stretch(frame)})
+        # The text is read before the run is played, when its numbers would be other ones.
+        moved = step.text if frame and not step.question and PLACEHOLDER.search(step.text) else ""
+        question = question.edit({"reason": step.question.reason if step.question else moved})
+        self._change_step({"question": question, "text": "" if moved else step.text, **self._stretch(frame)})
+        if moved:
+            self.status.setText(
+                _("The text quotes the run, so it is now the reason, shown after the answer.")
+            )
+
+    def _drop_question(self) -> None:
+        step = self._step
+        reason = step.question.reason if step.question else ""
+        text = "\n".join(filter(None, (step.text, reason)))
+        self._change_step({"question": None, "reveal": None, "text": text})
 
     def _stretch(self, frame: int) -> dict[str, Any]:
         return {"play": (0, frame), "scene": self._step.scene.edit({"view.frame": None})} if frame else {}

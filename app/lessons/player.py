@@ -1,5 +1,6 @@
 """Takes the window through a lesson: show, ask, play, then say what the run gave."""
 
+from contextlib import suppress
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,7 @@ class Player(QObject):
         self.phase = Phase.ENDING
         self.exploring = False
         self.given: Given | None = None
+        self.typed = ""  # An answer that has not been entered yet still counts on going on.
         self.solved = False
         self.asked_facts: Facts | None = None
         self.facts: Facts | None = None
@@ -106,7 +108,7 @@ class Player(QObject):
     def go_to(self, index: int) -> None:
         self.index = max(0, min(index, len(self.lesson.steps) - 1))
         self.given, self.solved, self.asked_facts, self.facts = None, False, None, None
-        self.exploring, self.outcome = False, Outcome()
+        self.exploring, self.outcome, self.typed = False, Outcome(), ""
         self._keep(step=self.index)
         if self.step.question:
             self._show(self.step.opening(), Phase.ASKING)
@@ -116,6 +118,9 @@ class Player(QObject):
     def forward(self) -> None:
         """All that a clicker needs: reveal, skip to the end of the play, then go on."""
         if self.phase is Phase.ASKING:
+            if self.typed and self.step.question:
+                with suppress(Refusal):
+                    self.given = marking.read_answer(self.step.question, self.typed)
             self._run()
         elif self.phase in (Phase.STARTING, Phase.PLAYING) and not self.strayed:
             self._show(self.step.ending(), Phase.ENDING)

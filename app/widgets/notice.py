@@ -15,6 +15,7 @@ from app.widgets.text import label
 from compute.i18n import _
 
 MAX_CHARACTERS = 600
+Action = tuple[str, Callable[[], object]]  # A button's text, and what it does.
 
 
 class Notice(QFrame):
@@ -22,6 +23,7 @@ class Notice(QFrame):
         super().__init__(window)
         self.setObjectName("notice")
         self.faults: list[str] = []
+        self.standing: tuple[str, Action] | None = None
         self._window = window
         self._label = label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -29,13 +31,13 @@ class Notice(QFrame):
         self.button = QPushButton()
         self.button.clicked.connect(self._act)
         close = icon_button("close", _("Dismiss"))
-        close.clicked.connect(self.hide)
+        close.clicked.connect(self._end)
         row = QHBoxLayout(self)
         row.addWidget(self._label, 1)
         row.addWidget(self.button)
         row.addWidget(close)
         self._timer = QTimer(self, singleShot=True, interval=9000)
-        self._timer.timeout.connect(self.hide)
+        self._timer.timeout.connect(self._end)
         window.installEventFilter(self)
         self.hide()
 
@@ -47,7 +49,7 @@ class Notice(QFrame):
         text: str,
         bad: bool = False,
         lasting: bool = False,
-        action: tuple[str, Callable[[], object]] | None = None,
+        action: Action | None = None,
     ) -> None:
         self._label.setText(text[:MAX_CHARACTERS])
         self.setStyleSheet(f"#notice {{ border-color: {theme.now.bad if bad else theme.now.accent}; }}")
@@ -61,9 +63,14 @@ class Notice(QFrame):
         self.show()
         self._place()
 
+    def stand(self, text: str, action: Action) -> None:
+        """An offer that comes back after other notices, until it is taken or dismissed."""
+        self.standing = text, action
+        self.say(text, lasting=True, action=action)
+
     def withdraw(self, text: str) -> None:
         if self.text() == text[:MAX_CHARACTERS]:
-            self.hide()
+            self._end()
 
     def report_exception(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
@@ -85,8 +92,16 @@ class Notice(QFrame):
         return False
 
     def _act(self) -> None:
-        self.hide()
-        self._action()
+        action = self._action
+        self._end()
+        action()
+
+    def _end(self) -> None:
+        if self.standing and self.text() != self.standing[0]:
+            self.stand(*self.standing)
+        else:
+            self.standing = None
+            self.hide()
 
     def _place(self) -> None:
         px = theme.now.px

@@ -60,6 +60,18 @@ def _nudged(formula: Formula, at: tuple[float, float]) -> tuple[float, float]:
     return float(x), float(y)
 
 
+@np.errstate(all="ignore")
+def _is_kink(formula: Formula, at: tuple[float, float]) -> bool:
+    """Whether the slopes on the two sides differ by as much for a small nudge as for a larger one."""
+    point, value = np.array(at)[:, None], float(formula.value(*at))
+    wide, narrow = (
+        abs(formula.value(*(point + nudges)) + formula.value(*(point - nudges)) - 2 * value)
+        / nudges.diagonal()
+        for nudges in (np.diag(size * np.maximum(np.abs(at), 1)) for size in (1e-5, 1e-6))
+    )
+    return bool(((abs(wide - narrow) < 0.1 * wide) & (narrow > 1e-6 * max(abs(value), 1))).any())
+
+
 def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
     loss = parse(formula)
     everything = in_order([loss.tree])
@@ -114,6 +126,5 @@ def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
 
     edges = tuple(edge(*link, slope, share) for link, slope, share in zip(links, slopes, shares, strict=True))
     variables = {i: index[node] for i, node in enumerate((X, Y)) if node in inputs}
-    yield Update(
-        Graph(formula, at, tuple(map(vertex, nodes)), edges, tuple(steps), variables, _nudged(loss, at))
-    )
+    checks = _nudged(loss, at), _is_kink(loss, at)
+    yield Update(Graph(formula, at, tuple(map(vertex, nodes)), edges, tuple(steps), variables, *checks))

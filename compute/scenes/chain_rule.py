@@ -78,6 +78,7 @@ class Graph:
     steps: tuple[Step, ...]
     variables: dict[int, int]  # The vertex of the first (0) and the second (1) variable, if it occurs.
     nudged: tuple[float, float]  # The gradient by central differences, as a check.
+    is_kink: bool  # Central differences cannot tell: at the tip of |x| they give 0.
 
     def leaving(self, vertex: int) -> list[int]:
         return [index for index, edge in enumerate(self.edges) if edge.source == vertex]

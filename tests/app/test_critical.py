@@ -125,7 +125,7 @@ def test_the_escape_caption_follows_the_frame(open_lab):
     driver = open_lab("critical", preset="near-saddle")
     assert "Newton's method is drawn in" in driver.view.caption()
     driver.edit({"view.frame": 5})
-    assert driver.view.caption().startswith("None has")
+    assert driver.view.caption().startswith("By step 5, none has")
 
 
 def test_an_open_question_hides_the_verdict(open_lab):

@@ -181,3 +181,33 @@ def test_the_score_in_practice_outlives_the_page_but_not_the_network(open_lab):
         assert driver.view.score.text().endswith("0 of 1")
     driver.click(driver.button("A new network"))
     assert driver.view.score.text() == ""
+
+
+@pytest.mark.parametrize(("dismissed", "left"), [(False, 1), (True, 0)])
+def test_the_offer_outlasts_other_notices_until_it_is_dismissed(open_lab, first, dismissed, left):
+    driver = open_lab("race")
+    driver.drop(first)
+    driver.edit({"steps": 444})
+    Recovery(driver.window).close()
+    driver, recovery = relaunched(open_lab)
+    offer = driver.window.notice.text()
+    driver.press("Ctrl+Shift+C")
+    assert "clipboard" in driver.window.notice.text()
+    driver.click(driver.button("Dismiss"))
+    assert driver.window.notice.text() == offer
+    if dismissed:
+        driver.click(driver.button("Dismiss"))
+    recovery.close()
+    assert len(list(preferences.home().glob("recovery/*.toml"))) == left
+
+
+def test_text_that_quotes_the_run_becomes_the_reason_and_comes_back(open_lab):
+    driver = open_lab("race")
+    editor = writer_of(driver, "It ends at [[racer1_loss]].")
+    menu = editor.ask.menu()
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
+    step = editor.lesson.steps[0]
+    assert (step.text, step.question.reason) == ("", "It ends at [[racer1_loss]].")
+    driver.click(driver.button("No question"))
+    assert editor.lesson.steps[0].text == "It ends at [[racer1_loss]]."

@@ -196,7 +196,12 @@ class ChainRuleView(View[BackpropScene]):
         found = [graph.vertices[vertex].gradient for vertex in graph.variables.values()]
         nudged = [graph.nudged[i] for i in graph.variables]
         slack = 1e-8 * max(abs(graph.vertices[-1].value), 1)
-        if all(math.isclose(a, b, rel_tol=1e-4, abs_tol=slack) for a, b in zip(found, nudged, strict=True)):
+        agrees = all(
+            math.isclose(*pair, rel_tol=1e-4, abs_tol=slack) for pair in zip(found, nudged, strict=True)
+        )
+        if agrees and graph.is_kink:
+            text = _("This point is on a kink, where the slope jumps. Its derivative is only a convention.")
+        elif agrees:
             text = _(
                 "One pass forward and one back gave every derivative. Nudging each variable agrees: {nudged}."
             )

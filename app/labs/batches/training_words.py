@@ -36,6 +36,9 @@ def accuracy_title(sweep: Sweep, frame: int) -> str:
 
 def caption(sweep: Sweep, frame: int) -> str:
     small, large = sweep.runs[0], sweep.runs[-1]
+    if sweep.course.compare == "epochs":  # As in the table of claims, any size that does better will serve.
+        beating = large.at(frame).train_accuracy + SAME_FIT
+        small = next((run for run in sweep.runs if run.at(frame).train_accuracy > beating), small)
     one, other = small.at(frame), large.at(frame)
     numbers = {
         "small": f"{small.batch_size:,}",
@@ -81,6 +84,11 @@ def caption(sweep: Sweep, frame: int) -> str:
             "Size {large} gets only {other} of its own training set right: "
             "poor optimization, not overfitting. "
             "It is at update {few}, and size {small} at update {many}."
+        )
+    elif other.train_accuracy - one.train_accuracy > SAME_FIT:
+        text = _(
+            "In equal epochs it is size {small} that falls behind here, "
+            "with {one} of the training set right against {other} for size {large}."
         )
     else:
         text = _(

@@ -1,12 +1,14 @@
 """What Twenty examples says about a frame: its equation, caption and facts."""
 
+import math
+
 import numpy as np
 
 from app.view import Fact
 from app.widgets.equation import Plain, Tex
 from compute.i18n import _, ngettext
 from compute.numbers import shown, shown_pair
-from compute.scenes.batches.fit import LEVEL, SHUFFLES, Fit
+from compute.scenes.batches.fit import LEVEL, POOR, SHUFFLES, Descent, Fit
 
 PREDICTIONS = {"line": "w x_n + b", "wave": r"\sin(w x_n + b)"}
 
@@ -26,13 +28,23 @@ def equation(fit: Fit, frame: int, colour: str, concealed: bool) -> list[Plain]:
     return pieces
 
 
+def _has_climbed(fit: Fit, run: Descent) -> bool:
+    """By more than noise would explain, even from a start at the best fit."""
+    return bool(run.losses[-1] > 2 * max(run.losses[0], fit.examples.true_loss) + POOR)
+
+
 def _ending(fit: Fit) -> str:
     outcome = fit.outcome
-    if outcome == "diverged":
-        if fit.full.diverged:
-            return _("Even the full batch diverges: the learning rate is too large.")
+    if fit.full.diverged:
+        return _("Even the full batch diverges: the learning rate is too large.")
+    if _has_climbed(fit, fit.full):
         return _(
-            "Size {size} diverges at a rate that the full batch can bear: some batches are much steeper."
+            "Even the full batch climbs, from a loss of {first} to {last}: the learning rate is too large."
+        )
+    if outcome == "diverged":
+        return _(
+            "Size {size} diverges, while the full batch goes from a loss of {first} to {last}: "
+            "some batches are much steeper."
         )
     if outcome == "same":
         return _(
@@ -54,6 +66,13 @@ def _ending(fit: Fit) -> str:
             "The full batch is stuck at a loss of {full}, and size {size} ends at {small}, still a poor fit. "
             "It ends outside the trap with {escapes} of {shuffles} shuffles."
         )
+    if _has_climbed(fit, fit.small):
+        return _(
+            "Size {size} climbs from a loss of {first} to {small}, while the full batch ends at {full}: "
+            "the learning rate is too large for such batches."
+        )
+    if math.isclose(fit.small.losses[-1], fit.full.losses[-1], rel_tol=0.005, abs_tol=1e-20):
+        return _("Both runs end at about the same loss, {full}.")
     if outcome == "small_lower":
         return _(
             "In the same epochs, {updates} noisy updates reach a loss of {small}; "
@@ -71,6 +90,8 @@ def caption(fit: Fit, frame: int) -> str:
         "size": small.batch_size,
         "full": shown(full.losses[epoch], 3),
         "small": shown(small.losses[frame], 3),
+        "first": shown(full.losses[0], 3),
+        "last": shown(full.losses[-1], 3),
         "updates": f"{frame:,}",
         "epoch": epoch,
         "escapes": fit.escapes,
@@ -99,16 +120,23 @@ def caption(fit: Fit, frame: int) -> str:
             )
         return text.format(whole=shown(whole_slope, 2), own=shown(slope, 2), **numbers)
     if small.losses[frame + 1] > small.losses[frame] and small.per_epoch > 1:
-        text = _(
-            "The next update is made for this batch alone, "
-            "and raises the loss on all examples from {small} to {next}."
-        )
+        if fit.racer.optimizer == "gd" and fit.racer.lookahead is None:
+            text = _(
+                "The next update is made for this batch alone, "
+                "and raises the loss on all examples from {small} to {next}."
+            )
+        else:
+            text = _("The next update raises the loss on all examples from {small} to {next}.")
         return text.format(next=shown(small.losses[frame + 1], 3), **numbers)
     if frame % small.per_epoch == 0:
         return _(
             "After epoch {epoch}, size {size} has made update {updates} and is at a loss of {small}; "
             "the full batch has made update {epoch} and is at {full}."
         ).format(**numbers)
+    before, after = fit.examples.loss(small.points[frame : frame + 2].T, small.batch(frame))
+    if after >= before:
+        text = _("The next update does not lower even this batch's own loss, {loss}.")
+        return text.format(loss=shown(before, 3))
     return _(
         "Size {size} steps down this batch's own surface, and its loss on all examples is {small}; "
         "the full batch, at {full}, must see all examples before it moves."

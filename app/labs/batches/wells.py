@@ -24,6 +24,7 @@ from compute.scenes.batches.wells import ELSEWHERE, FLAT, SHARP, Crowd, Wells
 
 PLACES = ("sharp", "flat", "elsewhere")
 SHAPES: tuple[Shape, Shape] = ("triangle_down", "square")
+EQUALLY_SHARP = 1.1  # Curvatures within this factor.
 NAMES = (N_("sharp"), N_("flat"), N_("neither"))
 
 
@@ -213,6 +214,12 @@ class WellsView(TableTaker):
         wells, shift, (sharp, flat, elsewhere) = self.wells, self.scene.wells.shift, self.tally[:, self.frame]
         if not wells.minima:
             return _("There are not two minima in view to compare: zoom out, or change the training loss.")
+        most, least = (minimum.curvature for minimum in wells.minima)
+        if most <= EQUALLY_SHARP * least:
+            return _(
+                "The two minima are about equally sharp, with curvatures of {most} and {least}, "
+                "so this surface cannot show what flatness gains."
+            ).format(most=shown(most, 3), least=shown(least, 3))
         costs = {
             "shift": shown(shift, 3),
             "sharp": shown(wells.cost(SHARP, shift), 2, steady=True),

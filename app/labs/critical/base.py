@@ -40,7 +40,10 @@ TIPS = {
     "lr": N_("The learning rate η multiplies the gradient in each step."),
     "stride": N_("s is the length of a step along the eigenvector u₁."),
 }
-UNDEFINED = N_("The loss or its slope is not defined at the probe. Move it.")
+NO_DERIVATIVES = {
+    "undefined": N_("The loss or its slope is not defined at the probe. Move it."),
+    "kink": N_("A kink: the slope jumps here, so there is no true gradient or Hessian. It counts as g = 0."),
+}
 _SNAP = 0.03  # Of the picture's side.
 _LONGEST_SHOWN = 110
 _MOST_LABELLED = 30  # Labels would cover more points than this, and the tally names the marks.

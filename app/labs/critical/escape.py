@@ -80,6 +80,10 @@ class EscapeView(PlayingView):
         more.slider("newton_lr", _("Newton's rate η"), 0.01, 1.0, log=True, tip=_(NEWTON))
         more.number("seed", _("seed of the noise"))
 
+    @property
+    def _point(self) -> str:
+        return _("the maximum") if self.local.reading.kind == "maximum" else _("the saddle")
+
     def _colour(self, name: str) -> str:
         return theme.now.series[METHODS[name].colour]
 
@@ -107,7 +111,10 @@ class EscapeView(PlayingView):
         with self.chart.drawing(x=(0, self.frames() - 1), y=self.local.loss_range if future else None):
             if saddle is not None and future:
                 self.chart.rule(
-                    "saddle", y=self.local.saddle_loss, style=DOTTED, label=_("the saddle's height")
+                    "saddle",
+                    y=self.local.saddle_loss,
+                    style=DOTTED,
+                    label=_("the height of {point}").format(point=self._point),
                 )
             for name, run in runs.items():
                 losses = run.losses if future else run.losses[: self.frame + 1]
@@ -126,9 +133,9 @@ class EscapeView(PlayingView):
         )
 
     def marks(self) -> Sequence[Mark]:
-        text = _("{name} is clear of the saddle")
+        text = _("{name} is clear of {point}")
         return [
-            Mark(step, text.format(name=_(METHODS[name].title)), self._colour(name))
+            Mark(step, text.format(name=_(METHODS[name].title), point=self._point), self._colour(name))
             for name, step in self.local.escaped.items()
             if step is not None
         ]
@@ -144,19 +151,24 @@ class EscapeView(PlayingView):
             name for name, run in local.runs.items() if name not in out and run.verdict.status == "saddle"
         ]
         if not out:
-            verdict = _("None has got clearly below the saddle by step {step}.").format(
-                step=f"{self.frame:,}"
+            verdict = _("By step {step}, none has got clearly below {point} to stay.").format(
+                step=f"{self.frame:,}", point=self._point
             )
         else:
             text = _(
-                "{name} is the first to get clearly below the saddle, at step {step}; {count} of 5 "
+                "{name} is the first to get clearly below {point}, at step {step}; {count} of 5 "
                 "are out by now."
             )
             verdict = text.format(
-                name=_(METHODS[out[0]].title), step=f"{local.escaped[out[0]]:,}", count=len(out)
+                name=_(METHODS[out[0]].title),
+                point=self._point,
+                step=f"{local.escaped[out[0]]:,}",
+                count=len(out),
             )
         if self.frame < self.frames() - 1:
             return verdict
+        if lost := sum(run.verdict.status == "diverged" for run in local.runs.values()):
+            verdict += " " + _("Runs that have diverged: {count}.").format(count=lost)
         if "momentum" in held and local.reading.is_critical:
             reason = _("Exactly on it g = 0, so even momentum has nothing to build on.")
         elif "newton" in held and not local.reading.is_critical:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app import theme
-from app.labs.critical.base import UNDEFINED, CriticalView, plain
+from app.labs.critical.base import NO_DERIVATIVES, CriticalView, plain
 from app.labs.critical.blocks import Blank, matrix
 from app.labs.critical.marks import across, bend_colour
 from app.view import Fact
@@ -147,8 +147,8 @@ class HandView(CriticalView):
 
     def caption(self) -> str:
         local, reading = self.local, self.reading
-        if self.frame >= GRADIENT and reading.kind == "undefined":
-            return _(UNDEFINED)
+        if self.frame >= GRADIENT and reading.kind in NO_DERIVATIVES:
+            return _(NO_DERIVATIVES[reading.kind])
         if local.form < 0:
             form = _("Since Hu = λu, uᵀHu = λ‖u‖². This is negative, so the surface bends down along u.")
         elif local.form > 0:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app import theme
-from app.labs.critical.base import TIPS, UNDEFINED, PlayingView
+from app.labs.critical.base import NO_DERIVATIVES, TIPS, PlayingView
 from app.labs.critical.blocks import stack
 from app.labs.critical.marks import NAMES, across, bend_colour, eigenvector_arrows
 from app.view import Fact
@@ -35,9 +35,8 @@ _VERDICTS = {
         "this is. The Ring view can."
     ),
     "flat": N_("Flat ground: the gradient is zero here and all around, to the last digit."),
-    "kink": N_("A kink: the slope jumps here, so there is no true gradient or Hessian. It counts as g = 0."),
     "slope": N_("Not a critical point: ‖g‖ = {norm}."),
-    "undefined": UNDEFINED,
+    **NO_DERIVATIVES,
 }
 
 
@@ -136,7 +135,11 @@ class ProbeView(PlayingView):
             )
         elif self.stuck and self.reading.kind != "slope":
             text = _("Gradient descent has not moved by step {step}. A step along u₁ would get it out.")
-            if self.reading.kind == "maximum":
+            if self.scene.slide and self.reading.can_escape:
+                text = _(
+                    "Gradient descent has not moved by step {step}: this step along u₁ is too long to help."
+                )
+            elif self.reading.kind == "maximum":
                 text = _("Gradient descent has still not moved by step {step}.")
         else:
             text = _("Gradient descent from here has a loss of {loss} at step {step}.")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app import theme
-from app.labs.critical.base import TIPS, UNDEFINED, CriticalView, with_headroom
+from app.labs.critical.base import NO_DERIVATIVES, TIPS, CriticalView, with_headroom
 from app.labs.critical.blocks import stack
 from app.labs.critical.marks import bend_colour
 from app.view import Fact
@@ -78,8 +78,8 @@ class SlicesView(CriticalView):
 
     def caption(self) -> str:
         kind, own = self.reading.kind, self.local.slices[2].shape
-        if kind == "undefined":
-            return _(UNDEFINED)
+        if kind in NO_DERIVATIVES:
+            return _(NO_DERIVATIVES[kind])
         if len(self.on_show) == 1:
             if own != "minimum":
                 return _("Seen along v, the probe is not at a minimum.")

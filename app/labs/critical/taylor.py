@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app import theme
-from app.labs.critical.base import TIPS, UNDEFINED, CriticalView, with_headroom
+from app.labs.critical.base import NO_DERIVATIVES, TIPS, CriticalView, with_headroom
 from app.labs.critical.blocks import stack
 from app.view import Fact
 from app.widgets.chart import DASHED, DOTTED, Chart
@@ -87,8 +87,8 @@ class TaylorView(CriticalView):
 
     def caption(self) -> str:
         taylor = self.local
-        if self.reading.kind == "undefined":
-            return _(UNDEFINED)
+        if self.reading.kind in NO_DERIVATIVES:
+            return _(NO_DERIVATIVES[self.reading.kind])
         if not np.isfinite(taylor.actual):
             return self.with_hint(_("The loss is not defined at θ."), _("Drag θ nearer to the probe."))
         if self.reading.is_critical and taylor.order == 2:

@@ -12,7 +12,7 @@ from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
 from app.widgets.equation import Equation, Line, Plain
 from app.widgets.inspector import Inspector
 from app.widgets.stage import Stage
-from compute.bounds import bound, least_size, samples_needed
+from compute.bounds import bound, least_size, samples_needed, shown_bound
 from compute.i18n import N_, _
 from compute.numbers import shown
 from compute.scenes.generalization import MAX_N, GeneralizationScene
@@ -22,7 +22,7 @@ def bound_line(n: int, epsilon: float, hypotheses: int, concealed: bool) -> Line
     formula = explained(
         r"P(\mathrm{bad}) \leq |H| \cdot 2\,\mathrm{exp}({-2}N\varepsilon^2)", "hypotheses", "n", "epsilon"
     )
-    answer = "?" if concealed else shown(bound(n, epsilon, hypotheses))
+    answer = "?" if concealed else shown_bound(n, epsilon, hypotheses)
     return [
         formula,
         Plain(f"= {hypotheses:,} · 2 exp(−2 · {n:,} · {epsilon:g}²)"),
@@ -113,13 +113,12 @@ class CalculatorView(View[GeneralizationScene]):
 
     def caption(self) -> str:
         scene = self.scene
-        limit = bound(scene.n, scene.epsilon, scene.hypotheses)
         if scene.n >= self.needed:
             text = _(
                 "{n:,} examples are enough: with probability at least 1 − δ, h_train is at most 2ε = "
                 "{gap:g} worse than h_all. The fewest that will do is {needed:,}."
             )
-        elif limit >= 1:
+        elif bound(scene.n, scene.epsilon, scene.hypotheses) >= 1:
             text = _(
                 "With {n:,} examples the bound is above 1 and says nothing; {needed:,} would bring it down "
                 "to δ = {delta:g}."
@@ -129,7 +128,10 @@ class CalculatorView(View[GeneralizationScene]):
                 "With {n:,} examples the bound is {bound}, still above δ = {delta:g}; {needed:,} would be "
                 "enough."
             )
-        numbers = {"gap": 2 * scene.epsilon, "bound": shown(limit, 3)}
+        numbers = {
+            "gap": 2 * scene.epsilon,
+            "bound": shown_bound(scene.n, scene.epsilon, scene.hypotheses, 3),
+        }
         return text.format(n=scene.n, needed=self.needed, delta=scene.delta, **numbers)
 
     def facts(self) -> dict[str, Fact]:

@@ -113,14 +113,15 @@ class DrawView(DataView):
         compared = [("train", "train"), ("train", "all"), ("all", "all")] + [("train", "test")] * (
             sample.test is not None
         )
-        known = 1 if self.concealed and self.frame == TRAIN else len(compared)
+        # Until the curves are compared, the losses on all the data are not known.
+        unknown = () if self.frame > TRAIN else ("all", "test") if self.concealed else ("all",)
         self.losses.set_lines(
             *(
                 [
                     loss(h, data, _colour(data)),
-                    Plain(f"= {self._loss(h, data):.3f}" if place < known else "= ?"),
+                    Plain("= ?" if data in unknown else f"= {self._loss(h, data):.3f}"),
                 ]
-                for place, (h, data) in enumerate(compared)
+                for h, data in compared
             )
         )
 

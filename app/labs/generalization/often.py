@@ -13,7 +13,7 @@ from app.widgets.chart import DOTTED, Chart
 from app.widgets.equation import Equation, Plain
 from app.widgets.inspector import Inspector
 from app.widgets.stage import Stage
-from compute.bounds import bound, confidence_interval
+from compute.bounds import bound, confidence_interval, shown_bound
 from compute.i18n import N_, _
 from compute.numbers import shown
 from compute.scenes.generalization import Draws, Sweep
@@ -118,8 +118,7 @@ class OftenView(DataView):
 
     def caption(self) -> str:
         draws, (bad, trials) = self.draws, self._tally()
-        limit = bound(draws.n, draws.epsilon, draws.hypotheses)
-        if limit >= 1:
+        if bound(draws.n, draws.epsilon, draws.hypotheses) >= 1:
             text = _(
                 "{bad:,} of {trials:,} draws were bad ({share}%). The bound, {bound}, is above 1 and says "
                 "nothing."
@@ -140,7 +139,8 @@ class OftenView(DataView):
             why = _(
                 "Hoeffding’s inequality must hold for any data, so it is cautious even for one threshold."
             )
-        numbers = {"share": shown(100 * bad / trials, 3), "bound": shown(limit, 3), "ways": draws.n + 1}
+        limit = shown_bound(draws.n, draws.epsilon, draws.hypotheses, 3)
+        numbers = {"share": shown(100 * bad / trials, 3), "bound": limit, "ways": draws.n + 1}
         return f"{text} {why}".format(
             bad=bad, trials=trials, hypotheses=draws.hypotheses, n=draws.n, **numbers
         )

@@ -46,7 +46,8 @@ def race_caption(paths: Paths, chosen: int, frame: int) -> str:
     if first is None or frame == 0 or len(names) == 1:
         return sentence
     lowest = loss_at(paths.runs[first], frame)
-    margin = 1e-6 * abs(paths.runs[first].losses[0] - lowest)
+    # Too little to see beside the whole descent, and beside the loss itself unless that has all but gone.
+    margin = min(1e-6 * abs(paths.runs[first].losses[0] - lowest), max(1e-3 * abs(lowest), 1e-6))
     level = [run for run in paths.runs if loss_at(run, frame) <= lowest + margin]
     if len(level) == len(names):
         standing = _("All have about the same loss.")

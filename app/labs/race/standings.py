@@ -174,6 +174,11 @@ class StandingsView(RacingView):
         racer, steps = self._ranked[0]
         if steps is None:
             first = _("No racer reaches the target.")
+        elif steps == 0:
+            first = _("The start already meets the target, so the target cannot rank the racers.")
+        elif (count := sum(arrival == steps for _racer, arrival in self._ranked)) > 1:
+            first = _("{count} racers reach the target together, at step {step}.")
+            first = first.format(count=count, step=f"{steps:,}")
         else:
             first = _("{name} reaches the target first, at step {step}.")
             first = first.format(name=self.names[racer], step=f"{steps:,}")

@@ -147,6 +147,8 @@ class StepView(RacingView):
             words = _(
                 "{name} steps {step}: dividing by σ gives each parameter its own rate, {first} and {second}."
             )
+        elif account.sigma is not None:
+            words = _("{name} steps {step}, and both parameters have the same rate here, {first}.")
         elif "past" in by_role and by_role["past"].any():
             with np.errstate(all="ignore"):
                 opposed = by_role["past"] @ by_role["push"] < 0
