@@ -31,13 +31,13 @@ class _Source:
 
 class Document(QObject):
     changed = Signal()
+    left_unsaved = Signal(str)  # The name of a file whose changes something else has displaced.
 
     def __init__(self, scene: Scene, gesture: Callable[[], int | None], parent: QObject) -> None:
         super().__init__(parent)
         self.scene = scene
-        # Unsaved changes to files that have left the screen, each with its origin. Recovery keeps them.
-        self.set_aside: dict[Path, tuple[Scene, Scene]] = {}
-        self.just_loaded = False  # Whether the last change brought another file, preset or lesson step.
+        self.just_edited = False  # Whether the last change was an edit, and no loading, Reset or Undo.
+        self._aside: dict[Path, tuple[Scene, _Source]] = {}
         self._source = _Source(scene, None)
         self._gesture = gesture
         self._last_gesture: int | None = None
@@ -56,6 +56,11 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         return not same_settings(self.scene, self.origin)
+
+    @property
+    def set_aside(self) -> list[tuple[Scene, Scene, Path]]:
+        """Unsaved changes that have left the screen, each with its origin and file. Recovery keeps them."""
+        return [(scene, source.origin, path) for path, (scene, source) in self._aside.items()]
 
     @property
     def can_undo(self) -> bool:
@@ -79,17 +84,19 @@ class Document(QObject):
                     self._remember()
                 self._last_gesture = gesture
         if scene != self.scene:
-            self.scene, self.just_loaded = scene, False
+            self.scene, self.just_edited = scene, True
             self.changed.emit()
 
     def load(self, scene: Scene, path: Path | None = None) -> None:
-        if scene != self.scene:
-            self._remember()
-        self._become(scene, _Source(scene, path))
+        self.restore(scene, scene, path)
 
     def restore(self, scene: Scene, origin: Scene, path: Path | None) -> None:
-        self._remember()
+        unsaved = self.path if self.modified else None
+        if scene != self.scene or unsaved:
+            self._remember()
         self._become(scene, _Source(origin, path))
+        if unsaved:
+            self.left_unsaved.emit(unsaved.name)
 
     def reset(self) -> None:
         if self.origin != self.scene:
@@ -102,6 +109,7 @@ class Document(QObject):
             scene = scene.edit({"title": "", "note": ""})  # They described the preset, not this.
         save_scene(scene, path)
         self._source.path = path
+        self._aside.pop(path, None)
         for _scene, source in (*self._past, *self._future, (scene, self._source)):
             if source.path == path:
                 source.origin = scene
@@ -123,9 +131,7 @@ class Document(QObject):
 
     def _become(self, scene: Scene, source: _Source) -> None:
         if self.path and self.modified:
-            self.set_aside[self.path] = self.scene, self.origin
-        if source.path:
-            self.set_aside.pop(source.path, None)
-        self.just_loaded = source is not self._source
-        self.scene, self._source, self._last_gesture = scene, source, None
+            self._aside[self.path] = self.scene, self._source
+        self._aside = {path: kept for path, kept in self._aside.items() if kept[1] is not source}
+        self.scene, self._source, self._last_gesture, self.just_edited = scene, source, None, False
         self.changed.emit()

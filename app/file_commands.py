@@ -1,15 +1,17 @@
 """Opening, saving and dropping files."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from app import preferences
 from compute.errors import Refusal
 from compute.i18n import _
+from compute.scenes.base import Scene
 from compute.scenes.lesson import Lesson, load
-from compute.scenes.storage import SUFFIX
+from compute.scenes.storage import SUFFIX, as_table
 
 if TYPE_CHECKING:
     from app.window import Window
@@ -29,6 +31,16 @@ def ask_where_to_save(window: QWidget, title: str, name: str, kinds: dict[str, s
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return path
+
+
+def may_replace(window: QWidget, path: Path, known: Scene | Lesson) -> bool:
+    """Asks first if the file no longer holds what was opened from it or saved to it."""
+    with suppress(Refusal):
+        if not path.exists() or as_table(load(path), path.parent) == as_table(known, path.parent):
+            return True
+    button = QMessageBox.StandardButton
+    question = _("This file has changed since you opened it. Replace it with your version?")
+    return QMessageBox.question(window, path.name, question, button.Yes | button.No, button.No) == button.Yes
 
 
 class FileCommands:
@@ -64,6 +76,8 @@ class FileCommands:
         if ask or path is None:
             name = path.stem if path else tab.lab.name
             path = ask_where_to_save(self._window, _("Save scene"), name, {SUFFIX: _("Slopewise scene")})
+        elif not may_replace(self._window, path, tab.document.origin):
+            return
         if path is None:
             return
         try:

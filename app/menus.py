@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from app import language, preferences
 from app.lessons import progress
+from app.waiting import retire
 from compute.errors import Refusal
 from compute.files import read_toml
 from compute.i18n import LANGUAGES, _
@@ -29,7 +30,7 @@ def build_menus(window: "Window") -> None:
     for action in window.actions():
         window.removeAction(action)
     for menu in window.menuBar().findChildren(QMenu):
-        menu.deleteLater()
+        retire(menu)
     window.menuBar().clear()
     for build in (_file_menu, _edit_menu, _play_menu, _view_menu):
         build(window)

@@ -19,7 +19,7 @@ from compute.errors import Refusal
 from compute.files import read_toml, write_atomically
 from compute.i18n import _
 from compute.scenes.base import Scene
-from compute.scenes.lesson import parse_lesson
+from compute.scenes.lesson import Lesson, parse_lesson
 from compute.scenes.storage import as_table, parse_scene
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ class Recovery(QObject):
         self._timer = QTimer(self, interval=SAVE_EVERY_MS)
         self._timer.timeout.connect(self.save)
         self._timer.start()
+        window.restyled.connect(self._restyle_offer)
 
     def offer(self) -> None:
         left = sorted(self._folder.glob("*.toml"), key=lambda path: -path.stat().st_mtime)
@@ -62,6 +63,10 @@ class Recovery(QObject):
         message = _("There is unsaved work from the last time.")
         self._window.notice.stand(message, (_("Restore it"), self.restore))
 
+    def _restyle_offer(self) -> None:
+        if self._window.notice.standing:
+            self._say_offer()
+
     def restore(self) -> None:
         window = self._window
         if self._offered is None:
@@ -71,12 +76,13 @@ class Recovery(QObject):
             table = read_toml(self._offered)
             if draft := table.get("draft"):
                 lesson = parse_lesson(draft["lesson"], self._folder)
-                if not window.lessons.edit().load(lesson, _path_in(draft), saved=False):
+                origin = parse_lesson(draft["origin"], self._folder) if "origin" in draft else Lesson()
+                if not window.lessons.edit().load(lesson, _path_in(draft), origin):
                     self._say_offer()
                     return
             for entry in table.get("tabs", []):
-                origin, scene = (parse_scene(entry[key], self._folder) for key in ("origin", "scene"))
-                window.tab_of(scene.lab).document.restore(scene, origin, _path_in(entry))
+                first, scene = (parse_scene(entry[key], self._folder) for key in ("origin", "scene"))
+                window.tab_of(scene.lab).document.restore(scene, first, _path_in(entry))
             window.show_lab(table.get("lab", window.tab.lab.name))
         except Refusal as refusal:
             window.notice.say(str(refusal), bad=True, lasting=True)
@@ -97,6 +103,8 @@ class Recovery(QObject):
             table["tabs"].append({"path": str(path or ""), **scenes})
         if editor and draft:
             table["draft"] = {"path": str(editor.path or ""), "lesson": as_table(draft, self._folder)}
+            if editor.origin.steps:
+                table["draft"]["origin"] = as_table(editor.origin, self._folder)
         try:
             if work[0] or draft:
                 write_atomically(self._path, tomli_w.dumps(table).encode())
@@ -121,7 +129,7 @@ class Recovery(QObject):
         """Each with its origin and file. The one on show comes last, so the others are restored under it."""
         for tab in self._window.tabs.values():
             document = tab.document
-            yield from ((scene, origin, path) for path, (scene, origin) in document.set_aside.items())
+            yield from document.set_aside
             if document.modified or document.path:
                 yield document.scene, document.origin, document.path
 

@@ -8,7 +8,7 @@ LABS = "edges", "generalization"
 
 
 class SharedData:
-    """An open file follows only an edit of the data that it shares. Nothing that is loaded changes it."""
+    """An open file follows only an edit of the data that it shares: never a preset, a Reset or an Undo."""
 
     def __init__(self) -> None:
         self._data: dict[Document, object] = {}
@@ -25,5 +25,5 @@ class SharedData:
         if data is before or data == before:
             return
         for document, held in self._data.items():
-            if held != data and (document.path is None or (held == before and not source.just_loaded)):
+            if held != data and (document.path is None or (held == before and source.just_edited)):
                 document.edit({"data": data})

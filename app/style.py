@@ -1,6 +1,6 @@
 """Dresses Qt's own widgets in the theme."""
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QPalette, QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from app import theme
@@ -82,6 +82,7 @@ def apply_theme(application: QApplication, look: Theme) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(look.faint))
+    QPixmapCache.clear()  # Icons are kept by palette, so the old ones would never be asked for again.
     application.setPalette(palette)
     application.setFont(look.font(15))
     application.setStyleSheet(_sheet(look))

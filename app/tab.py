@@ -16,6 +16,7 @@ from app.document import Document, same_settings
 from app.playback import Playback
 from app.results import Results
 from app.view import Fact, View
+from app.waiting import retire
 from app.widgets.inspector import Inspector
 from app.widgets.notice import Notice
 from app.widgets.stage import Stage
@@ -74,6 +75,7 @@ class LabTab(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self.document.changed.connect(self._scene_changed)
+        self.document.left_unsaved.connect(self._tell_of_unsaved)
         self.results.changed.connect(self.refresh_soon)
         self.results.crashed.connect(notice.report_fault)
         link.compiling_changed.connect(self.refresh_soon)
@@ -179,7 +181,7 @@ class LabTab(QWidget):
             self.renew_page()
             self.stage = Stage(self.view)  # A command that comes meanwhile finds no panels.
             page.hide()
-            page.deleteLater()
+            retire(page)
         return page is not None
 
     def refresh_soon(self, streaming: bool = False) -> None:
@@ -251,6 +253,9 @@ class LabTab(QWidget):
             self.results.follow(self.document.scene)
             self._refresh_within(PATIENCE_MS if self.results.busy else 0)
 
+    def _tell_of_unsaved(self, file: str) -> None:
+        self.notice.say(_("Your changes to {file} are not saved. Undo goes back to them.").format(file=file))
+
     def _view_type(self) -> type[View[Any]]:
         views = views_of(self.lab)
         return next((view for view in views if view.name == self.document.scene.view.name), views[0])
@@ -280,7 +285,7 @@ class LabTab(QWidget):
     def _build_page(self) -> None:
         self.discard_page()
         px = theme.now.px
-        self.view.deleteLater()
+        retire(self.view)
         self.view = self._view_type()(self)
         self.stage = Stage(self.view)
         self.inspector = Inspector(self.view)

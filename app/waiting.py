@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QEventLoop, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 T = TypeVar("T")
@@ -25,6 +26,14 @@ def wait_until(condition: Callable[[], object], seconds: float = 300) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"Nothing came within {seconds} s.")
         wait(0.002)
+
+
+def retire(owner: QObject) -> None:
+    """Delete it once no dialog is open. Qt crashes on returning to a deleted control that opened one."""
+    if QApplication.activeModalWidget():
+        QTimer.singleShot(200, owner, partial(retire, owner))
+    else:
+        owner.deleteLater()
 
 
 def aside(work: Callable[[], T]) -> T:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QProgressDialog, QWidget
 
@@ -16,7 +16,7 @@ from app.export.studio import Pace, settle
 from app.export.table import save_table
 from app.file_commands import ask_where_to_save
 from app.lessons import progress
-from app.waiting import aside, wait_until
+from app.waiting import aside
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.lesson import Lesson
@@ -63,7 +63,9 @@ def _widget(window: "Window", panel: str) -> QWidget:
 
 
 def copy_picture(window: "Window", panel: str = "") -> None:
-    wait_until(lambda: window.tab.on_show)
+    if not window.tab.on_show:
+        QTimer.singleShot(10, window, partial(copy_picture, window, panel))
+        return
     widget = _widget(window, panel)
     QGuiApplication.clipboard().setImage(figure.picture(widget, 2 * widget.width()))
     window.notice.say(_("The picture is on the clipboard."))

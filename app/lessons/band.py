@@ -117,12 +117,12 @@ class Band(QFrame):
         self.words.set_text(self._words(), look.muted if strayed else look.ink)
         self._side.setVisible(question is not None)
         self.setFixedHeight(look.px(LOW_HEIGHT if player.exploring and self._can_be_low() else HEIGHT))
-        if question is None:
-            return
         if self._asked != (asked := player.index if asking else -1):
             self._asked = asked
             self.field.setText(player.typed)
             self.error.setText("")
+        if question is None:
+            return
         self._show_choices(question)
         self.prompt.setVisible(question.kind != "choice")
         self.prompt.set_text(*self._prompt(question))

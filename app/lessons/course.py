@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from app.lessons.player import Player
+from app.waiting import retire
+from compute import i18n
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.lesson import MAX_STEPS, Lesson, course, load_lesson
@@ -29,6 +31,7 @@ class Lessons(QObject):
         self.editor: Editor | None = None
         self._name = self._came_from = ""
         window.restyled.connect(self._build_band)
+        window.restyled.connect(self._translate_editor)
 
     def start_shipped(self, name: str, index: int | None = None) -> None:
         self.start(load_lesson(course()[name]), name, index)
@@ -38,6 +41,8 @@ class Lessons(QObject):
         # By title, so that the answers stay when the file is moved or a corrected one is sent.
         self.start(lesson, f"file:{lesson.title or path.name}")
         self.path = path
+        if self.editor is not None and self.editor.path == path and not self.editor.unsaved:
+            self.editor.load(lesson, path)
 
     def start(self, lesson: Lesson, key: str, index: int | None = None) -> None:
         self._stop()
@@ -93,6 +98,13 @@ class Lessons(QObject):
         self.editor.raise_()
         self.editor.activateWindow()
         return self.editor
+
+    def _translate_editor(self) -> None:
+        if (old := self.editor) is not None and old.language != i18n.language():
+            self.editor = type(old)(self._window)
+            self.editor.take_over(old)
+            old.hide()
+            retire(old)
 
     def _stop(self) -> None:
         if self.player is not None:

@@ -1,10 +1,11 @@
 """Writing a lesson from the views on screen, with no text editor."""
 
+import time
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import (
     QFormLayout,
@@ -21,10 +22,11 @@ from PySide6.QtWidgets import (
 
 from app import preferences, theme
 from app.document import same_settings
-from app.file_commands import ask_where_to_save
+from app.file_commands import ask_where_to_save, may_replace
 from app.lessons.marking import PLACEHOLDER, Facts, written
 from app.widgets.inputs import push_button
 from app.widgets.text import label
+from compute import i18n
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.lesson import Lesson, Question, Step, save_lesson
@@ -37,12 +39,11 @@ POINT_SHARE = 0.08  # Of the map's longer side: how near a click must be.
 
 
 class Editor(QWidget):
-    changed = Signal()
-
     def __init__(self, window: "Window") -> None:
         super().__init__(window, Qt.WindowType.Tool)
         self._window = window
-        self.lesson = self._saved = Lesson()
+        self.lesson = self.origin = Lesson()  # The origin is what was opened or saved.
+        self.language = i18n.language()
         self.path: Path | None = None
         self._removed: list[tuple[int, Step]] = []
         self._tried: Lesson | None = None
@@ -115,22 +116,28 @@ class Editor(QWidget):
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.lesson.steps) and self.lesson != self._saved
+        return bool(self.lesson.steps) and self.lesson != self.origin
 
     @property
     def _step(self) -> Step:
         return self.lesson.steps[self.steps.currentRow()]
 
-    def load(self, lesson: Lesson, path: Path | None, saved: bool = True) -> bool:
+    def load(self, lesson: Lesson, path: Path | None, origin: Lesson | None = None) -> bool:
         """False if the writer would rather go on with the lesson in hand."""
         if self.unsaved and lesson != self.lesson and not self._may_discard():
             return False
         self._tried = None
-        self.lesson, self.path, self._saved, self._removed = lesson, path, lesson if saved else Lesson(), []
+        self.lesson, self.path, self.origin, self._removed = lesson, path, origin or lesson, []
         self.name.setText(lesson.title)
         self._show(0)
-        self.changed.emit()
         return True
+
+    def take_over(self, old: "Editor") -> None:
+        self.load(old.lesson, old.path, old.origin)
+        self._removed, self._tried = old._removed, old._tried
+        self._show(old.steps.currentRow())
+        self.setGeometry(old.geometry())
+        self.setVisible(old.isVisible())
 
     def continues(self, lesson: Lesson, path: Path | None) -> bool:
         """Whether the lesson in hand is this one, as it is or with later changes."""
@@ -148,21 +155,25 @@ class Editor(QWidget):
         if not self.lesson.steps:
             self.status.setText(_("Add a step first."))
             return False
-        path = None if ask else self.path
-        if not (
-            path := path
-            or ask_where_to_save(self, _("Save lesson"), "lesson", {SUFFIX: _("Slopewise lesson")})
-        ):
+        path = self.path
+        if ask or path is None:
+            name = path.stem if path else "lesson"
+            path = ask_where_to_save(self, _("Save lesson"), name, {SUFFIX: _("Slopewise lesson")})
+        elif not may_replace(self, path, self.origin):
             return False
+        if path is None:
+            return False
+        if not self.lesson.title and path != self.path:  # Students' answers are kept by the title.
+            self._change({"title": f"{path.stem[:150]} {time.strftime('%Y-%m-%d %H:%M')}"})
+            self.name.setText(self.lesson.title)
         try:
             save_lesson(self.lesson, path)
         except Refusal as refusal:
             self.status.setText(refusal.message)
             return False
-        self.path, self._saved = path, self.lesson
+        self.path, self.origin = path, self.lesson
         preferences.add_recent(path)
         self.status.setText(_("Saved {file}.").format(file=path))
-        self.changed.emit()
         return True
 
     def _may_discard(self) -> bool:
@@ -227,7 +238,9 @@ class Editor(QWidget):
         # The text is read before the run is played, when its numbers would be other ones.
         moved = step.text if frame and not step.question and PLACEHOLDER.search(step.text) else ""
         question = question.edit({"reason": step.question.reason if step.question else moved})
-        self._change_step({"question": question, "text": "" if moved else step.text, **self._stretch(frame)})
+        self._replace_question(
+            {"question": question, "text": "" if moved else step.text, **self._stretch(frame)}
+        )
         if moved:
             self.status.setText(
                 _("The text quotes the run, so it is now the reason, shown after the answer.")
@@ -237,7 +250,15 @@ class Editor(QWidget):
         step = self._step
         reason = step.question.reason if step.question else ""
         text = "\n".join(filter(None, (step.text, reason)))
-        self._change_step({"question": None, "reveal": None, "text": text})
+        self._replace_question({"question": None, "reveal": None, "text": text})
+
+    def _replace_question(self, changes: dict[str, Any]) -> None:
+        old = self._step
+        if old.question:
+            self._removed.append((self.steps.currentRow(), old))
+        self._change_step(changes)
+        if old.question and self._step != old:
+            self.status.setText(_("Undo remove brings back a copy of the step with its old question."))
 
     def _stretch(self, frame: int) -> dict[str, Any]:
         return {"play": (0, frame), "scene": self._step.scene.edit({"view.frame": None})} if frame else {}
@@ -303,7 +324,6 @@ class Editor(QWidget):
             self.status.setText(refusal.message)
             return False
         self.status.setText("")
-        self.changed.emit()
         return True
 
     def _select(self, row: int) -> None:

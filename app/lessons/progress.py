@@ -61,7 +61,12 @@ def load() -> Progress:
 
 def keep(key: str, record: Record) -> None:
     """The file is read again first, since another window may have written to it."""
-    progress = Progress(lessons={**load().lessons, key: record})
+    lessons = load().lessons
+    kept = lessons.get(key, Record())
+    known = {answer.identity for answer in kept.answers}
+    answers = *kept.answers, *(answer for answer in record.answers if answer.identity not in known)
+    record = record.edit({"answers": answers, "finished": record.finished or kept.finished})
+    progress = Progress(lessons={**lessons, key: record})
     preferences.make_home()
     write_atomically(_path(), progress.model_dump_json(indent=1).encode())
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QScrollA
 from app import theme
 from app.document import same_settings
 from app.view import View
+from app.waiting import retire
 from app.widgets.controls import (
     Binding,
     ChoiceControl,
@@ -54,7 +55,7 @@ class Section(QFrame):
                 control.setProperty("retired", True)
             self.column.removeWidget(widget)
             widget.hide()
-            widget.deleteLater()
+            retire(widget)
 
     def heading(self, text: str) -> QLabel:
         return self.add(label(text, "heading"))

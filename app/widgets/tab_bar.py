@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QSizePolicy
 
 from app import theme
+from app.waiting import retire
 from app.widgets.inputs import push_button
 from compute.i18n import _
 from compute.registry import LABS
@@ -26,7 +27,7 @@ class TabBar(QFrame):
         while item := self._row.takeAt(0):
             if widget := item.widget():
                 widget.hide()
-                widget.deleteLater()
+                retire(widget)
         px = theme.now.px
         self._row.setContentsMargins(px(14), 0, px(14), 0)
         self._row.setSpacing(0)

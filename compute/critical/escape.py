@@ -64,7 +64,7 @@ def _eigenvector_run(loss: Formula, at: Point, racer: Racer, steps: int, stride:
     if stop <= steps:
         verdict = verdicts.diverged(stop, points[stop], *history[1:], points[kept - 1])
     else:
-        (verdict,) = verdicts.judge(loss, [history], noisy=False)
+        (verdict,) = verdicts.judge(loss, [(*history, 1)], noisy=False)
     return Run(racer, *history, np.array([racer.lr]), verdict, ()), slides[: kept - 1]
 
 

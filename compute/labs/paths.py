@@ -108,7 +108,12 @@ def paths(
     _latest.clear()
     if len(racers) * steps <= _REMEMBERED_STEPS:
         _latest.update(zip(keys, records, strict=True))
-    verdicts = iter(judge(loss, [(r.points, r.losses, r.norms) for r in records if not r.failure], noise > 0))
+    finite = [
+        (run.points, run.losses, run.norms, racer.lookahead.k if racer.lookahead else 1)
+        for racer, run in zip(racers, records, strict=True)
+        if not run.failure
+    ]
+    verdicts = iter(judge(loss, finite, noise > 0))
     runs = []
     for index, (racer, run) in enumerate(zip(racers, records, strict=True)):
         rates = descent.learning_rates(make_plan(racer, steps), 1 if racer.schedule.steady else steps)

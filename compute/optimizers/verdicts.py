@@ -27,21 +27,24 @@ def reach(points: Array) -> float:
 
 
 @np.errstate(all="ignore")
-def judge(formula: Formula, runs: Sequence[tuple[Array, Array, Array]], noisy: bool) -> list[Verdict]:
-    """One verdict for the points, losses and gradient norms of each run that stayed finite."""
-    ends = np.array([points[-1] for points, _losses, _norms in runs]).reshape(-1, 2).T
-    radii = np.array([reach(points) for points, _losses, _norms in runs])
+def judge(formula: Formula, runs: Sequence[tuple[Array, Array, Array, int]], noisy: bool) -> list[Verdict]:
+    """A verdict on each finite run, from its points, losses, gradient norms, and Lookahead's k or 1."""
+    ends = np.array([points[-1] for points, *_rest in runs]).reshape(-1, 2).T
+    radii = np.array([reach(points) for points, *_rest in runs])
     grounds, _places = survey(formula, ends, radii)
     verdicts = []
-    for (points, losses, norms), ground, radius in zip(runs, grounds, radii, strict=True):
+    for (points, losses, norms, period), ground, radius in zip(runs, grounds, radii, strict=True):
         last = len(points) - 1
         window = min(last, max(20, last // 10))
         tail = points[-window - 1 :]
         travelled, net = np.hypot(*np.diff(tail, axis=0).T).sum(), np.hypot(*(tail[-1] - tail[0]))
         at_rest = np.hypot(*(tail[-min(5, 1 + last // 2) :] - tail[-1]).T).max() <= radius
+        # Lookahead always goes out and is pulled back, so it is judged by its slow weights.
+        course = points[::period][-max(window // period, 4) - 1 :] if 1 < period <= last else tail
+        to_and_fro = 2 * np.hypot(*(course[-1] - course[0])) < np.hypot(*np.diff(course, axis=0).T).sum()
         if ground in _AT_REST and at_rest:
             reason = _AT_REST[ground]
-        elif net < travelled / 2 or _zigzags(tail):
+        elif to_and_fro or _zigzags(course) or _zigzags(tail):
             swelling = np.ptp(tail, axis=0).max() / np.ptp(points[: min(window, 5) + 1], axis=0).max()
             growing = losses[-1] > losses[0] and swelling > (1000 if noisy else 10) and _widens(tail)
             steep = max(norms[-window:].mean(), norms[-1]) > 0.02 * norms[: window + 1].max()

@@ -1,10 +1,12 @@
 """Ordinary sequences of commands never lose or overwrite what the user made."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from app import file_commands, preferences
+from app import file_commands, language, preferences
 from app.lessons import editor as editor_module
 from app.lessons import progress
 from app.recovery import Recovery
@@ -70,7 +72,7 @@ def test_the_title_compares_every_undo_step_with_the_file_as_it_is_now(open_lab,
     assert titles == ["first.slopewise •", "Race", "first.slopewise •"]
 
 
-@pytest.mark.parametrize("instead", ["lesson", "preset"])
+@pytest.mark.parametrize("instead", ["lesson", "preset", "the same file"])
 def test_changes_to_a_file_that_has_left_the_screen_are_offered_next_time(open_lab, first, instead):
     driver = open_lab("race")
     recovery = Recovery(driver.window)
@@ -79,11 +81,17 @@ def test_changes_to_a_file_that_has_left_the_screen_are_offered_next_time(open_l
     if instead == "lesson":
         driver.window.lessons.start_shipped("momentum")
         driver.window.show_scene(presets("race")["valley"])
-    else:
+    elif instead == "preset":
         driver.choose(driver.tab.inspector.presets, presets("race")["valley"].title)
+    else:
+        driver.drop(first)
+    assert "first.slopewise are not saved" in driver.window.notice.text()
     recovery.close()
     driver, _recovery = relaunched(open_lab)
     driver.click(driver.button("Restore it"))
+    if instead == "the same file":
+        assert "Undo goes back" in driver.window.notice.text()
+        driver.press("Ctrl+Z")
     assert (driver.scene.steps, driver.tab.document.path) == (444, first)
 
 
@@ -111,7 +119,12 @@ def test_an_open_file_follows_edits_of_its_own_data_and_nothing_else(open_lab, t
     assert driver.scene.data == mine.scene.data
     driver.edit({"data": {"counts": {"cats": [3], "dogs": [5]}}})
     assert mine.scene.data == driver.scene.data
-    driver.press("Ctrl+Z")
+    mine.undo()
+    driver.press("Ctrl+R")
+    assert driver.scene.data.is_creatures
+    for _step in range(6):
+        driver.press("Ctrl+Z")
+        assert mine.scene == load(path)
     driver.choose(driver.tab.inspector.presets, presets("generalization")["how-often"].title)
     assert driver.scene.data.is_creatures
     driver.edit({"data": {"counts": {"c": [1], "d": [9]}}})
@@ -211,3 +224,71 @@ def test_text_that_quotes_the_run_becomes_the_reason_and_comes_back(open_lab):
     assert (step.text, step.question.reason) == ("", "It ends at [[racer1_loss]].")
     driver.click(driver.button("No question"))
     assert editor.lesson.steps[0].text == "It ends at [[racer1_loss]]."
+
+
+@pytest.mark.parametrize("kind", ["scene", "lesson"])
+def test_a_file_that_has_changed_on_disk_is_replaced_only_by_consent(open_lab, saving_as, monkeypatch, kind):
+    driver, path, asked = open_lab("race"), saving_as("mine"), []
+    driver.edit({"steps": 111})
+    save = driver.window.files.save if kind == "scene" else writer_of(driver, "Mine").save
+
+    def answer(*_arguments):
+        asked.append(True)
+        return QMessageBox.StandardButton.Yes if len(asked) > 1 else QMessageBox.StandardButton.No
+
+    monkeypatch.setattr(QMessageBox, "question", answer)
+    save()
+    save()
+    assert not asked
+    path.write_text(path.read_text().replace("111", "999"))
+    save()
+    assert "999" in path.read_text()
+    save()
+    assert "111" in path.read_text()
+
+
+def test_no_example_file_looks_changed_when_it_is_not(qapp, monkeypatch):
+    monkeypatch.setattr(QMessageBox, "question", lambda *_arguments: pytest.fail("It asked."))
+    paths = list((Path(__file__).parents[1] / "fixtures" / "format-1").glob("*.slopewise"))
+    assert paths
+    assert all(file_commands.may_replace(None, path, load(path)) for path in paths)
+
+
+def test_a_second_window_keeps_the_first_ones_answers():
+    def answered(name):
+        return [progress.Answer(step=0, identity=name, question="?", given=name, expected="", right=False)]
+
+    progress.keep("lesson", progress.Record(answers=answered("first"), finished=True))
+    progress.keep("lesson", progress.Record(step=3, answers=answered("second")))
+    record = progress.load().lessons["lesson"]
+    assert ([each.given for each in record.answers], record.step) == (["first", "second"], 3)
+    assert record.finished
+
+
+def test_a_replaced_question_can_be_brought_back(open_lab):
+    driver = open_lab("race")
+    driver.window.lessons.start_shipped("momentum")
+    driver.window.lessons.edit_running()
+    editor = driver.window.lessons.editor
+    row, step = next((row, step) for row, step in enumerate(editor.lesson.steps) if step.question)
+    editor.steps.setCurrentRow(row)
+    driver.click(driver.button("No question"))
+    assert step not in editor.lesson.steps
+    driver.click(driver.button("Undo remove"))
+    assert editor.lesson.steps[row] == step
+
+
+def test_the_editor_changes_language_with_its_lesson_in_hand(open_lab, saving_as):
+    driver, path = open_lab("softmax"), saving_as("lesson")
+    old = writer_of(driver, "Saved")
+    old.save()
+    assert load(path).title.startswith("lesson 2")
+    QTest.keyClicks(old.fields["text"], " and more")
+    lesson, english = old.lesson, old.windowTitle()
+    language.speak("zh_CN")
+    driver.window.restyle()
+    driver.settle()
+    editor = driver.window.lessons.editor
+    assert editor.windowTitle() != english
+    assert (editor.lesson, editor.path, editor.unsaved, editor.isVisible()) == (lesson, path, True, True)
+    language.speak("en")

@@ -16,6 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
+    QDialog,
     QFileDialog,
     QGraphicsTextItem,
     QGraphicsView,
@@ -23,6 +24,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
+from shiboken6 import isValid
 
 from app import cli, preferences
 from app.export import commands
@@ -300,3 +302,30 @@ def test_clicks_on_a_chart_leave_nothing_behind(qtbot):
     with qtbot.waitSignal(chart.pressed):
         QTest.mouseClick(chart.windowHandle(), Qt.MouseButton.LeftButton, pos=chart.pixel_of(1, 1).toPoint())
     assert not any(isinstance(each, SpotItem) for each in gc.get_objects())
+
+
+def test_a_menu_outlives_the_dialog_that_it_opened(open_lab, monkeypatch):
+    driver = open_lab("batches", "training")
+    menu, alive = driver.control("data.source").menu, []
+
+    def dialog_during_which_the_window_grows(*_arguments):
+        dialog = QDialog(driver.window, modal=True)
+        dialog.show()
+        driver.resize(1900, 1000)
+        alive.append(isValid(menu))
+        dialog.close()
+        return "", ""
+
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", dialog_during_which_the_window_grows)
+    driver.choose(menu, "A CSV file…")
+    assert alive == [True]
+    wait_until(lambda: not isValid(menu), 10)
+
+
+def test_a_button_that_is_about_to_be_disabled_does_nothing(open_lab):
+    driver = open_lab("critical")
+    driver.edit({"formula": "x + y"})
+    before = driver.scene
+    driver.view.next_button.setEnabled(True)
+    driver.click(driver.button("Go to the next critical point"))
+    assert driver.scene == before

@@ -16,6 +16,8 @@ def gd(*rates):
 END = {"view.frame": 10**6}
 BOWL = {"formula": "x^2+y^2", "start": (3, 3)}
 ROSENBROCK = {"formula": "(1-x)^2+100(y-x^2)^2", "start": (-4, -4), "steps": 20_000}
+SLOW = {"racers": [{"optimizer": "gd", "lr": 0.001, "lookahead": {}}]}
+OUTLIER = {"a": [10, 11, 12, 13, 9000], "b": [100, 200, 300, 400, 500]}
 KINK = {"formula": "abs(x)+y^2", "probe": (0, 0)}
 CASES = [
     ("batches", "training", {"train.optimizer": "momentum"}, "poor optimization"),
@@ -43,6 +45,13 @@ CASES = [
     ("race", "standings", BOWL | {"racers": gd(1.0, 1.1)}, "start already meets the target"),
     ("race", "standings", BOWL | {"racers": gd(0.1, 0.1)}, "2 racers reach the target together"),
     ("race", "step", BOWL | {"racers": [{"optimizer": "adam", "lr": 0.1}], "view.frame": 5}, "the same rate"),
+    ("race", "race", SLOW | END, "Gradient descent is still"),
+    ("race", "race", SLOW | {"view.frame": 4}, "Gradient descent turns back"),
+    ("race", "settings", BOWL | {"racers": gd(0.1)}, "end higher than they began"),
+    ("race", "basins", BOWL | {"racers": gd(0.1), "noise": 1}, "With noise"),
+    ("backprop", "steps", END | {"train.lookahead": {}, "view.update": 9}, "This update raises"),
+    ("edges", "threshold", {"data": {"counts": OUTLIER}, "threshold": 501}, "the opposite rule"),
+    ("minimum_ratio", "ratio", {"train.steps": 100, "networks": 40}, "Only 0 of the 40"),
     ("critical", "slices", KINK, "A kink"),
     ("critical", "taylor", KINK | {"formula": "sqrt(x^2+y^2)"}, "A kink"),
     ("critical", "hand", KINK | {"view.frame": 6}, "A kink"),

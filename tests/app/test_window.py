@@ -155,7 +155,9 @@ def test_commands_that_come_while_the_theme_changes_do_no_harm(race, tmp_path):
     while not theme.now.dark:
         window.restyle()
     window.turn_page(1)
+    QApplication.clipboard().clear()
     copy_picture(window)
+    wait_until(lambda: not QApplication.clipboard().image().isNull(), 30)
     assert QApplication.clipboard().image().width() == 2 * race.tab.stage.width() > 1500
     window.restyle()
     race.drop(table)

@@ -220,7 +220,7 @@ class CriticalView(View[CriticalScene]):
         return place
 
     def _go_to_next(self) -> None:
-        if found := self.found:
+        if (found := self.found) and (len(found.at) or found.curves):
             middles = [curve.points[len(curve.points) // 2] for curve in found.curves]
             places = np.vstack([found.at, *middles])
             distances = np.hypot(*((places - self.scene.probe) / np.ptp(self.scene.domain, axis=1)).T)

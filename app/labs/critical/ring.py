@@ -124,7 +124,8 @@ class RingView(CriticalView):
         if kind != "degenerate":
             return verdict
         doubt = _("With eigenvalues {low} and {high} the Hessian cannot decide.")
-        return f"{doubt.format(**self.eigenvalue_texts())} {verdict}"
+        caption = f"{doubt.format(**self.eigenvalue_texts())} {verdict}"
+        return self.with_hint(caption, _("Shrink the ring to be sure."))
 
     def facts(self) -> dict[str, Fact]:
         ring = self.local

@@ -1,5 +1,7 @@
 """The two histograms with a threshold to drag, and the gallery that shows what it decides."""
 
+from dataclasses import replace
+
 from app import theme
 from app.labs.edges.base import EdgesView
 from app.labs.edges.plots import DragChart, Histograms, bin_width, class_colour, curve_points, span
@@ -81,13 +83,18 @@ class ThresholdView(EdgesView):
 
     def caption(self) -> str:
         classes, h = self.collection.classes, self.h
-        best = classes.best()
+        best, opposite = classes.best(), replace(classes, busy=1 - classes.busy)
         if classes.errors(h) == classes.errors(best):
             text = _(
                 "No threshold does better than h = {h:,}, yet it gets {errors:,} of {size:,} wrong "
                 "({loss:.1%}), because the two classes overlap."
             )
-            if not classes.errors(h):
+            if opposite.errors(opposite.best()) < classes.errors(h):
+                text = _(
+                    "No threshold does better than h = {h:,} ({loss:.1%} wrong). The class with the larger "
+                    "mean counts as the busy one, but here the opposite rule would do better."
+                )
+            elif not classes.errors(h):
                 text = _("h = {h:,} separates the two classes: it gets all {size:,} right.")
         else:
             text = _(

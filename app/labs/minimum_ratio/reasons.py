@@ -202,7 +202,7 @@ class ReasonsView(RunsView):
             tolerance=shown(self.scene.flat_tolerance),
             ratio=f"{fifths.ratios[0]:.2f}",
             count=self._without_negative(runs),
-            total=len(runs),
+            total=int((~runs.diverged).sum()),
         )
 
     def _without_negative(self, runs: Runs) -> int:

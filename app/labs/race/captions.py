@@ -18,7 +18,7 @@ def leader(paths: Paths, frame: int) -> int | None:
     return int(np.nanargmin(losses)) if np.isfinite(losses).any() else None
 
 
-def _doing(run: Run, name: str, frame: int) -> str:
+def _doing(run: Run, name: str, frame: int, noisy: bool) -> str:
     if frame >= run.last:
         return run.verdict.sentence(name)
     if frame == 0:
@@ -26,11 +26,13 @@ def _doing(run: Run, name: str, frame: int) -> str:
     elif event := next((event for event in run.events if frame in event.steps), None):
         return _("{name} at step {step}: {event}.").format(name=name, step=f"{frame:,}", event=event.label)
     else:
-        moves = np.diff(run.points[frame - 1 : frame + 2], axis=0)
+        moves, slow = np.diff(run.points[frame - 1 : frame + 2], axis=0), run.racer.lookahead
         with np.errstate(all="ignore"):
             turns_back, still = moves[0] @ moves[1] < 0, not moves.any()
         if still or run.losses[frame] == run.losses[frame - 1]:
             words = _("{name} stays at L = {loss}, with ‖g‖ = {norm}.")
+        elif turns_back and (noisy or (slow and frame % slow.k in (0, slow.k - 1))):
+            words = _("{name} turns back, at L = {loss}.")  # Noise or Lookahead's pull may be the cause.
         elif turns_back:
             words = _("{name} has overshot and turns back, at L = {loss}.")
         elif run.losses[frame] > run.losses[frame - 1]:
@@ -42,7 +44,7 @@ def _doing(run: Run, name: str, frame: int) -> str:
 
 def race_caption(paths: Paths, chosen: int, frame: int) -> str:
     names = names_of([run.racer for run in paths.runs])
-    sentence, first = _doing(paths.runs[chosen], names[chosen], frame), leader(paths, frame)
+    sentence, first = _doing(paths.runs[chosen], names[chosen], frame, paths.noise > 0), leader(paths, frame)
     if first is None or frame == 0 or len(names) == 1:
         return sentence
     lowest = loss_at(paths.runs[first], frame)

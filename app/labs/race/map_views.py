@@ -69,6 +69,10 @@ class MapView(RacingView):
             columns[_("{name}: steps to a minimum").format(name=name)] = steps
         return {heading: values.ravel().tolist() for heading, values in columns.items()}
 
+    def with_doubt(self, caption: str) -> str:
+        doubt = _("With noise, arrival depends on where the last kicks leave a run.")
+        return f"{caption} {doubt}" if self.scene.noise else caption
+
 
 class BasinsView(MapView):
     name, title = "basins", N_("Every start")
@@ -149,7 +153,7 @@ class BasinsView(MapView):
             else:
                 words = _("Within {steps} steps {name} reaches a minimum from none of the starts.")
             self._caption = words.format(**numbers)
-        return self._caption
+        return self.with_doubt(self._caption)
 
 
 def _placed(sweep: Sweep, value: Any) -> Any:
@@ -277,14 +281,21 @@ class SettingsView(MapView):
             return super().caption()
         numbers = {"name": found.racers[0].title, "lost": percent(share_of(found, Ground.LOST)[0])}
         if (best := self._quickest(found)) is None:
-            return _(
-                "{name} reaches a minimum with none of these settings, and diverges with {lost}."
-            ).format(**numbers)
-        x, y = (
-            f"{_(DIALS[s.key].title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)
-        )
-        words = _("{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge.")
-        return words.format(x=x, y=y, step=f"{best[1]:,}", **numbers)
+            words = _("{name} reaches a minimum with none of these settings, and diverges with {lost}.")
+        else:
+            x, y = (
+                f"{_(DIALS[s.key].title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)
+            )
+            numbers |= {"x": x, "y": y, "step": f"{best[1]:,}"}
+            words = _(
+                "{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge."
+            )
+        if (
+            climbing := ((found.losses > self.run.losses[0]) & (found.ground != int(Ground.LOST))).mean()
+        ) > 0.005:
+            numbers["climbing"] = percent(climbing)
+            words += " " + _("Another {climbing} end higher than they began.")
+        return self.with_doubt(words.format(**numbers))
 
     def facts(self) -> dict[str, Fact]:
         facts, found = super().facts(), self.result(self.name)

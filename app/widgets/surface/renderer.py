@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QMatrix4x4, QVector3D, QVector4D
 from PySide6.QtOpenGL import QOpenGLBuffer, QOpenGLFramebufferObject, QOpenGLShader, QOpenGLShaderProgram
 from shiboken6 import VoidPtr
 
-from app import opengl
+from app import opengl, theme
 from app.widgets.surface.projection import BOX
 from app.widgets.surface.scale import DEEP, LEVELS, coloured, contour_colours
 
@@ -108,6 +108,7 @@ class Renderer:
         self._vertices.create()
         self._indices.create()
         self._target: QOpenGLFramebufferObject | None = None
+        self._look = theme.now
 
     @staticmethod
     def _program(definitions: str) -> QOpenGLShaderProgram:
@@ -132,6 +133,8 @@ class Renderer:
     ) -> tuple[QImage, np.ndarray]:
         """`axes` are the camera's right, up and back; `thickness` is a contour line's, in pixels."""
         gl, width, height = opengl.current().functions(), size.width(), size.height()
+        if self._look is not theme.now:  # The window may have become smaller.
+            self._look, self._target = theme.now, None
         if self._target is None or self._target.size().expandedTo(size) != self._target.size():
             room = size.expandedTo(self._target.size()) if self._target else size
             self._target = QOpenGLFramebufferObject(room, QOpenGLFramebufferObject.Attachment.Depth)

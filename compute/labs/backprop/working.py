@@ -338,8 +338,10 @@ def _update(state: Pass, step: Step) -> Written:
         caption = _("Every weight and bias moves at once, and the loss falls from {before} to {after}.")
     elif after == before:
         caption = _("This update leaves the loss at {before}.")
-    else:
+    elif state.descends_plainly:
         caption = _("This update goes too far: the loss rises from {before} to {after}.")
+    else:
+        caption = _("This update raises the loss from {before} to {after}.")
     return update_formula(state, symbol), pieces, caption.format(before=shown(before), after=shown(after))
 
 
