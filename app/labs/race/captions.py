@@ -54,7 +54,7 @@ def race_caption(paths: Paths, chosen: int, frame: int) -> str:
     if len(level) == len(names):
         standing = _("All have about the same loss.")
     elif len(level) > 1:
-        standing = _("{count} of {all} racers are near the lowest loss.").format(
+        standing = _("Of {all} racers, {count} are near the lowest loss.").format(
             count=len(level), all=len(names)
         )
     elif first == chosen:

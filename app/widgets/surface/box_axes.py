@@ -107,11 +107,15 @@ class BoxAxes:
         painter.setFont(theme.now.font(16))
         painter.setPen(QColor(theme.now.ink))
         name = self.surface.variables[axis]
-        box = strokes.beside(
-            (first + last) / 2 + away * (reach + px(7)), strokes.text_box(painter, name), side
-        )
-        box.moveRight(min(box.right(), self.frame.right()))
-        box.moveBottom(min(box.bottom(), self.frame.bottom()))
+        # Seen head on, the frame pushes the name in among the numbers, so it looks for a gap.
+        for share in (0.5, 0.6, 0.4, 0.7, 0.3, 0.5):
+            at = first + (last - first) * share + away * (reach + px(7))
+            box = strokes.beside(at, strokes.text_box(painter, name), side)
+            box.moveRight(min(box.right(), self.frame.right()))
+            box.moveBottom(min(box.bottom(), self.frame.bottom()))
+            if not any(map(box.adjusted(1, 1, -1, -1).intersects, self.written)):
+                break
+        self.written.append(box)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
 
     def _draw_upright(self) -> None:
