@@ -130,7 +130,7 @@ class Document(QObject):
         self._future.clear()
 
     def _become(self, scene: Scene, source: _Source) -> None:
-        if self.path and self.modified:
+        if source is not self._source and self.path and self.modified:
             self._aside[self.path] = self.scene, self._source
         self._aside = {path: kept for path, kept in self._aside.items() if kept[1] is not source}
         self.scene, self._source, self._last_gesture, self.just_edited = scene, source, None, False

@@ -10,8 +10,9 @@ from app import file_commands, language, preferences
 from app.lessons import editor as editor_module
 from app.lessons import progress
 from app.recovery import Recovery
-from compute.scenes.lesson import Lesson, load
-from compute.scenes.storage import presets
+from compute.registry import LABS
+from compute.scenes.lesson import Lesson, course, load, save_lesson
+from compute.scenes.storage import presets, save_scene
 
 
 @pytest.fixture
@@ -247,11 +248,14 @@ def test_a_file_that_has_changed_on_disk_is_replaced_only_by_consent(open_lab, s
     assert "111" in path.read_text()
 
 
-def test_no_example_file_looks_changed_when_it_is_not(qapp, monkeypatch):
+def test_no_file_looks_changed_just_for_having_been_saved(tmp_path, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", lambda *_arguments: pytest.fail("It asked."))
     paths = list((Path(__file__).parents[1] / "fixtures" / "format-1").glob("*.slopewise"))
-    assert paths
-    assert all(file_commands.may_replace(None, path, load(path)) for path in paths)
+    copy = tmp_path / "copy.slopewise"
+    scenes = [scene for lab in LABS for scene in presets(lab).values()]
+    for known in (*map(load, (*paths, *course().values())), *scenes):
+        (save_lesson if isinstance(known, Lesson) else save_scene)(known, copy)
+        assert file_commands.may_replace(None, copy, known)
 
 
 def test_a_second_window_keeps_the_first_ones_answers():
