@@ -51,7 +51,7 @@ CASES = [
     ("race", "basins", BOWL | {"racers": gd(0.1), "noise": 1}, "With noise"),
     ("backprop", "steps", END | {"train.lookahead": {}, "view.update": 9}, "This update raises"),
     ("edges", "threshold", {"data": {"counts": OUTLIER}, "threshold": 501}, "the opposite rule"),
-    ("minimum_ratio", "ratio", {"train.steps": 100, "networks": 40}, "Only 0 of the 40"),
+    ("minimum_ratio", "ratio", {"train.steps": 100, "networks": 40}, "still large in 40 of the 40"),
     ("critical", "slices", KINK, "A kink"),
     ("critical", "taylor", KINK | {"formula": "sqrt(x^2+y^2)"}, "A kink"),
     ("critical", "hand", KINK | {"view.frame": 6}, "A kink"),

@@ -229,8 +229,8 @@ class RatioView(RunsView):
         else:
             sentences.append(_("None is above {ratio}.").format(ratio=f"{ratios.max():.2f}"))
         if 2 * (settled := int(runs.settled.sum())) < len(ratios):
-            early = _("Only {count} of the {total} have come to a small gradient.")
-            sentences.append(early.format(count=settled, total=len(ratios)))
+            early = _("The gradient is still large in {count} of the {total}.")
+            sentences.append(early.format(count=len(ratios) - settled, total=len(ratios)))
         if lost:
             left = ngettext("{count} diverged and is left out.", "{count} diverged and are left out.", lost)
             sentences.append(left.format(count=lost))
