@@ -43,6 +43,17 @@ def may_replace(window: QWidget, path: Path, known: Scene | Lesson) -> bool:
     return QMessageBox.question(window, path.name, question, button.Yes | button.No, button.No) == button.Yes
 
 
+def place_to_save(window: QWidget, path: Path | None, origin: Scene | Lesson, ask: bool) -> Path | None:
+    """For Save, or with `ask` for Save as. None if the user thinks better of it."""
+    if path and not ask:
+        return path if may_replace(window, path, origin) else None
+    if isinstance(origin, Lesson):
+        title, name, kind = _("Save lesson"), "lesson", _("Slopewise lesson")
+    else:
+        title, name, kind = _("Save scene"), origin.lab, _("Slopewise scene")
+    return ask_where_to_save(window, title, path.stem if path else name, {SUFFIX: kind})
+
+
 class FileCommands:
     def __init__(self, window: "Window") -> None:
         self._window = window
@@ -72,12 +83,7 @@ class FileCommands:
         if editor is not None and QApplication.focusWindow() is editor.windowHandle():
             editor.save(ask)
             return
-        path = tab.document.path
-        if ask or path is None:
-            name = path.stem if path else tab.lab.name
-            path = ask_where_to_save(self._window, _("Save scene"), name, {SUFFIX: _("Slopewise scene")})
-        elif not may_replace(self._window, path, tab.document.origin):
-            return
+        path = place_to_save(self._window, tab.document.path, tab.document.origin, ask)
         if path is None:
             return
         try:

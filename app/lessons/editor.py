@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from app import preferences, theme
 from app.document import same_settings
-from app.file_commands import ask_where_to_save, may_replace
+from app.file_commands import place_to_save
 from app.lessons.marking import PLACEHOLDER, Facts, written
 from app.widgets.inputs import push_button
 from app.widgets.text import label
@@ -30,7 +30,6 @@ from compute import i18n
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.lesson import Lesson, Question, Step, save_lesson
-from compute.scenes.storage import SUFFIX
 
 if TYPE_CHECKING:
     from app.window import Window
@@ -155,12 +154,7 @@ class Editor(QWidget):
         if not self.lesson.steps:
             self.status.setText(_("Add a step first."))
             return False
-        path = self.path
-        if ask or path is None:
-            name = path.stem if path else "lesson"
-            path = ask_where_to_save(self, _("Save lesson"), name, {SUFFIX: _("Slopewise lesson")})
-        elif not may_replace(self, path, self.origin):
-            return False
+        path = place_to_save(self, self.path, self.origin, ask)
         if path is None:
             return False
         if not self.lesson.title and path != self.path:  # Students' answers are kept by the title.

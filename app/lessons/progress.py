@@ -30,7 +30,8 @@ class Record(Settings):
     answers: tuple[Answer, ...] = ()
 
     def answer_to(self, lesson: Lesson, index: int) -> Answer | None:
-        return next((each for each in self.answers if each.identity == identity(lesson, index)), None)
+        wanted = identity(lesson, index)
+        return next((each for each in self.answers if each.identity == wanted), None)
 
 
 class Progress(Settings):

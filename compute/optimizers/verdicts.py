@@ -37,14 +37,17 @@ def judge(formula: Formula, runs: Sequence[tuple[Array, Array, Array, int]], noi
         last = len(points) - 1
         window = min(last, max(20, last // 10))
         tail = points[-window - 1 :]
-        travelled, net = np.hypot(*np.diff(tail, axis=0).T).sum(), np.hypot(*(tail[-1] - tail[0]))
+        travelled, net = _distances(tail)
         at_rest = np.hypot(*(tail[-min(5, 1 + last // 2) :] - tail[-1]).T).max() <= radius
-        # Lookahead always goes out and is pulled back, so it is judged by its slow weights.
-        course = points[::period][-max(window // period, 4) - 1 :] if 1 < period <= last else tail
-        to_and_fro = 2 * np.hypot(*(course[-1] - course[0])) < np.hypot(*np.diff(course, axis=0).T).sum()
+        if 1 < period <= last:  # Lookahead always goes out and is pulled back, so its slow weights decide.
+            slow = points[::period][-max(window // period, 4) - 1 :]
+            slow_travelled, slow_net = _distances(slow)
+            to_and_fro = slow_net < slow_travelled / 2 or _zigzags(slow)
+        else:
+            to_and_fro = net < travelled / 2
         if ground in _AT_REST and at_rest:
             reason = _AT_REST[ground]
-        elif to_and_fro or _zigzags(course) or _zigzags(tail):
+        elif to_and_fro or _zigzags(tail):
             swelling = np.ptp(tail, axis=0).max() / np.ptp(points[: min(window, 5) + 1], axis=0).max()
             growing = losses[-1] > losses[0] and swelling > (1000 if noisy else 10) and _widens(tail)
             steep = max(norms[-window:].mean(), norms[-1]) > 0.02 * norms[: window + 1].max()
@@ -56,6 +59,11 @@ def judge(formula: Formula, runs: Sequence[tuple[Array, Array, Array, int]], noi
             reason = "crawling" if 10 * net * last <= window * max(radius / NEAR, 0.1) else "descending"
         verdicts.append(Verdict(reason, last, losses[-1], norms[-1], travelled / max(window, 1)))
     return verdicts
+
+
+def _distances(points: Array) -> tuple[float, float]:
+    """Along the path, and straight from its first point to its last."""
+    return np.hypot(*np.diff(points, axis=0).T).sum(), np.hypot(*(points[-1] - points[0]))
 
 
 def _widens(points: Array) -> bool:

@@ -7,7 +7,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from app import file_commands, language, preferences
-from app.lessons import editor as editor_module
 from app.lessons import progress
 from app.recovery import Recovery
 from compute.registry import LABS
@@ -19,8 +18,7 @@ from compute.scenes.storage import presets, save_scene
 def saving_as(tmp_path, monkeypatch):
     def choose(name):
         path = tmp_path / f"{name}.slopewise"
-        for module in (file_commands, editor_module):
-            monkeypatch.setattr(module, "ask_where_to_save", lambda *_arguments: path)
+        monkeypatch.setattr(file_commands, "ask_where_to_save", lambda *_arguments: path)
         return path
 
     return choose

@@ -7,10 +7,9 @@ import subprocess
 import pytest
 from PySide6.QtTest import QTest
 
-from app import preferences
+from app import file_commands, preferences
 from app.export import commands
 from app.export.handout import save_lesson_pdf
-from app.lessons import editor as editor_module
 from app.lessons import progress
 from app.lessons.marking import read_answer
 from app.lessons.player import Phase
@@ -240,7 +239,7 @@ def test_the_editor_shows_no_text_that_saving_would_leave_out(open_lab):
 
 def test_a_lesson_is_written_without_a_text_editor(open_lab, tmp_path, monkeypatch):
     driver, path = open_lab("race"), tmp_path / "mine.slopewise"
-    monkeypatch.setattr(editor_module, "ask_where_to_save", lambda *_arguments: path)
+    monkeypatch.setattr(file_commands, "ask_where_to_save", lambda *_arguments: path)
     driver.edit({"view.frame": 3})
     loss = driver.view.facts()["racer1_loss"]
     driver.press("Ctrl+L")

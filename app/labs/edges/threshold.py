@@ -1,7 +1,5 @@
 """The two histograms with a threshold to drag, and the gallery that shows what it decides."""
 
-from dataclasses import replace
-
 from app import theme
 from app.labs.edges.base import EdgesView
 from app.labs.edges.plots import DragChart, Histograms, bin_width, class_colour, curve_points, span
@@ -83,13 +81,14 @@ class ThresholdView(EdgesView):
 
     def caption(self) -> str:
         classes, h = self.collection.classes, self.h
-        best, opposite = classes.best(), replace(classes, busy=1 - classes.busy)
+        best = classes.best()
         if classes.errors(h) == classes.errors(best):
             text = _(
                 "No threshold does better than h = {h:,}, yet it gets {errors:,} of {size:,} wrong "
                 "({loss:.1%}), because the two classes overlap."
             )
-            if opposite.errors(opposite.best()) < classes.errors(h):
+            # The opposite rule gets right exactly what this one gets wrong.
+            if classes.size - classes.errors(classes.steps).max() < classes.errors(h):
                 text = _(
                     "No threshold does better than h = {h:,} ({loss:.1%} wrong). The class with the larger "
                     "mean counts as the busy one, but here the opposite rule would do better."

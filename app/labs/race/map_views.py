@@ -290,9 +290,8 @@ class SettingsView(MapView):
             words = _(
                 "{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge."
             )
-        if (
-            climbing := ((found.losses > self.run.losses[0]) & (found.ground != int(Ground.LOST))).mean()
-        ) > 0.005:
+        climbing = ((found.losses > self.run.losses[0]) & (found.ground != int(Ground.LOST))).mean()
+        if climbing > 0.005:
             numbers["climbing"] = percent(climbing)
             words += " " + _("Another {climbing} end higher than they began.")
         return self.with_doubt(words.format(**numbers))
