@@ -11,7 +11,8 @@ from numba.extending import intrinsic
 
 from compute.formula.elementary import LONG_FUNCTIONS, SHORT_FUNCTIONS
 from compute.formula.formula import GX, GY, HXX, HXY, HYY, VALUE, Formula
-from compute.formula.lanes import DOUBLE, INTEGER, WIDTH, Lanes, subroutine
+from compute.formula.interpreter import interpreted
+from compute.formula.lanes import DOUBLE, INTEGER, WIDTH, Lanes, splat, subroutine
 from compute.formula.program import Program
 
 __all__ = ["GX", "GY", "HXX", "HXY", "HYY", "VALUE", "WIDE", "block_function", "evaluate_block"]
@@ -19,6 +20,7 @@ __all__ = ["GX", "GY", "HXX", "HXY", "HYY", "VALUE", "WIDE", "block_function", "
 # Points that fill four vector registers. Each operation waits for the last, and four such chains overlap.
 WIDE = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else WIDTH
 
+MOST_TRACED_STEPS = 2500  # A longer program is interpreted: slower to run, but much quicker to compile.
 _MOST_INLINED_CALLS = 12  # More are quicker to compile as subroutines, and hardly slower to run.
 
 # The points and the doubles from one of their rows to the next; the same for the output; the count.
@@ -70,10 +72,9 @@ def _emit_loop(builder: ir.IRBuilder, program: Program, width: int, args: list[i
         with one:
             for row, slot in enumerate(inputs):
                 point = builder.load(cell(points, point_stride, row, DOUBLE))
-                first = builder.insert_element(doubles(ir.Undefined), point, INTEGER(0))
-                everywhere = ir.VectorType(ir.IntType(32), width)([0] * width)
-                builder.store(builder.shuffle_vector(first, first, everywhere), slot)
-    results = _traced(program, *(Lanes(builder, builder.load(slot)) for slot in inputs))
+                builder.store(splat(builder, point, width).value, slot)
+    emit = _traced if len(program.steps) <= MOST_TRACED_STEPS else interpreted
+    results = emit(program, *(Lanes(builder, builder.load(slot)) for slot in inputs))
     with builder.if_else(full) as (many, one):
         with many:
             for row, result in enumerate(results):

@@ -95,6 +95,13 @@ class _Splat(ir.Constant):
         return f"splat ({self.constant})"
 
 
+def splat(builder: ir.IRBuilder, number: ir.Value, width: int) -> Lanes:
+    """One computed double in every lane."""
+    first = builder.insert_element(ir.VectorType(DOUBLE, width)(ir.Undefined), number, INTEGER(0))
+    everywhere = ir.VectorType(ir.IntType(32), width)([0] * width)
+    return Lanes(builder, builder.shuffle_vector(first, first, everywhere))
+
+
 def where(condition: Lanes, yes: Any, no: Any) -> Lanes:
     choices = [condition.like(choice, condition.doubles).value for choice in (yes, no)]
     return Lanes(condition.builder, condition.builder.select(condition.value, *choices))

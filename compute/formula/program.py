@@ -64,6 +64,7 @@ class Program:
         names: dict[Node, str] = {}
         spare: list[str] = []  # Reusing a name frees its array, so a long sum needs little memory.
         lines = ["def formula(x, y):"]
+        self.steps: list[tuple[str, str, list[str]]] = []  # Each line's operation, result and arguments.
         for node in nodes:
             if not node.args:
                 names[node] = f"({node.value!r})" if node.op == "number" else node.op
@@ -71,10 +72,13 @@ class Program:
             args = [names[arg] for arg in node.args]
             spare += [names[arg] for arg in dict.fromkeys(node.args) if arg.args and last_reader[arg] is node]
             names[node] = spare.pop() if spare else f"t{len(lines)}"
+            self.steps.append((node.op, names[node], args))
             operator = _OPERATORS.get(node.op)
             expression = operator.format(*args) if operator else f"{node.op}({', '.join(args)})"
             lines.append(f"    {names[node]} = {expression}")
-        lines.append(f"    return [{', '.join(names[output] for output in outputs)}]")
+        self.constants = {names[node]: node.value for node in nodes if node.op == "number"}
+        self.outputs = [names[output] for output in outputs]
+        lines.append(f"    return [{', '.join(self.outputs)}]")
         self.source = "\n".join(lines)
         self.operations = [node.op for node in nodes if node.args]
         self._code = compile(self.source, "<formula>", "exec")

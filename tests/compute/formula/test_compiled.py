@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from compute.formula import parse
-from compute.formula.compiled import VALUE, block_function, evaluate_block
+from compute.formula.compiled import COMPILED, VALUE, block_function, evaluate_block
+from compute.formula.tokens import FUNCTIONS
 
 
 @numba.njit
@@ -107,3 +108,29 @@ def test_only_the_asked_part_of_a_wider_array_is_written():
     fill(block_function(parse("x y"), 2), np.full((2, 64), 2.0)[:, 3:], out[:, 5:], 19)
     assert (out[:2, 5:24] == 2).all()
     assert (out == -1).sum() == 120 - 38
+
+
+@pytest.mark.parametrize("width", [1, 16])
+def test_an_interpreted_program_gives_the_same_bits_as_a_traced_one(width, monkeypatch):
+    calls = [f"{name}(x y)" for name in sorted({*FUNCTIONS.values()} - {"min", "max", "pow"})]
+    text = " + ".join([*calls, "min(x, 0.3) - max(x, y) + x^y / -y"])
+    x, y = np.random.default_rng(6).uniform(0, 1, (2, 53))
+    x[7], y[20], x[30] = 0, np.nan, 1e22
+    found = []
+    for most in 10**6, 0:
+        monkeypatch.setattr("compute.formula.compiled.COMPILED", {})
+        monkeypatch.setattr("compute.formula.compiled.MOST_TRACED_STEPS", most)
+        found.append(compiled(text, x, y, rows=6, width=width))
+    assert np.isfinite(found[0]).mean() > 0.9
+    np.testing.assert_array_equal(*found)
+
+
+def test_the_machine_code_of_a_long_formula_does_not_grow_with_it():
+    lines = []
+    for powers in 300, 3000:
+        formula = parse("x^" * powers + "x")
+        block_function(formula, 6)
+        lines.append(COMPILED[formula.program(*range(6)).source, 16].inspect_llvm().count("\n"))
+    assert lines[1] < 1.1 * lines[0]
+    # The tower converges to the t with t = xᵗ, which for x = √2 is 2.
+    assert compiled(formula.text, [2**0.5], rows=6)[VALUE] == pytest.approx(2)
