@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
@@ -36,6 +36,11 @@ class Request:
     job: Job | None  # None only cancels.
     language: str = "en"
 
+    @property
+    def tab(self) -> str:
+        """A slot is named "tab/job"."""
+        return self.slot.partition("/")[0]
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -43,6 +48,13 @@ class Reply:
     update: Update[Any] | None = None  # None ends the request.
     refusal: Refusal | None = None
     crash: str = ""  # The traceback of a fault in the job itself.
+
+
+@dataclass(frozen=True)
+class Advancing:
+    """Sent before each update is computed, so that the window knows which job holds up the others."""
+
+    number: int
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,8 @@ class _Run:
 class Scheduler:
     """Advances the newest request first, one update at a time, and then resumes the others."""
 
-    def __init__(self) -> None:
+    def __init__(self, announce: Callable[[Advancing], None] = lambda _message: None) -> None:
+        self._announce = announce
         self._newest: dict[str, Request] = {}
         self._running: dict[str, _Run] = {}
 
@@ -87,6 +100,7 @@ class Scheduler:
         if run.request.language != i18n.language():
             i18n.set_language(run.request.language)
         number = run.request.number
+        self._announce(Advancing(number))
         try:
             reply = Reply(number, next(run.updates, None))
         except Refusal as refusal:
@@ -131,7 +145,7 @@ def _serve(pipe: Any) -> None:
     parcels = Parcels(pipe)
     sending = threading.Lock()  # A job may compile on threads of its own.
 
-    def send(message: Reply | Compiling) -> None:
+    def send(message: Reply | Advancing | Compiling) -> None:
         with sending:
             try:
                 parcels.send(message)
@@ -146,7 +160,7 @@ def _serve(pipe: Any) -> None:
     except Exception:
         # Jobs will then fail one by one with the same cause, which the window shows.
         logging.exception("Numba could not be loaded.")
-    scheduler = Scheduler()
+    scheduler = Scheduler(send)
     with suppress(Empty):
         while True:
             while scheduler.idle or not inbox.empty():

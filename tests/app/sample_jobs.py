@@ -40,3 +40,15 @@ def wear_out(count):
 
 def die():
     os._exit(1)
+
+
+def stall(started, until, compiling=False):
+    """One long call, with no chance to cancel it."""
+    if compiling:
+        import numba
+
+        numba.njit(lambda: 0)()
+    started.touch()
+    while not until.exists():
+        time.sleep(0.01)
+    yield Update(os.getpid())

@@ -112,6 +112,57 @@ def test_a_job_that_always_kills_the_worker_is_given_up(own_link):
     wait(0)
 
 
+@pytest.fixture
+def stall(own_link, tmp_path):
+    def stall(slot, **inputs):
+        started = tmp_path / slot.replace("/", "-")
+        replies = ask(own_link, slot, job("stall", started=started, until=tmp_path / "go", **inputs))
+        wait_until(started.exists, 60)
+        return replies, own_link.worker
+
+    return stall
+
+
+@pytest.mark.parametrize("compiling", [False, True])
+@pytest.mark.parametrize("instead", [None, job("count", to=1)], ids=["cancelled", "replaced"])
+def test_a_job_is_stopped_in_the_middle_of_a_long_call(own_link, stall, instead, compiling):
+    _replies, first = stall("race/paths", compiling=compiling)
+    after = ask(own_link, "race/paths", instead)
+    wait_until(lambda: not first.process.is_alive() and (after or instead is None), 60)
+    assert not own_link.compiling
+
+
+def test_other_tabs_overtake_a_long_call_which_still_finishes(own_link, stall, tmp_path):
+    slow, first = stall("race/paths", compiling=True)
+    quick = ask(own_link, "softmax/runs", job("count", to=1))
+    wait_until(lambda: len(quick) == 2, 60)
+    (tmp_path / "go").touch()
+    wait_until(lambda: not first.process.is_alive(), 60)
+    assert [reply.update and reply.update.value for reply in (*quick, *slow)] == [
+        0,
+        None,
+        first.process.pid,
+        None,
+    ]
+
+
+def test_many_stalled_tabs_share_two_workers_and_all_finish(own_link, stall, tmp_path):
+    stalled = [stall(f"{tab}/job") for tab in "abc"]
+    assert [worker.process.is_alive() for _replies, worker in stalled] == [False, True, True]
+    (tmp_path / "go").touch()
+    wait_until(lambda: all(len(replies) == 2 for replies, _worker in stalled), 60)
+
+
+def test_new_inputs_do_not_restart_the_compiling_that_they_need(own_link, stall, tmp_path):
+    _replies, first = stall("race/paths", compiling=True)
+    newer = ask(own_link, "race/paths", job("stall", started=tmp_path / "newer", until=tmp_path / "go"))
+    other = ask(own_link, "softmax/runs", job("count", to=1))
+    wait_until(lambda: other, 60)  # By now the stall has been noticed.
+    (tmp_path / "go").touch()
+    wait_until(lambda: newer, 60)
+    assert newer[0].update.value == first.process.pid
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_the_worker_goes_when_the_window_is_killed():
     script = (
