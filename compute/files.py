@@ -6,16 +6,18 @@ import re
 import shutil
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from compute.errors import Refusal
 from compute.i18n import _
 
-MAX_TOML_BYTES = 20_000_000
+MAX_TOML_BYTES = 40_000_000  # A scene may hold a million numbers, and each is saved in up to 34 bytes.
 # No setting allows as much as these.
 MAX_LIST_ITEMS = 200_000
 MAX_LIST_ROWS = 50_000
@@ -23,6 +25,17 @@ MAX_KEY_PARTS = 50
 
 _LONG_LIST = re.compile(rf"""=[ \t]*\[([^="'#]{{{4 * MAX_LIST_ROWS},}})""")
 _LONG_KEY = re.compile(r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+""" * MAX_KEY_PARTS)
+# An unclosed string runs to the end, so that nothing is scanned twice.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|#.*"
+)
+
+
+def _check_size(data: bytes, max_bytes: int, file: str) -> None:
+    if len(data) > max_bytes:
+        message = _("{file} is larger than the limit of {limit} MB.")
+        raise Refusal(message.format(file=file, limit=max_bytes // 1_000_000))
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -31,9 +44,7 @@ def read_text(path: Path, max_bytes: int) -> str:
             raise Refusal(_("{file} is a folder or a device, not a file.").format(file=path))
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
-        if len(data) > max_bytes:
-            message = _("{file} is larger than the limit of {limit} MB.")
-            raise Refusal(message.format(file=path.name, limit=max_bytes // 1_000_000))
+        _check_size(data, max_bytes, path.name)
         return data.decode("utf-8-sig")
     except OSError as error:
         raise Refusal(_("Cannot read {file}: {reason}.").format(file=path, reason=error.strerror)) from None
@@ -61,21 +72,41 @@ def _check_before_parsing(text: str, file: str) -> None:
     """tomllib takes seconds over a million numbers, and gigabytes over a key with 20,000 dots."""
     for key in _overlong_lists(text):
         raise Refusal(_("This list is far too long."), key)
-    if _LONG_KEY.search(text):
+    # A formula such as 0.1x-0.2y-0.3x looks like a dotted key too, until the strings are emptied.
+    if _LONG_KEY.search(text) and _LONG_KEY.search(_STRING_OR_COMMENT.sub('""', text)):
         raise Refusal(
             _("{file} has a key of more than {limit} parts.").format(file=file, limit=MAX_KEY_PARTS)
         )
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, MAX_TOML_BYTES)
-    _check_before_parsing(text, path.name)
+    return _parse_toml(read_text(path, MAX_TOML_BYTES), path.name)
+
+
+def _parse_toml(text: str, file: str) -> dict[str, Any]:
+    _check_before_parsing(text, file)
     try:
         table = tomllib.loads(text)
         repr(table)  # A hexadecimal number can be too long for any message to quote.
         return table
     except (ValueError, RecursionError) as error:
-        raise Refusal(_("{file} is not valid TOML: {reason}").format(file=path.name, reason=error)) from None
+        raise Refusal(_("{file} is not valid TOML: {reason}").format(file=file, reason=error)) from None
+
+
+def write_toml(
+    path: Path, table: Mapping[str, Any], parse: Callable[[dict[str, Any]], object], multiline: bool = False
+) -> None:
+    """The text is first read back and given to `parse`, so no file is written that would be refused."""
+    text = tomli_w.dumps(table, multiline_strings=multiline)
+    try:
+        data = text.encode()
+        _check_size(data, MAX_TOML_BYTES, path.name)
+        parse(_parse_toml(text, path.name))
+    except (Refusal, UnicodeEncodeError) as error:
+        reason = error if isinstance(error, Refusal) else _("It names a file whose name is not Unicode.")
+        message = _("Nothing was saved, because Slopewise could not open the file again. {reason}")
+        raise Refusal(message.format(reason=reason)) from None
+    write_atomically(path, data)
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,16 +1,15 @@
 """A lesson: steps that each show a scene, say a few sentences and perhaps ask a question."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import tomli_w
 from pydantic import Field, SerializeAsAny, field_validator, model_validator
 
 import resources
 from compute.errors import Refusal
-from compute.files import read_toml, write_atomically
+from compute.files import read_toml, write_toml
 from compute.i18n import _
 from compute.registry import LABS
 from compute.scenes.base import FORMAT, Scene, Settings, lowered, unknown
@@ -214,8 +213,8 @@ def load(path: Path) -> Scene | Lesson:
 
 
 def save_lesson(lesson: Lesson, path: Path) -> None:
-    text = tomli_w.dumps(as_table(lesson, path.absolute().parent), multiline_strings=True)
-    write_atomically(path, text.encode())
+    folder = path.absolute().parent
+    write_toml(path, as_table(lesson, folder), partial(parse_lesson, folder=folder), multiline=True)
 
 
 @cache

@@ -1,15 +1,13 @@
 """Scenes as TOML files, and the presets that come with the app."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 import resources
 from compute.errors import Refusal, suggestion
-from compute.files import read_toml, write_atomically
+from compute.files import read_toml, write_toml
 from compute.i18n import _
 from compute.registry import LABS
 from compute.scenes.base import FORMAT, Scene, Settings, lowered, unknown
@@ -53,7 +51,8 @@ def as_table(settings: Settings, folder: Path) -> dict[str, Any]:
 
 
 def save_scene(scene: Scene, path: Path) -> None:
-    write_atomically(path, tomli_w.dumps(as_table(scene, path.absolute().parent)).encode())
+    folder = path.absolute().parent
+    write_toml(path, as_table(scene, folder), partial(parse_scene, folder=folder))
 
 
 @cache

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from compute.errors import Refusal
 from compute.files import write_atomically
 from compute.registry import LABS
+from compute.scenes.lesson import Lesson, Step, save_lesson
 from compute.scenes.storage import as_table, load_scene, parse_scene, presets, save_scene
 from tests.fuzzing import damaged
 
@@ -72,6 +73,36 @@ def test_paths_follow_the_scene_to_another_folder(tmp_path):
     save_scene(scene, tmp_path / "old" / "saved.slopewise")
     (tmp_path / "old").rename(tmp_path / "new")
     assert load_scene(tmp_path / "new" / "saved.slopewise").data.table == tmp_path / "new/data/counts.csv"
+
+
+def test_the_longest_scene_that_can_be_run_is_saved_and_opens_again(tmp_path):
+    longest = -1.2345678901234567e-100
+    table = {"lab": "backprop", "draw": {"hidden": []}, "inputs": [[longest] * 49] * 20_000}
+    scene = parse_scene(table | {"targets": [[longest]] * 20_000})
+    save_scene(scene, tmp_path / "long")
+    assert load_scene(tmp_path / "long") == scene
+
+
+@pytest.mark.parametrize("quotes", ['"', "'", '"""', "'''"])
+def test_text_that_looks_like_a_long_key_is_read_and_saved(tmp_path, quotes):
+    formula = "-".join(f"0.{number}x" for number in range(1, 70))
+    path = write(tmp_path, f"lab = 'race' # {formula}\nformula = {quotes}{formula}{quotes}")
+    save_scene(load_scene(path), path)
+    assert load_scene(path).formula == formula
+
+
+@pytest.mark.parametrize("flaw", ["too large", "not Unicode", "invalid"])
+def test_a_save_never_leaves_a_file_that_would_be_refused(tmp_path, monkeypatch, flaw):
+    scene, path = parse_scene({"lab": "edges"}), write(tmp_path, "old")
+    if flaw == "too large":
+        monkeypatch.setattr("compute.files.MAX_TOML_BYTES", 100)
+    else:
+        change = {"threshold": -1} if flaw == "invalid" else {"picture": tmp_path / "\udcff.png"}
+        scene = scene.model_copy(update=change)
+    for save, value in (save_scene, scene), (save_lesson, Lesson(steps=(Step(scene=scene),))):
+        with pytest.raises(Refusal, match="Nothing was saved"):
+            save(value, path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
