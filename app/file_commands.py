@@ -1,12 +1,14 @@
 """Opening, saving and dropping files."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from app import preferences
+from app import consent, preferences
+from app.widgets.question import confirm
 from compute.errors import Refusal
 from compute.i18n import _
 from compute.scenes.base import Scene
@@ -21,16 +23,29 @@ def last_folder() -> Path:
     return Path(preferences.now.recent[0]).parent if preferences.now.recent else Path.home()
 
 
+def may_write(window: QWidget, path: Path) -> bool:
+    """For a file that no dialog has asked about."""
+    question = _("{file} already exists. Do you want to replace it?").format(file=path.name)
+    return not os.path.lexists(path) or confirm(window, question, _("Replace"))
+
+
 def ask_where_to_save(window: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` names each suffix. The dialog adds the chosen one, so that it can warn of overwriting."""
+    """`kinds` names each suffix, and the chosen one is added to a name that has none."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    # Qt would add a default suffix after GTK's dialog has checked the name, so we add it and check again.
     dialog = QFileDialog(window, title, str(last_folder() / name), ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
+    try:
+        while dialog.exec():
+            path = Path(dialog.selectedFiles()[0])
+            if path.suffix:
+                return path
+            path = path.with_suffix(filters.get(dialog.selectedNameFilter(), next(iter(kinds))))
+            if may_write(window, path):
+                return path
+        return None
+    finally:
+        dialog.deleteLater()
 
 
 def may_replace(window: QWidget, path: Path, known: Scene | Lesson) -> bool:
@@ -70,6 +85,8 @@ class FileCommands:
             message = _("{file} was not opened. {reason}").format(file=path.name, reason=refusal)
             self._window.notice.say(message, bad=True, lasting=True)
             return
+        if not consent.ask(self._window, path, loaded):
+            return
         preferences.add_recent(path)
         self._window.welcome.dismiss()
         if isinstance(loaded, Lesson):
@@ -92,6 +109,7 @@ class FileCommands:
             self._window.notice.say(refusal.message, bad=True, lasting=True)
         else:
             preferences.add_recent(path)
+            consent.assume(path, tab.document.scene)
 
     def drop(self, paths: list[Path]) -> None:
         window = self._window

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from app import language, preferences
 from app.lessons import progress
 from app.waiting import retire
-from compute.errors import Refusal
 from compute.files import read_toml
 from compute.i18n import LANGUAGES, _
 from compute.registry import LABS
@@ -209,10 +208,7 @@ def _lessons_menu(window: "Window") -> QMenu:
     change = add(_("Edit this lesson…"), lessons.edit_running)
 
     def show_progress() -> None:
-        try:
-            records = progress.load().lessons
-        except Refusal:
-            records = {}
+        records = lessons.progress.read().lessons
         for number, (name, action) in enumerate(shipped.items(), 1):
             record = records.get(name, progress.Record())
             state = (

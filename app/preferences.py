@@ -1,6 +1,7 @@
 """What the app remembers between launches, and where."""
 
 import contextlib
+import json
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from app.startup import home
 from compute.errors import Refusal
-from compute.files import read_text, write_atomically
+from compute.files import write_atomically
 from compute.scenes.base import Settings
 
 MAX_RECENT = 10
@@ -27,12 +28,14 @@ class Preferences(Settings):
     display: str = ""  # The one to present on.
     welcomed: bool = False
     told_of_no_opengl: bool = False
+    lab: str = ""  # The one on show at quitting.
+    consents: tuple[str, ...] = ()  # See `app.consent`.
 
 
 def load() -> Preferences:
     try:
-        return Preferences.model_validate_json(read_text(home() / "preferences.json", 1_000_000))
-    except ValueError:
+        return Preferences.model_validate(json.loads((home() / "preferences.json").read_bytes()))
+    except (OSError, ValueError, RecursionError):
         return Preferences()
 
 
@@ -42,7 +45,8 @@ def change(**changes: Any) -> None:
     now = now.edit(changes)
     with contextlib.suppress(Refusal):
         make_home()
-        write_atomically(home() / "preferences.json", now.model_dump_json().encode())
+        # Another window may have changed the others. Unlike pydantic, `json` can write any file's name.
+        write_atomically(home() / "preferences.json", json.dumps(load().edit(changes).model_dump()).encode())
 
 
 def add_recent(path: Path) -> None:

@@ -212,7 +212,9 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.drop([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Opening may ask a question, and the program that the file came from waits until this returns.
+        QTimer.singleShot(0, self, partial(self.files.drop, paths))
         event.acceptProposedAction()
 
     def _dress_for(self, lab: str) -> Dress:

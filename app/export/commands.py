@@ -14,7 +14,7 @@ from app.export.animation import save_gif
 from app.export.handout import key_path, save_lesson_pdf
 from app.export.studio import Pace, settle
 from app.export.table import save_table
-from app.file_commands import ask_where_to_save
+from app.file_commands import ask_where_to_save, may_write
 from app.lessons import progress
 from app.waiting import aside
 from compute.errors import Refusal
@@ -115,16 +115,16 @@ def save_numbers(window: "Window") -> None:
 
 
 def save_answers(window: "Window") -> None:
+    answers = progress.answers_table(window.lessons.progress.read())
     if path := ask_where_to_save(window, _("Save my answers"), "answers", {".csv": _("CSV table")}):
-        _export(window, path, lambda _pace: save_table(progress.answers_table(progress.load()), path))
+        _export(window, path, lambda _pace: save_table(answers, path))
 
 
 def save_on_paper(window: "Window", lesson: Lesson, kind: Literal["handout", "worksheet"]) -> None:
     path = ask_where_to_save(window, _("Save the lesson as PDF"), kind, {".pdf": _("PDF document")})
     if path is None:
         return
-    if kind == "worksheet" and key_path(path).exists() and not path.exists():
-        message = _("The key would replace {file}. Choose another name.").format(file=key_path(path).name)
-        window.notice.say(message, bad=True, lasting=True)
+    if kind == "worksheet" and not may_write(window, key_path(path)):
+        window.notice.say(_("Nothing was saved."))
         return
     _export(window, path, lambda pace: save_lesson_pdf(lesson, kind, path, window.link, pace))

@@ -208,7 +208,11 @@ class Band(QFrame):
                 if player.solved
                 else (_("This is one solution."), look.muted)
             )
-        lines = [] if player.given is None else [_("You said {answer}.").format(answer=player.given_text())]
+        lines = (
+            []
+            if player.given is None
+            else [_("You said {answer}.").format(answer=player.given_text(player.given))]
+        )
         if player.phase is Phase.SHOWN and player.facts:
             lines.append("**" + _("The run gives {answer}.").format(answer=player.outcome.answer) + "**")
         return "\n".join(lines), {True: look.good, False: look.bad, None: look.ink}[player.right]

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from app import consent
 from app.lessons.player import Player
+from app.lessons.progress import ProgressFile
 from app.waiting import retire
 from compute import i18n
 from compute.errors import Refusal
@@ -29,6 +31,7 @@ class Lessons(QObject):
         self.band: QWidget | None = None
         self.path: Path | None = None
         self.editor: Editor | None = None
+        self.progress = ProgressFile(lambda message: window.notice.say(message, bad=True, lasting=True))
         self._name = self._came_from = ""
         window.restyled.connect(self._build_band)
         window.restyled.connect(self._translate_editor)
@@ -63,7 +66,8 @@ class Lessons(QObject):
         if not editor.continues(lesson, self.path):
             with suppress(Refusal):  # The file may have been saved since, or be gone.
                 lesson = load_lesson(self.path) if self.path else lesson
-            editor.load(lesson, self.path)
+            if self.path is None or consent.ask(editor, self.path, lesson):
+                editor.load(lesson, self.path)
 
     def leave(self) -> None:
         self._stop()

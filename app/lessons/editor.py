@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app import preferences, theme
+from app import consent, preferences, theme
 from app.document import same_settings
 from app.file_commands import place_to_save
 from app.lessons.marking import PLACEHOLDER, Facts, written
@@ -167,6 +167,7 @@ class Editor(QWidget):
             return False
         self.path, self.origin = path, self.lesson
         preferences.add_recent(path)
+        consent.assume(path, self.lesson)
         self.status.setText(_("Saved {file}.").format(file=path))
         return True
 

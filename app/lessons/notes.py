@@ -78,6 +78,7 @@ class Notes(QWidget):
             self.answer.set_text("…" if asked else "")
             self._studio.clear()
             if asked:
+                player.record_answer()
                 self._studio.load(step.ending(), Dress(folded=True, bare=True)).refreshed.connect(
                     self._show_answer
                 )

@@ -91,10 +91,7 @@ class Player(QObject):
 
     def start(self, index: int | None = None) -> None:
         """With no index, where the student left off."""
-        try:
-            self.record = progress.load().lessons.get(self.key, self.record)
-        except Refusal as refusal:
-            self._give_up_keeping(refusal)
+        self.record = self.window.lessons.progress.read().lessons.get(self.key, self.record)
         if index is None:
             index = 0 if self.record.finished else self.record.step
         self.go_to(index)
@@ -151,6 +148,8 @@ class Player(QObject):
         self.changed.emit()
 
     def _run(self) -> None:
+        if self.step.question:
+            self.record_answer()
         self._show(self.step.starting(), Phase.STARTING if self.step.play else Phase.ENDING)
 
     def _show(self, scene: Scene, phase: Phase) -> None:
@@ -213,17 +212,8 @@ class Player(QObject):
         marking.filled(question.reason if question else step.text, facts)
         self.outcome = Outcome() if self.solved else marking.outcome(step, facts)
         self.facts, self.phase = facts, Phase.SHOWN
-        answered = self.given is not None or self.solved
-        if question and answered and not self.record.answer_to(self.lesson, self.index):
-            answer = progress.Answer(
-                step=self.index,
-                identity=progress.identity(self.lesson, self.index),
-                question=self.text(question.ask, asked=True),
-                given=self.given_text(),
-                expected=self.outcome.answer,
-                right=bool(self.right),
-            )
-            self._keep(answers=(*self.record.answers, answer))
+        if question:
+            self.record_answer()
         if self.at_end:
             self._keep(finished=True)
 
@@ -234,15 +224,13 @@ class Player(QObject):
         except Refusal:
             return marking.filled(text, None)
 
-    def given_text(self) -> str:
+    def given_text(self, given: Given | None) -> str:
         question = self.step.question
-        if self.solved or question is None:
-            return _("Solved")
-        if question.kind == "choice" and isinstance(self.given, int):
-            return (
-                f"{marking.LETTERS[self.given]}. {self.text(question.choices[self.given].text, asked=True)}"
-            )
-        return marking.written(self.given, 4)
+        if question is None or given is None:
+            return ""
+        if question.kind == "choice" and isinstance(given, int):
+            return f"{marking.LETTERS[given]}. {self.text(question.choices[given].text, asked=True)}"
+        return marking.written(given, 4)
 
     @property
     def right(self) -> bool | None:
@@ -253,14 +241,32 @@ class Player(QObject):
             return None
         return marking.is_right(self.step, self.given, self.facts)
 
+    def record_answer(self) -> None:
+        """Call before the answer comes in sight. With none given, the question is recorded as revealed."""
+        question, answer = self.step.question, self.record.answer_to(self.lesson, self.index)
+        assert question is not None
+        if answer is not None and answer.right is not None:
+            return
+        answer = answer or progress.Answer(
+            step=self.index,
+            identity=progress.identity(self.lesson, self.index),
+            question="",
+            given=_("Solved") if self.solved else self.given_text(self.given),
+            expected="",
+            right=True if self.solved else None,
+            value=self.given,
+            revealed=self.given is None and not self.solved,
+        )
+        changes: dict[str, Any] = {"question": self.text(question.ask, asked=True)}
+        if self.facts is not None and answer.right is None:
+            # The lesson's file may have been changed since the answer was given.
+            fits = isinstance(answer.value, tuple) == (question.kind == "point")
+            markable = fits and answer.value is not None and question.kind != "challenge"
+            changes["right"] = markable and marking.is_right(self.step, answer.value, self.facts)
+            changes["expected"] = self.outcome.answer
+        self._keep(answers=self.record.with_answer(answer.edit(changes)).answers)
+
     def _keep(self, **changes: Any) -> None:
         self.record = self.record.edit(changes)
-        try:
-            if self.key:
-                progress.keep(self.key, self.record)
-        except Refusal as refusal:
-            self._give_up_keeping(refusal)
-
-    def _give_up_keeping(self, refusal: Refusal) -> None:
-        self.key = ""
-        self.window.notice.say(refusal.message, bad=True)
+        if self.key:
+            self.window.lessons.progress.keep(self.key, self.record)

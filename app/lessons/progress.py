@@ -1,14 +1,19 @@
 """How far the student has come in each lesson, and what they answered."""
 
-from collections.abc import Mapping, Sequence
+import json
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
 from app import preferences
+from app.lessons.marking import Given
 from compute.errors import Refusal
-from compute.files import read_text, write_atomically
+from compute.files import write_atomically
 from compute.i18n import _
 from compute.scenes.base import FORMAT, Settings
 from compute.scenes.lesson import Lesson
@@ -20,7 +25,9 @@ class Answer(Settings):
     question: str
     given: str
     expected: str
-    right: bool
+    right: bool | None  # None until the run has marked it, which the student need not wait for.
+    value: Given | None = None  # What is to be marked.
+    revealed: bool = False  # The student saw the answer without giving one.
 
 
 class Record(Settings):
@@ -33,10 +40,27 @@ class Record(Settings):
         wanted = identity(lesson, index)
         return next((each for each in self.answers if each.identity == wanted), None)
 
+    def with_answer(self, new: Answer) -> "Record":
+        """The first answer to a question counts. All that can happen to it later is that it is marked."""
+        answers = {answer.identity: answer for answer in self.answers}
+        old = answers.setdefault(new.identity, new)
+        if old.right is None and (old.value, old.revealed) == (new.value, new.revealed):
+            answers[new.identity] = new
+        return self.edit({"answers": tuple(answers.values())})
+
 
 class Progress(Settings):
     format: int = Field(default=FORMAT, le=FORMAT)
     lessons: dict[str, Record] = Field(default_factory=dict)
+
+    def with_records(self, records: Mapping[str, Record]) -> "Progress":
+        lessons = dict(self.lessons)
+        for key, record in records.items():
+            kept = reduce(Record.with_answer, record.answers, lessons.get(key, Record()))
+            lessons[key] = record.edit(
+                {"answers": kept.answers, "finished": record.finished or kept.finished}
+            )
+        return Progress(lessons=lessons)
 
 
 def identity(lesson: Lesson, index: int) -> str:
@@ -50,26 +74,55 @@ def _path() -> Path:
     return preferences.home() / "progress.json"
 
 
-def load() -> Progress:
-    if not _path().exists():
-        return Progress()
+def load(warn: Callable[[str], None] = logging.warning) -> Progress:
+    """A damaged file is renamed, so that it is not lost and does not stand in the way of new answers."""
+    path = _path()
     try:
-        return Progress.model_validate_json(read_text(_path(), 20_000_000))
-    except ValueError:
-        message = _("Your progress in {file} cannot be read. It has been left as it is.")
-        raise Refusal(message.format(file=_path())) from None
+        try:
+            return Progress.model_validate(json.loads(path.read_bytes()))
+        except (ValueError, RecursionError):
+            kept = path.rename(path.with_stem(f"progress-damaged-{time.time_ns()}"))
+    except (FileNotFoundError, NotADirectoryError):
+        return Progress()
+    except OSError as error:
+        raise Refusal(_("Cannot read {file}: {reason}.").format(file=path, reason=error.strerror)) from None
+    message = _(
+        "Your earlier progress could not be read, so it has been kept as {file}. New answers are recorded."
+    )
+    warn(message.format(file=kept))
+    return Progress()
 
 
-def keep(key: str, record: Record) -> None:
-    """The file is read again first, since another window may have written to it."""
-    lessons = load().lessons
-    kept = lessons.get(key, Record())
-    known = {answer.identity for answer in kept.answers}
-    answers = *kept.answers, *(answer for answer in record.answers if answer.identity not in known)
-    record = record.edit({"answers": answers, "finished": record.finished or kept.finished})
-    progress = Progress(lessons={**lessons, key: record})
-    preferences.make_home()
-    write_atomically(_path(), progress.model_dump_json(indent=1).encode())
+class ProgressFile:
+    """One window's use of the file. What could not be written is remembered, and tried again."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
+        self._unwritten = Progress()
+
+    def read(self) -> Progress:
+        try:
+            return load(self._warn).with_records(self._unwritten.lessons)
+        except Refusal as refusal:
+            self._warn(refusal.message)
+            return self._unwritten
+
+    def keep(self, key: str, record: Record) -> None:
+        """The file is read again first, since another window may have written to it."""
+        first_failure = not self._unwritten.lessons
+        self._unwritten = self._unwritten.with_records({key: record})
+        try:
+            progress = load(self._warn).with_records(self._unwritten.lessons)
+            preferences.make_home()
+            write_atomically(_path(), json.dumps(progress.model_dump(), indent=1).encode())
+        except Refusal as refusal:
+            if first_failure:
+                advice = _(
+                    "Your answers are not being recorded. Use Lessons ▸ Save my answers before you quit."
+                )
+                self._warn(f"{advice} {refusal.message}")
+        else:
+            self._unwritten = Progress()
 
 
 def answers_table(progress: Progress) -> Mapping[str, Sequence[Any]]:
@@ -80,5 +133,9 @@ def answers_table(progress: Progress) -> Mapping[str, Sequence[Any]]:
         _("Question"): [answer.question for _record, answer in rows],
         _("Your answer"): [answer.given for _record, answer in rows],
         _("The answer"): [answer.expected for _record, answer in rows],
-        _("Right"): [int(answer.right) for _record, answer in rows],
+        _("Right"): [
+            "" if answer.right is None and not answer.revealed else int(bool(answer.right))
+            for _record, answer in rows
+        ],
+        _("Revealed"): [int(answer.revealed) for _record, answer in rows],
     }

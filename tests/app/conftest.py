@@ -1,4 +1,7 @@
 import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from app import preferences
 from app.driver import Driver, wait, wait_until
@@ -40,3 +43,40 @@ def open_lab(qtbot, link):
         window.deleteLater()
     wait(0)
     i18n.set_language("en")
+
+
+@pytest.fixture
+def answering(qapp):
+    """Answers the next dialogs in turn: a button's text is clicked, and a path is typed and entered.
+
+    It returns the list that gets each question's text. A dialog that was not expected fails the test.
+    """
+    waiting, questions, unexpected = [], [], []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if not isinstance(dialog, QMessageBox | QFileDialog):
+            return
+        if not waiting or isinstance(dialog, QMessageBox) != isinstance(waiting[0], str):
+            unexpected.append(dialog.windowTitle())
+            dialog.reject()
+        elif isinstance(dialog, QMessageBox):
+            questions.append(dialog.text())
+            text = waiting.pop(0)
+            (button,) = (each for each in dialog.buttons() if each.text().replace("&", "") == text)
+            QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+        else:
+            field = dialog.findChild(QLineEdit, "fileNameEdit")
+            field.setText(str(waiting.pop(0)))
+            QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def answering(*answers):
+        waiting.extend(answers)
+        return questions
+
+    timer = QTimer(interval=20)
+    timer.timeout.connect(answer)
+    timer.start()
+    yield answering
+    timer.stop()
+    assert (waiting, unexpected) == ([], [])

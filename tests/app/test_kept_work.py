@@ -260,8 +260,9 @@ def test_a_second_window_keeps_the_first_ones_answers():
     def answered(name):
         return [progress.Answer(step=0, identity=name, question="?", given=name, expected="", right=False)]
 
-    progress.keep("lesson", progress.Record(answers=answered("first"), finished=True))
-    progress.keep("lesson", progress.Record(step=3, answers=answered("second")))
+    first, second = progress.ProgressFile(pytest.fail), progress.ProgressFile(pytest.fail)
+    first.keep("lesson", progress.Record(answers=answered("first"), finished=True))
+    second.keep("lesson", progress.Record(step=3, answers=answered("second")))
     record = progress.load().lessons["lesson"]
     assert ([each.given for each in record.answers], record.step) == (["first", "second"], 3)
     assert record.finished

@@ -163,14 +163,72 @@ def test_progress_is_kept(student, open_lab, path):
     assert later.window.lessons.player.index == 2
 
 
-def test_damaged_progress_is_left_alone(open_lab, path):
-    preferences.make_home()
-    (file := preferences.home() / "progress.json").write_text("{ cut off")
+def handed_in(driver, folder, monkeypatch):
+    monkeypatch.setattr(commands, "ask_where_to_save", lambda *_arguments: folder / "answers.csv")
+    commands.save_answers(driver.window)
+    rows = csv.DictReader((folder / "answers.csv").read_text("utf-8-sig").splitlines())
+    return [
+        (row["Step"], row["Your answer"], row["The answer"], row["Right"], row["Revealed"]) for row in rows
+    ]
+
+
+@pytest.mark.parametrize("waits", [True, False], ids=["after the run", "during the run"])
+@pytest.mark.parametrize(("key", "given", "revealed"), [("PgDown", "", "1"), ("A", "A. It settles", "0")])
+def test_going_back_does_not_improve_an_answer(student, tmp_path, monkeypatch, key, given, revealed, waits):
+    player, _band = at_step(student, 1)
+    student.press(key, settle=waits)
+    for keys in ("PgUp", "PgDown", "B"):
+        student.press(keys)
+    assert player.right
+    assert handed_in(student, tmp_path, monkeypatch) == [("2", given, "B. It bounces", "0", revealed)]
+
+
+def test_every_question_that_was_given_up_is_handed_in(student, tmp_path, monkeypatch):
+    player = student.window.lessons.player
+    while player.index < 5:
+        student.press("PgDown", settle=False)
+    rows = handed_in(student, tmp_path, monkeypatch)
+    assert [(row[0], *row[3:]) for row in rows] == [(step, "0", "1") for step in "2345"]
+
+
+def test_an_answer_that_was_not_waited_for_is_marked_in_a_later_window(student, open_lab, path):
+    at_step(student, 3)
+    student.window.lessons.player.answer((2.1, 0.0))
+    student.window.lessons.leave()
+    assert progress.answers_table(progress.load())["Right"] == [""]
+    later = open_lab("race")
+    later.drop(path)
+    later.press("PgDown")
+    table = progress.answers_table(progress.load())
+    assert (table["Right"], table["Revealed"]) == ([1], [0])
+
+
+@pytest.mark.parametrize(
+    "damage", [b"{ cut off", b"", b"\xff\x00\xfe", b'{"lessons": 3}', b"[" * 100_000], ids=len
+)
+def test_damaged_progress_is_kept_aside_and_new_answers_are_recorded(open_lab, path, damage):
+    (preferences.home() / "progress.json").write_bytes(damage)
     driver = open_lab("race")
     driver.drop(path)
-    assert "progress" in driver.window.notice.text()
+    (kept,) = preferences.home().glob("progress-damaged-*.json")
+    assert kept.name in driver.window.notice.text()
     driver.press("PgDown")
-    assert file.read_text() == "{ cut off"
+    driver.press("B")
+    assert (kept.read_bytes(), progress.answers_table(progress.load())["Right"]) == (damage, [1])
+
+
+def test_answers_that_cannot_be_written_are_handed_in_and_written_later(student, tmp_path, monkeypatch):
+    file = preferences.home() / "progress.json"
+    file.unlink()
+    file.mkdir()
+    student.press("PgDown")
+    assert "not being recorded" in student.window.notice.text()
+    student.press("B")
+    student.window.lessons.leave()
+    assert [row[3] for row in handed_in(student, tmp_path, monkeypatch)] == ["1"]
+    file.rmdir()
+    student.window.lessons.start_shipped("momentum")
+    assert progress.answers_table(progress.load())["Right"] == [1]
 
 
 def test_a_fact_that_does_not_exist_is_named_and_the_lesson_goes_on(open_lab, path):
@@ -190,6 +248,8 @@ def test_the_lecturer_sees_the_answer_before_the_class(student):
     assert notes.notes.text() == "Ask for hands."
     assert "A number" in notes.following.text()
     assert player.phase is Phase.ASKING
+    student.press("B")
+    assert progress.answers_table(progress.load())["Revealed"] == [1]
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
