@@ -12,6 +12,7 @@ from compute.scenes.base import Scene
 from compute.scenes.storage import save_scene
 
 MAX_UNDO = 500
+MAX_SET_ASIDE = 20  # Scenes that never had a file. Changes to a file are all kept.
 
 
 def same_settings(one: Scene, other: Scene) -> bool:
@@ -21,7 +22,7 @@ def same_settings(one: Scene, other: Scene) -> bool:
     )
 
 
-@dataclass
+@dataclass(eq=False)
 class _Source:
     """Shared by all the Undo steps since it was opened, so that saving moves them to the new file too."""
 
@@ -37,7 +38,7 @@ class Document(QObject):
         super().__init__(parent)
         self.scene = scene
         self.just_edited = False  # Whether the last change was an edit, and no loading, Reset or Undo.
-        self._aside: dict[Path, tuple[Scene, _Source]] = {}
+        self._aside: list[tuple[Scene, _Source]] = []
         self._source = _Source(scene, None)
         self._gesture = gesture
         self._last_gesture: int | None = None
@@ -58,9 +59,9 @@ class Document(QObject):
         return not same_settings(self.scene, self.origin)
 
     @property
-    def set_aside(self) -> list[tuple[Scene, Scene, Path]]:
-        """Unsaved changes that have left the screen, each with its origin and file. Recovery keeps them."""
-        return [(scene, source.origin, path) for path, (scene, source) in self._aside.items()]
+    def set_aside(self) -> list[tuple[Scene, Scene, Path | None]]:
+        """Unsaved changes that have left the screen, each with its origin and file. Autosave keeps them."""
+        return [(scene, source.origin, source.path) for scene, source in self._aside]
 
     @property
     def can_undo(self) -> bool:
@@ -98,6 +99,11 @@ class Document(QObject):
         if unsaved:
             self.left_unsaved.emit(unsaved.name)
 
+    def clear(self, scene: Scene) -> None:
+        """Undo still goes back, but nothing stays set aside."""
+        self.load(scene)
+        self._aside.clear()
+
     def reset(self) -> None:
         if self.origin != self.scene:
             self._remember()
@@ -109,7 +115,7 @@ class Document(QObject):
             scene = scene.edit({"title": "", "note": ""})  # They described the preset, not this.
         save_scene(scene, path)
         self._source.path = path
-        self._aside.pop(path, None)
+        self._aside = [kept for kept in self._aside if kept[1].path != path]
         for _scene, source in (*self._past, *self._future, (scene, self._source)):
             if source.path == path:
                 source.origin = scene
@@ -130,8 +136,9 @@ class Document(QObject):
         self._future.clear()
 
     def _become(self, scene: Scene, source: _Source) -> None:
-        if source is not self._source and self.path and self.modified:
-            self._aside[self.path] = self.scene, self._source
-        self._aside = {path: kept for path, kept in self._aside.items() if kept[1] is not source}
+        if source is not self._source and self.modified:
+            self._aside.append((self.scene, self._source))
+        oldest = [kept for _scene, kept in self._aside if kept.path is None][:-MAX_SET_ASIDE]
+        self._aside = [kept for kept in self._aside if kept[1] not in (source, *oldest)]
         self.scene, self._source, self._last_gesture, self.just_edited = scene, source, None, False
         self.changed.emit()

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication
 
 from app import heap, language, preferences, startup
 from app.application import Application, fatal_messages_reported
-from app.recovery import Recovery
 from app.upkeep import Upkeep
 from app.window import DESIGN_SIZE, Window
 from app.worker import WorkerProcess
@@ -75,18 +74,20 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
     preferences.now = preferences.load()
     language.speak(preferences.now.language)
     link = WorkerLink(worker)
-    window = new_window(link)
+    lab = preferences.now.lab if preferences.now.lab in LABS else next(iter(LABS))
+    if preferences.now.lab:
+        preferences.change(lab="")  # A lab that crashes must not open at every launch.
+    window = new_window(link, lab=lab)
     _Milestones(window)
     Upkeep(window)
     sys.excepthook = window.notice.report_exception
     app.file_opened.connect(window.files.open)
+    app.aboutToQuit.connect(window.close)  # Logging out may end the program without closing its windows.
+    if not file and not preferences.now.welcomed:
+        window.welcome.greet()
+    window.autosave.start(quietly=file is not None)
     if file:
         window.files.open(file)
-    elif not preferences.now.welcomed:
-        window.welcome.greet()
-    recovery = Recovery(window)
-    recovery.offer()
     status = app.exec()
-    recovery.close()
     link.close()
     return status

@@ -11,6 +11,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from app import language, preferences
+from app.autosave_files import left_behind
 from app.lessons import progress
 from app.waiting import retire
 from compute.files import read_toml
@@ -98,6 +99,18 @@ def _file_menu(window: "Window") -> None:
     menu.aboutToShow.connect(lambda: recent.setEnabled(bool(preferences.now.recent)))
     add(_("&Save"), window.files.save, Key.Save)
     add(_("Save &as…"), partial(window.files.save, ask=True), "Ctrl+Shift+S")
+    menu.addSeparator()
+    add(_("Start a&fresh"), window.autosave.start_afresh)
+    earlier = _new_menu(menu, _("&Earlier work"))
+    earlier.setStyleSheet("menu-scrollable: 1;")
+
+    def list_earlier() -> None:
+        earlier.clear()
+        for file in left_behind():
+            earlier.addAction(file.title().replace("&", "&&"), partial(window.autosave.restore, file))
+
+    earlier.aboutToShow.connect(list_earlier)
+    menu.aboutToShow.connect(lambda: earlier.setEnabled(bool(left_behind())))
     menu.addSeparator()
     add(_("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 

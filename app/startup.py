@@ -22,7 +22,7 @@ log = logging.getLogger("slopewise")
 
 
 def home() -> Path:
-    """The folder for preferences, progress, recovered work and the log."""
+    """The folder for preferences, progress, autosaves and the log."""
     from platformdirs import user_data_dir
 
     return Path(os.environ.get("SLOPEWISE_HOME") or user_data_dir("Slopewise", appauthor=False))

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from app import opengl, preferences, shared_data, theme
+from app.autosave import Autosave
 from app.file_commands import FileCommands
 from app.gestures import Gestures
 from app.lessons.course import Lessons
@@ -51,7 +52,7 @@ class Window(QMainWindow):
         self.gestures.arriving.connect(lambda: self.tab.catch_up())
         self.files = FileCommands(self)
         self._last_on_tab: dict[str, str] = {}
-        self._shared_data = shared_data.SharedData()
+        self.shared_data = shared_data.SharedData()
         self._pages = QStackedWidget()
         self.bar = TabBar()
         self.bar.chosen.connect(lambda host: self.show_lab(self._last_on_tab.get(host) or host))
@@ -67,6 +68,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(self)
         self.notice = Notice(self)
         self.presenter = Presenter(self)
+        self.autosave = Autosave(self)
         self._resizing = QTimer(self, singleShot=True, interval=150)
         self._resizing.timeout.connect(self._follow_size)
         self._restyling = QTimer(self, singleShot=True, interval=BREATH_MS)
@@ -95,7 +97,7 @@ class Window(QMainWindow):
             tab.document.changed.connect(self._show_title)
             self._pages.addWidget(tab)
             if lab in shared_data.LABS:
-                self._shared_data.join(tab.document)
+                self.shared_data.join(tab.document)
         return self.tabs[lab]
 
     def show_lab(self, lab: str) -> LabTab:
@@ -176,6 +178,9 @@ class Window(QMainWindow):
         super().moveEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.autosave.finish():
+            event.ignore()
+            return
         self.presenter.close_notes()
         self.lessons.leave()
         for tab in self.tabs.values():
@@ -250,4 +255,4 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         document = self.tab.document
         name = document.path.name if document.path else _(self.tab.lab.title)
-        self.setWindowTitle(f"{name}{' •' if document.path and document.modified else ''} — Slopewise")
+        self.setWindowTitle(f"{name}{' •' if document.modified else ''} — Slopewise")

@@ -79,8 +79,8 @@ def _check_before_parsing(text: str, file: str) -> None:
         )
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    return _parse_toml(read_text(path, MAX_TOML_BYTES), path.name)
+def read_toml(path: Path, max_bytes: int = MAX_TOML_BYTES) -> dict[str, Any]:
+    return _parse_toml(read_text(path, max_bytes), path.name)
 
 
 def _parse_toml(text: str, file: str) -> dict[str, Any]:

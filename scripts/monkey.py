@@ -38,7 +38,6 @@ from shiboken6 import isValid
 from app import preferences
 from app.driver import Driver
 from app.launch import application, new_window
-from app.recovery import Recovery
 from app.tab import views_of
 from app.upkeep import Upkeep
 from app.waiting import wait, wait_until
@@ -372,7 +371,7 @@ def main() -> int:
         window = new_window(link, (1024, 768))
         window.activateWindow()
         wait_until(window.isActiveWindow)
-        Recovery(window)
+        window.autosave.start()
         Upkeep(window)
         monkey = Monkey(window, options.seed, Path(scratch))
         print(f"Seed {options.seed}", flush=True)

@@ -8,17 +8,28 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from app import consent
-from app.lessons.player import Player
+from app.lessons.player import Phase, Player
 from app.lessons.progress import ProgressFile
 from app.waiting import retire
 from compute import i18n
 from compute.errors import Refusal
 from compute.i18n import _
+from compute.scenes.base import Settings
 from compute.scenes.lesson import MAX_STEPS, Lesson, course, load_lesson
 
 if TYPE_CHECKING:
     from app.lessons.editor import Editor
     from app.window import Window
+
+
+class Bookmark(Settings):
+    """A place in a lesson of the course, which has a `name`, or in a lesson's file."""
+
+    name: str = ""
+    path: str = ""
+    step: int = 0
+    answered: bool = False
+    exploring: bool = False
 
 
 class Lessons(QObject):
@@ -40,9 +51,9 @@ class Lessons(QObject):
         self.start(load_lesson(course()[name]), name, index)
         self._name = name
 
-    def start_file(self, lesson: Lesson, path: Path) -> None:
+    def start_file(self, lesson: Lesson, path: Path, index: int | None = None) -> None:
         # By title, so that the answers stay when the file is moved or a corrected one is sent.
-        self.start(lesson, f"file:{lesson.title or path.name}")
+        self.start(lesson, f"file:{lesson.title or path.name}", index)
         self.path = path
         if self.editor is not None and self.editor.path == path and not self.editor.unsaved:
             self.editor.load(lesson, path)
@@ -54,6 +65,35 @@ class Lessons(QObject):
         self.player.changed.connect(self.changed)
         self.player.start(index)
         self._build_band()
+
+    def bookmark(self) -> Bookmark | None:
+        """A trial from the editor has none."""
+        if (player := self.player) is None or not (self._name or self.path):
+            return None
+        # A challenge that was solved is solved again by its scene.
+        answered = player.phase is not Phase.ASKING and not player.solved
+        return Bookmark(
+            name=self._name,
+            path=str(self.path or ""),
+            step=player.index,
+            answered=answered,
+            exploring=player.exploring,
+        )
+
+    def resume(self, bookmark: Bookmark) -> None:
+        try:
+            if bookmark.name in course():
+                self.start_shipped(bookmark.name, bookmark.step)
+            elif consent.ask(self._window, path := Path(bookmark.path), lesson := load_lesson(path)):
+                self.start_file(lesson, path, bookmark.step)
+        except Refusal as refusal:
+            message = _("The lesson that you were following was not opened. {reason}")
+            self._window.notice.say(message.format(reason=refusal), bad=True, lasting=True)
+        if player := self.player:
+            # The file may have changed, and another question must not be given away.
+            if bookmark.answered and player.record.answer_to(player.lesson, player.index):
+                player.forward()
+            player.explore(bookmark.exploring)
 
     def start_again(self) -> None:
         if self.player is not None:
@@ -93,14 +133,15 @@ class Lessons(QObject):
         elif self.player is not None:
             self.player.back()
 
-    def edit(self) -> "Editor":
+    def edit(self, show: bool = True) -> "Editor":
         from app.lessons.editor import Editor
 
         if self.editor is None:
             self.editor = Editor(self._window)
-        self.editor.show()
-        self.editor.raise_()
-        self.editor.activateWindow()
+        if show:
+            self.editor.show()
+            self.editor.raise_()
+            self.editor.activateWindow()
         return self.editor
 
     def _translate_editor(self) -> None:

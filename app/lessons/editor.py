@@ -122,7 +122,7 @@ class Editor(QWidget):
         return self.lesson.steps[self.steps.currentRow()]
 
     def load(self, lesson: Lesson, path: Path | None, origin: Lesson | None = None) -> bool:
-        """False if the writer would rather go on with the lesson in hand."""
+        """False if the writer would rather go on with the present lesson."""
         if self.unsaved and lesson != self.lesson and not self._may_discard():
             return False
         self._tried = None
@@ -130,6 +130,11 @@ class Editor(QWidget):
         self.name.setText(lesson.title)
         self._show(0)
         return True
+
+    def discard(self) -> None:
+        self.origin = self.lesson
+        self.load(Lesson(), None)
+        self.hide()
 
     def take_over(self, old: "Editor") -> None:
         self.load(old.lesson, old.path, old.origin)
@@ -139,7 +144,7 @@ class Editor(QWidget):
         self.setVisible(old.isVisible())
 
     def continues(self, lesson: Lesson, path: Path | None) -> bool:
-        """Whether the lesson in hand is this one, as it is or with later changes."""
+        """Whether the lesson being written is this one, as it is or with later changes."""
         return lesson is self._tried or (self.unsaved and path is not None and path == self.path)
 
     def add_step(self) -> None:

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
@@ -19,19 +19,22 @@ Action = tuple[str, Callable[[], object]]  # A button's text, and what it does.
 
 
 class Notice(QFrame):
+    offer_dismissed = Signal()
+
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setObjectName("notice")
         self.faults: list[str] = []
         self.standing: tuple[str, Action] | None = None
         self._window = window
+        self._bad = False
         self._label = label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._action: Callable[[], object] = self.hide
         self.button = QPushButton()
         self.button.clicked.connect(self._act)
         close = icon_button("close", _("Dismiss"))
-        close.clicked.connect(self._end)
+        close.clicked.connect(self._dismiss)
         row = QHBoxLayout(self)
         row.addWidget(self._label, 1)
         row.addWidget(self.button)
@@ -44,6 +47,11 @@ class Notice(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self._label.text()
 
+    @property
+    def warning(self) -> bool:
+        """Whether bad news is on show."""
+        return self._bad and not self.isHidden()
+
     def say(
         self,
         text: str,
@@ -52,6 +60,7 @@ class Notice(QFrame):
         action: Action | None = None,
     ) -> None:
         self._label.setText(text[:MAX_CHARACTERS])
+        self._bad = bad
         self.setStyleSheet(f"#notice {{ border-color: {theme.now.bad if bad else theme.now.accent}; }}")
         self.button.setVisible(action is not None)
         if action:
@@ -66,7 +75,13 @@ class Notice(QFrame):
     def stand(self, text: str, action: Action) -> None:
         """An offer that comes back after other notices, until it is taken or dismissed."""
         self.standing = text, action
-        self.say(text, lasting=True, action=action)
+        if not self.warning:
+            self.say(text, lasting=True, action=action)
+
+    def stand_down(self) -> None:
+        if standing := self.standing:
+            self.standing = None
+            self.withdraw(standing[0])
 
     def withdraw(self, text: str) -> None:
         if self.text() == text[:MAX_CHARACTERS]:
@@ -96,7 +111,13 @@ class Notice(QFrame):
         self._end()
         action()
 
+    def _dismiss(self) -> None:
+        if self.standing and self.text() == self.standing[0]:
+            self.offer_dismissed.emit()
+        self._end()
+
     def _end(self) -> None:
+        self._bad = False
         if self.standing and self.text() != self.standing[0]:
             self.stand(*self.standing)
         else:

@@ -6,9 +6,8 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from app import file_commands, language, preferences
+from app import file_commands, language
 from app.lessons import progress
-from app.recovery import Recovery
 from compute.registry import LABS
 from compute.scenes.lesson import Lesson, course, load, save_lesson
 from compute.scenes.storage import presets, save_scene
@@ -29,13 +28,6 @@ def first(tmp_path):
     path = tmp_path / "first.slopewise"
     path.write_text('lab = "race"\nsteps = 111')
     return path
-
-
-def relaunched(open_lab):
-    driver = open_lab("softmax")
-    recovery = Recovery(driver.window)
-    recovery.offer()
-    return driver, recovery
 
 
 def writer_of(driver, text):
@@ -69,43 +61,6 @@ def test_the_title_compares_every_undo_step_with_the_file_as_it_is_now(open_lab,
         driver.press("Ctrl+Z")
         titles.append(driver.window.windowTitle().removesuffix(" — Slopewise"))
     assert titles == ["first.slopewise •", "Race", "first.slopewise •"]
-
-
-@pytest.mark.parametrize("instead", ["lesson", "preset", "the same file"])
-def test_changes_to_a_file_that_has_left_the_screen_are_offered_next_time(open_lab, first, instead):
-    driver = open_lab("race")
-    recovery = Recovery(driver.window)
-    driver.drop(first)
-    driver.edit({"steps": 444})
-    if instead == "lesson":
-        driver.window.lessons.start_shipped("momentum")
-        driver.window.show_scene(presets("race")["valley"])
-    elif instead == "preset":
-        driver.choose(driver.tab.inspector.presets, presets("race")["valley"].title)
-    else:
-        driver.drop(first)
-    assert "first.slopewise are not saved" in driver.window.notice.text()
-    recovery.close()
-    driver, _recovery = relaunched(open_lab)
-    driver.click(driver.button("Restore it"))
-    if instead == "the same file":
-        assert "Undo goes back" in driver.window.notice.text()
-        driver.press("Ctrl+Z")
-    assert (driver.scene.steps, driver.tab.document.path) == (444, first)
-
-
-def test_changes_that_were_saved_after_all_are_not_offered(open_lab, first):
-    driver = open_lab("race")
-    recovery = Recovery(driver.window)
-    driver.drop(first)
-    driver.edit({"steps": 444})
-    driver.open("race", preset="valley")
-    driver.press("Ctrl+Z")
-    driver.press("Ctrl+S")
-    driver.open("race", preset="valley")
-    recovery.close()
-    assert load(first).steps == 444
-    assert not list(preferences.home().glob("recovery/*.toml"))
 
 
 def test_an_open_file_follows_edits_of_its_own_data_and_nothing_else(open_lab, tmp_path):
@@ -157,18 +112,6 @@ def test_editing_a_running_lesson_again_never_brings_back_its_old_text(open_lab,
     assert (editor.lesson.steps[0].text, editor.path, editor.unsaved) == ("New", path, then == "nothing")
 
 
-def test_a_cancelled_restoring_is_offered_again(open_lab, monkeypatch):
-    driver = open_lab("softmax")
-    writer_of(driver, "Yesterday")
-    Recovery(driver.window).close()
-    driver, _recovery = relaunched(open_lab)
-    editor = writer_of(driver, "Today")
-    for choice, text in [("Cancel", "Today"), ("Discard", "Yesterday")]:
-        monkeypatch.setattr(QMessageBox, "question", lambda *_all, c=choice: QMessageBox.StandardButton[c])
-        driver.click(driver.button("Restore it"))
-        assert editor.lesson.steps[0].text == text
-
-
 def test_one_question_on_two_scenes_has_two_answers(open_lab, tmp_path):
     step = """
         [[steps]]
@@ -193,24 +136,6 @@ def test_the_score_in_practice_outlives_the_page_but_not_the_network(open_lab):
         assert driver.view.score.text().endswith("0 of 1")
     driver.click(driver.button("A new network"))
     assert driver.view.score.text() == ""
-
-
-@pytest.mark.parametrize(("dismissed", "left"), [(False, 1), (True, 0)])
-def test_the_offer_outlasts_other_notices_until_it_is_dismissed(open_lab, first, dismissed, left):
-    driver = open_lab("race")
-    driver.drop(first)
-    driver.edit({"steps": 444})
-    Recovery(driver.window).close()
-    driver, recovery = relaunched(open_lab)
-    offer = driver.window.notice.text()
-    driver.press("Ctrl+Shift+C")
-    assert "clipboard" in driver.window.notice.text()
-    driver.click(driver.button("Dismiss"))
-    assert driver.window.notice.text() == offer
-    if dismissed:
-        driver.click(driver.button("Dismiss"))
-    recovery.close()
-    assert len(list(preferences.home().glob("recovery/*.toml"))) == left
 
 
 def test_text_that_quotes_the_run_becomes_the_reason_and_comes_back(open_lab):

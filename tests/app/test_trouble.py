@@ -26,11 +26,10 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from app import cli, preferences
+from app import cli
 from app.export import commands
 from app.export.figure import save_figure
 from app.export.studio import settle
-from app.recovery import Recovery
 from app.waiting import wait_until
 from app.widgets.chart import Chart
 from app.widgets.prose import _clusters
@@ -148,27 +147,6 @@ def test_saving_keeps_permissions_and_replaces_only_a_writable_file(tmp_path, sc
     with pytest.raises(Refusal, match="Permission denied"):
         write_atomically(scene, b"newer")
     assert scene.read_text() == "new"
-
-
-def test_the_work_of_a_really_killed_app_comes_back(open_lab):
-    script = (
-        "from app import cli, recovery\n"
-        "def work(self):\n"
-        "    self._window.show_lab('softmax').document.edit({'steps': 77})\n"
-        "    self._window.lessons.edit().add_step()\n"
-        "recovery.Recovery.offer = work\n"
-        "cli.main()"
-    )
-    with subprocess.Popen([sys.executable, "-c", script]) as app:
-        try:
-            wait_until(lambda: list(preferences.home().glob("recovery/*.toml")), 120)
-        finally:
-            app.kill()
-    driver = open_lab("race")
-    Recovery(driver.window).offer()
-    driver.click(driver.button("Restore it"))
-    assert (driver.scene.lab, driver.scene.steps) == ("softmax", 77)
-    assert driver.window.lessons.editor.lesson.steps[0].scene.steps == 77
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 
 from app import file_commands, preferences, theme
 from app.export.commands import copy_picture
-from app.recovery import Recovery
 from app.waiting import wait_until
 from compute.scenes.storage import load_scene, presets
 
@@ -231,28 +230,6 @@ def test_an_exception_gives_a_notice_with_details(race, caplog):
     race.click(race.button("Copy details"))
     assert "KeyError: 'lost'" in QApplication.clipboard().text()
     assert "KeyError" in caplog.text
-
-
-def test_the_work_of_a_killed_app_is_offered_but_not_opened(open_lab):
-    killed = open_lab("race")
-    killed.edit({"steps": 77})
-    killed.window.lessons.edit().add_step()
-    recovery = Recovery(killed.window)
-    recovery.save()
-
-    alongside = open_lab("softmax")
-    Recovery(alongside.window).offer()
-    assert alongside.window.notice.text() == ""
-
-    recovery._own_lock.unlock()
-    driver = open_lab("softmax")
-    offering = Recovery(driver.window)
-    offering.offer()
-    assert "race" not in driver.window.tabs
-    driver.click(driver.button("Restore it"))
-    assert driver.scene == killed.scene
-    assert driver.window.lessons.editor.lesson == killed.window.lessons.editor.lesson
-    assert driver.window.lessons.editor.unsaved
 
 
 def test_with_two_displays_the_projector_presents_and_the_laptop_has_the_notes(tmp_path):
