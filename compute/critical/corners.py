@@ -1,60 +1,71 @@
 """Minima and maxima at a kink, such as the tip of |x| + |y|. They have no gradient, so Newton misses them."""
 
+from collections.abc import Generator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from compute.critical.judge import Judge, directions
+from compute.critical.classify import Places, bottoms, slopes
+from compute.critical.ground import Ground
+from compute.critical.grouping import grouped
+from compute.critical.judge import Judge
+from compute.jobs import Update
 from compute.scenes.critical_results import Corner
 
 Array = np.ndarray
 
-_MOST, _MOST_KNOWN = 500, 2000
-_PATTERN = np.array(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2)).reshape(2, 1, -1)
+_MOST_SEEDS = 4000
 
 
-def _lowest_near(judge: Judge, sign: int, points: Array, radius: float) -> Array:
-    """Move to the lowest point of a small grid, shrink the grid, and repeat."""
-    while radius > 1e-13:
-        trials = points[:, :, None] + radius * judge.span[:, :, None] * _PATTERN
-        best = np.nan_to_num(sign * judge.formula.value(*trials), nan=np.inf).argmin(axis=1)
-        points, radius = trials[:, np.arange(best.size), best], radius * 0.55
-    return points
+def _dips(values: Array) -> Array:
+    """The inner points of a grid that have no lower neighbour, and higher ones on two opposite sides."""
+    blocks = sliding_window_view(values, (3, 3))
+    middle = blocks[..., 1, 1]
+    lowest = np.logical_and.reduce([middle <= blocks[..., i, j] for i, j in np.ndindex(3, 3)])
+    across, up = (
+        np.minimum(blocks[..., 1, 0], blocks[..., 1, 2]),
+        np.minimum(blocks[..., 0, 1], blocks[..., 2, 1]),
+    )
+    return lowest & (middle < np.maximum(across, up))
 
 
-@np.errstate(all="ignore")
-def corners(judge: Judge, grid: Array, cell: float, known: Array) -> tuple[Corner, ...]:
-    """Looks at the grid's dips and peaks, except those that a `known` critical point explains."""
-    values = judge.formula.value(*grid)
-    found: list[Corner] = []
+def _rounded(judge: Judge, tips: Array, sign: int) -> Array:
+    """Rounder numbers where they are as low, so that the tip of |x| + |y| is exactly 0."""
+    for digits in (10, 6, 3):
+        rounded = judge.rounded(tips, digits)
+        better = sign * judge.formula.value(*rounded) <= sign * judge.formula.value(*tips)
+        tips = np.where(better | (judge.rises(tips, rounded) == 0), rounded, tips)
+    return tips
+
+
+def _tips(judge: Judge, seeds: Array, cell: float, sign: int, batch: int) -> Generator[Update, None, Places]:
+    found = slopes(seeds)
+    for first in range(0, seeds.shape[1], batch):
+        part = np.arange(first, min(first + batch, seeds.shape[1]))
+        found.put(part, bottoms(judge, seeds[:, part], 2 * cell * judge.span, 1 / cell, sign))
+        yield Update(progress=0.97)
+    found = found.where(found.ground == (Ground.MINIMUM if sign > 0 else Ground.MAXIMUM))
+    found.at[:, ~found.on_curve] = _rounded(judge, found.at[:, ~found.on_curve], sign)
+    return found.where(judge.inside(found.at) & ~judge.is_smooth(found.at))
+
+
+def _listed(judge: Judge, points: Array, kind: str) -> list[Corner]:
+    losses = judge.formula.value(*points).tolist()
+    return [Corner((x, y), loss, kind) for (x, y), loss in zip(points.T.tolist(), losses, strict=True)]
+
+
+def corners(
+    judge: Judge, grid: Array, cell: float, batch: int
+) -> Generator[Update, None, tuple[list[Corner], list[Corner], bool]]:
+    """Follows the grid's dips and peaks. Returns tips, points on level kinks, and whether it gave up."""
+    if not judge.has_kinks:
+        return [], [], False
+    values, tips, creases, crowded = judge.formula.value(*grid), [], [], False
     for sign, kind in ((1, "minimum"), (-1, "maximum")):
-        blocks = sliding_window_view(sign * values, (3, 3))
-        lowest = np.logical_and.reduce(
-            [blocks[..., 1, 1] < blocks[..., i, j] for i, j in np.ndindex(3, 3) if (i, j) != (1, 1)]
-        )
-        seeds = grid[:, 1:-1, 1:-1][:, lowest][:, :_MOST]
-        apart = np.abs(seeds[:, :, None] - known[:, None, :_MOST_KNOWN]) > cell * judge.span[:, :, None]
-        seeds = seeds[:, apart.any(axis=0).all(axis=1)]
-        if not seeds.size:
-            continue
-        # Along a crease, searches from two places end apart.
-        aside = cell * judge.span * directions(1)
-        tips, others = np.split(
-            _lowest_near(judge, sign, np.hstack([seeds + aside, seeds - aside]), 3 * cell), 2, 1
-        )
-        heights = [
-            judge.formula.value(*(tips + share * judge.span * directions(1))) for share in (0, 1e-8, 1e-4)
-        ]
-        bounded = np.abs(heights[1] - heights[0]) < 0.2 * np.abs(heights[2] - heights[1])
-        agreed = (np.abs(tips - others) < 1e-6 * judge.span).all(axis=0)
-        for tip in tips.T[agreed & bounded & judge.inside(tips)]:
-            at = np.array(
-                [
-                    round(x, 6 - int(np.log10(span))) + 0.0
-                    for x, span in zip(tip, judge.span.flat, strict=True)
-                ]
-            )
-            at = at if sign * judge.formula.value(*at) <= sign * judge.formula.value(*tip) else tip
-            is_new = all(np.abs((at - other.at) / judge.span.ravel()).max() > 1e-5 for other in found)
-            if is_new and not judge.is_smooth(at[:, None])[0]:
-                found.append(Corner((float(at[0]), float(at[1])), float(judge.formula.value(*at)), kind))
-    return tuple(found)
+        seeds = grid[:, 1:-1, 1:-1][:, _dips(sign * values)]
+        crowded |= seeds.shape[1] > _MOST_SEEDS
+        found = yield from _tips(judge, seeds[:, :_MOST_SEEDS], cell, sign, batch)
+        alone = found.where(~found.on_curve)
+        tips += _listed(judge, alone.at[:, np.unique(grouped(judge, alone), return_index=True)[1]], kind)
+        creases += _listed(judge, found.at[:, found.on_curve], kind)
+    return tips, creases, crowded

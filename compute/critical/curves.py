@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from compute.critical.classify import classify
+from compute.critical.ground import Ground
 from compute.critical.judge import Judge, directions
 from compute.kernels import kernel
 from compute.scenes.critical_results import CriticalCurve
@@ -15,6 +17,7 @@ MARGIN = 4  # Cells beyond the domain that are searched too, so that a curve is 
 _NEARBY = [(i, j) for i in range(3) for j in range(-2, 3) if (i, j) > (0, 0)]
 _MOST_LINKS = 4
 _HOPS = 7
+_JUDGED = 24  # Points of each curve.
 
 
 @kernel
@@ -95,19 +98,6 @@ class Cloud:
         order = np.flatnonzero(joined)[np.argsort(lengths[joined], kind="stable")]
         return first[order], second[order]
 
-    def _kind(self, line: Array) -> str:
-        """From the slopes on its two sides."""
-        along = (line[:, 2:] - line[:, :-2]) / self.judge.span
-        aside = 0.25 * np.array([-along[1], along[0]]) * self.judge.span
-        aside, middle = aside[:, aside.any(axis=0)], line[:, 1:-1][:, aside.any(axis=0)]
-        rises = np.array(
-            [(self.judge.formula.gradient(*(middle + way)) * way).sum(axis=0) for way in (aside, -aside)]
-        )
-        for kind, holds in (("minimum", rises > 0), ("maximum", rises < 0)):
-            if holds.all(axis=0).sum() > 0.9 * np.isfinite(rises).all(axis=0).sum():
-                return kind
-        return "degenerate"
-
     def _loose_ends(self, line: Array) -> int:
         """Ends in the midst of ordinary ground. A smooth formula's true curves have none."""
         ends = line[:, [0, -1]]
@@ -116,8 +106,8 @@ class Cloud:
         within = (np.abs(self.judge.unit(ends) - 0.5) < 0.5).all(axis=0)
         return int((ordinary & within & ~self.judge.is_on_plateau(ends, 5 * self.cell)).sum())
 
-    def sorted(self, cloud: Array) -> tuple[Array, Array, list[CriticalCurve]]:
-        """The isolated points, how far off each may be, and the curves."""
+    def sorted(self, cloud: Array) -> tuple[Array, Array, list[CriticalCurve], bool]:
+        """The isolated points, how far off each may be, the curves, and whether some fit neither."""
         cells = np.floor(self.judge.unit(cloud) / self.cell + 0.3819).astype(np.int64) + 2 * MARGIN
         near = ((cells >= 0) & (cells < 1 / self.cell + 4 * MARGIN)).all(axis=0)
         cloud, cells = cloud[:, near], cells[:, near]
@@ -126,10 +116,10 @@ class Cloud:
         kept = ~self.judge.is_on_plateau(points, 1.5 * self.cell) & self.judge.is_smooth(points)
         points, cells = points[:, kept], cells[:, kept]
         if not kept.any():
-            return points, points, []
+            return points, points, [], False
         links = _links(*self._edges(points, cells), kept.sum())
         isolated, doubts, on_curve = [], [], np.zeros(len(links), bool)
-        taken = set(zip(*cells.tolist(), strict=True))
+        taken, crumbs = set(zip(*cells.tolist(), strict=True)), []
         for walk in _walks(links):
             line = points[:, walk]
             size = np.ptp(self.judge.unit(line), axis=1).max()
@@ -140,14 +130,23 @@ class Cloud:
                 if _stands_alone(taken, cells[:, walk]):
                     isolated.append(line[:, len(walk) // 2])
                     doubts.append((size + 0.25 * self.cell) * self.judge.span.ravel())
+                else:
+                    crumbs.append(walk[0])
             elif not (loose and self.judge.has_tails):  # Else it is a valley whose slope has underflowed.
                 on_curve[walk] = True
         shown = on_curve & self.judge.inside(points)
         walks = _walks(np.where(shown[:, None] & shown[links], links, -1))
         curves = [self._curve(points[:, walk]) for walk in walks if len(walk) > 2]
-        return np.reshape(isolated, (-1, 2)).T, np.reshape(doubts, (-1, 2)).T, curves
+        blurred = not curves and self.judge.inside(points[:, crumbs]).any() and not self.judge.has_tails
+        return np.reshape(isolated, (-1, 2)).T, np.reshape(doubts, (-1, 2)).T, curves, bool(blurred)
 
     def _curve(self, line: Array) -> CriticalCurve:
+        ground = classify(self.judge, line[:, :: 1 + line.shape[1] // _JUDGED]).ground
+        ground = ground[ground != Ground.FLAT]
+        kinds = {"minimum": Ground.MINIMUM, "maximum": Ground.MAXIMUM}
+        kind = next(
+            (name for name, own in kinds.items() if (ground == own).sum() > 0.9 * ground.size), "degenerate"
+        )
         values = self.judge.formula.value(*line)
         is_zero = (np.abs(values) <= self.judge.value_error(line)).all()
-        return CriticalCurve(line.T.copy(), 0.0 if is_zero else float(np.median(values)), self._kind(line))
+        return CriticalCurve(line.T.copy(), 0.0 if is_zero else float(np.median(values)), kind)

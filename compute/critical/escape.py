@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from compute.critical import newton
-from compute.critical.curvature import spectrum
+from compute.critical import verdicts
+from compute.critical.classify import critical_near
+from compute.critical.ground import Ground
 from compute.critical.judge import Judge, judge_of
 from compute.critical.local import read
 from compute.formula import Formula
@@ -14,7 +15,6 @@ from compute.formula.compiled import GX, GY, HXX, HXY, HYY, VALUE, block_functio
 from compute.jobs import Update, stage
 from compute.kernels import kernel
 from compute.labs.paths import paths
-from compute.optimizers import verdicts
 from compute.scenes.critical_results import Descent
 from compute.scenes.optimizers import Racer
 from compute.scenes.paths import Run, steps_to
@@ -64,28 +64,22 @@ def _eigenvector_run(loss: Formula, at: Point, racer: Racer, steps: int, stride:
     if stop <= steps:
         verdict = verdicts.diverged(stop, points[stop], *history[1:], points[kept - 1])
     else:
-        (verdict,) = verdicts.judge(loss, [(*history, 1)], noisy=False)
+        (verdict,) = verdicts.verdicts(loss, [verdicts.History(*history)], noisy=False)
     return Run(racer, *history, np.array([racer.lr]), verdict, ()), slides[: kept - 1]
 
 
-def _saddle_met(judge: Judge, runs: list[Run]) -> Point | None:
-    """The first point with a way down and no slope that any run comes near."""
+def _saddle_met(judge: Judge, runs: list[Run]) -> tuple[Point | None, bool]:
+    """The first point with a way down and no slope that any run comes near, and whether it is a maximum."""
     count = max(len(run.points) for run in runs)
     moments = np.unique(np.linspace(0, count - 1, 48).astype(int))
-    seeds = np.array([run.points[min(moment, run.last)] for moment in moments for run in runs]).T.copy()
-    ends = np.zeros(seeds.shape[1], np.int8)
-    newton.settle(
-        block_function(judge.formula, 6), seeds, judge.span.ravel(), 0.02, 0.03, newton.STRAIGHT, ends
-    )
-    seeds = seeds[:, ends < newton.LOST]
-    seeds = seeds[:, judge.is_level(seeds)]
-    lowest = spectrum(judge.formula.derivatives(*seeds).hessian)[0][0]
-    singular, doubts = judge.singularity(seeds)
-    found = np.flatnonzero(~singular & (lowest < 0))[:1]
-    if not found.size:
-        return None
-    x, y = judge.tidied(seeds[:, found], doubts[:, found])[:, 0]
-    return float(x), float(y)
+    seeds = np.array([run.points[min(moment, run.last)] for moment in moments for run in runs]).T
+    for part in np.split(seeds, [1], axis=1):  # Usually the probe is on it.
+        found = critical_near(judge, part, 0.035 * judge.span)
+        found = found.where(np.flatnonzero(np.isin(found.ground, (Ground.SADDLE, Ground.MAXIMUM)))[:1])
+        if found.ground.size:
+            x, y = judge.tidied(found.at, np.fmin(found.doubt, 1e-6 * judge.span))[:, 0]
+            return (float(x), float(y)), found.ground[0] == Ground.MAXIMUM
+    return None, False
 
 
 def _lowest_in_view(judge: Judge, runs: dict[str, Run]) -> float:
@@ -136,10 +130,11 @@ def descents(
         job = paths(formula, at, (racers.get(method, plain),), steps, shake, seed, None, False)
         runs[method] = (yield from stage(job, index / len(methods), (index + 1) / len(methods))).runs[0]
     reading = read(judge, at)
-    saddle, level, escaped = None, math.nan, {}
+    saddle, is_maximum, level, escaped = None, False, math.nan, {}
     if len(methods) > 1:
-        saddle = at if reading.kind == "degenerate" else _saddle_met(judge, list(runs.values()))
+        saddle, is_maximum = _saddle_met(judge, list(runs.values()))
     if saddle is not None:
         level, error = float(judge.formula.value(*saddle)), float(judge.value_error(np.array(saddle)))
         escaped = _escape_steps(judge, level, runs, 100 * error)
-    yield Update(Descent(reading, runs, slides, saddle, level, _loss_range(judge, runs, level), escaped))
+    loss_range = _loss_range(judge, runs, level)
+    yield Update(Descent(reading, runs, slides, saddle, bool(is_maximum), level, loss_range, escaped))

@@ -8,8 +8,8 @@ from compute.critical import newton
 from compute.critical.corners import corners
 from compute.critical.curvature import kinds, spectrum
 from compute.critical.curves import MARGIN, Cloud
+from compute.critical.grouping import same_points
 from compute.critical.judge import Judge, directions, judge_of
-from compute.formula.compiled import block_function
 from compute.jobs import Update
 from compute.scenes.critical_results import Findings
 from compute.scenes.surface import Bounds
@@ -19,6 +19,7 @@ Array = np.ndarray
 _CELLS = 256  # A side of the grid of seeds; twice that for a busy formula.
 _BUSY = 0.05  # The share of cells in which both slopes change sign.
 _MOST_REVISITED = 500
+_LENS = 1e-6
 _WORK_PER_SLICE = 3_000_000  # Seeds times operations, between two reports of progress.
 
 
@@ -39,14 +40,8 @@ def _sign_changes(judge: Judge, grid: Array) -> Array:
 class _Search:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.address = block_function(judge.formula, 6)
         self.slice = max(256, _WORK_PER_SLICE // (20 + len(judge.formula.program(*range(6)).operations)))
         self.regular, self.doubts, self.degenerate = np.empty((3, 2, 0))
-
-    def settled(self, seeds: Array, stride: float, reach: float, way: int) -> tuple[Array, Array]:
-        points, ends = np.array(seeds, order="C"), np.zeros(seeds.shape[1], np.int8)
-        newton.settle(self.address, points, self.judge.span.ravel(), stride, reach, way, ends)
-        return points, ends
 
     def keep(self, points: Array) -> None:
         points = points[:, self.judge.is_level(points)]
@@ -56,9 +51,7 @@ class _Search:
         self.degenerate = np.hstack([self.degenerate, points[:, singular]])
         points = np.hstack([self.regular, points[:, ~singular]])
         doubts = np.hstack([self.doubts, doubts[:, ~singular]])
-        order = np.argsort(points[0], kind="stable")
-        points, doubts = points.take(order, axis=1), doubts.take(order, axis=1)
-        new = newton.distinct(points, doubts)
+        new = np.unique(same_points(points, doubts))
         self.regular, self.doubts = points[:, new], doubts[:, new]
 
     def sow(
@@ -72,12 +65,24 @@ class _Search:
         """Keep what the seeds lead to, and return how many of them fell on flat ground."""
         seeds, flat = seeds.reshape(2, -1), 0
         for first in range(0, seeds.shape[1], self.slice):
-            points, ends = self.settled(seeds[:, first : first + self.slice], stride, reach, way)
+            points, ends = newton.settled(
+                self.judge, seeds[:, first : first + self.slice], stride, reach, way
+            )
             points = points[:, ends < newton.LOST]
             self.keep(points[:, np.unique(points[0] + 1j * points[1], return_index=True)[1]])
             flat += int((ends == newton.FLAT).sum())
             yield Update(progress=progress[0] + (progress[1] - progress[0]) * first / seeds.shape[1])
         return flat
+
+
+def _hold_close_up(judge: Judge, points: Array) -> Array:
+    """Whether degenerate points are still there under a lens. A vast domain blurs several points into one."""
+    if not points.size:
+        return np.zeros(0, bool)
+    width, height = (_LENS * judge.span).ravel().tolist()
+    lens = Judge(judge.formula, ((0.0, width), (0.0, height)))
+    settled = np.where(lens.is_level(points), points, newton.settled(lens, points, 1, 1, newton.STRAIGHT)[0])
+    return lens.is_level(settled) & lens.singularity(settled)[0]
 
 
 def find(formula: str, domain: Bounds) -> Iterator[Update[Findings]]:
@@ -97,12 +102,13 @@ def find(formula: str, domain: Bounds) -> Iterator[Update[Findings]]:
     yield from search.sow(centres[:, changes], 0.3 * cell, 6 * cell, (0.6, 0.7))
     yield from search.sow(grid[:, ::16, ::16], 0.1, 1.0, (0.7, 0.8))
     # Points may huddle inside one cell, so look again around each, nearer and nearer.
-    rings = (directions(5)[:, None] * (cell * 0.5 ** np.arange(14))[:, None]).reshape(2, 1, -1)
     known = search.regular[:, :_MOST_REVISITED, None]
+    radii = cell * 0.5 ** np.arange(14 if known.shape[1] > 60 else 42)
+    rings = (directions(5)[:, None] * radii[:, None]).reshape(2, 1, -1)
     yield from search.sow(known + judge.span[:, :, None] * rings, cell, 2 * cell, (0.8, 0.9))
 
-    cloud = Cloud(judge, cell, lambda points: search.settled(points, cell, 2 * cell, newton.ACROSS)[0])
-    isolated, isolated_doubts, curves = cloud.sorted(search.degenerate)
+    cloud = Cloud(judge, cell, lambda points: newton.settled(judge, points, cell, 2 * cell, newton.ACROSS)[0])
+    isolated, isolated_doubts, curves, blurred = cloud.sorted(search.degenerate)
     yield Update(progress=0.95)
     points = judge.tidied(np.hstack([search.regular, isolated]), np.hstack([search.doubts, isolated_doubts]))
     singular = np.arange(points.shape[1]) >= search.regular.shape[1]
@@ -112,7 +118,10 @@ def find(formula: str, domain: Bounds) -> Iterator[Update[Findings]]:
     kept = kept[np.lexsort(np.round(judge.unit(points[:, kept]), 9)[::-1])]
     # Tidying can bring two finds of one point together.
     kept = kept[np.abs(np.diff(judge.unit(points[:, kept]), prepend=np.inf)).max(axis=0) > 1e-12]
+    disputed = kept[singular[kept]][~_hold_close_up(judge, points[:, kept[singular[kept]]])]
+    kept = kept[~np.isin(kept, disputed)]
     points, singular = points[:, kept], singular[kept]
+    tips, creases, many_tips = yield from corners(judge, grid, cell, max(8, search.slice // 200))
     hessians, singular = judge.hessians(points, singular)
     eigenvalues, eigenvectors = spectrum(hessians, singular)
     yield Update(
@@ -126,8 +135,9 @@ def find(formula: str, domain: Bounds) -> Iterator[Update[Findings]]:
             eigenvalues=eigenvalues.T,
             escapes=eigenvectors[0].T,
             curves=tuple(curves),
-            corners=corners(judge, grid, cell, points) if judge.has_kinks else (),
+            corners=tuple(tips),
+            creases=tuple(creases),
             flat_share=flat / grid[0].size,
-            crowded=bool(changes.mean() >= 2 * _BUSY),
+            crowded=bool(changes.mean() >= 2 * _BUSY or many_tips or blurred or disputed.size),
         )
     )

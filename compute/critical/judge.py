@@ -4,11 +4,12 @@ There is no fixed tolerance. Each number is compared with a bound on its own rou
 moving a formula changes no verdict, and a gradient that is merely tiny is not zero.
 """
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from compute.formula import Formula, parse
+from compute.formula.compiled import block_function
 from compute.formula.program import Program
 from compute.formula.rules import rounding_errors
 from compute.formula.tree import Node, X, Y, in_order
@@ -17,8 +18,9 @@ from compute.scenes.surface import Bounds
 Array = np.ndarray
 
 _SLACK = 8 * np.finfo(float).eps
+_SMALLEST = 1e-300  # Smaller numbers start to lose their digits.
 _KINKS = ("abs", "relu", "min", "max", "sqrt")
-_SATURATING = ("exp", "tanh", "sigmoid", "softplus")
+_SATURATED = 12  # Beyond this exponent, the rounding of other terms may hide a tail's slope.
 
 
 def directions(count: int) -> Array:
@@ -40,9 +42,17 @@ class Judge:
         nodes = [node for node in in_order([formula.tree]) if node.varies]
         has_roots = any(node.op == "pow" and not _is_whole(node.args[1]) for node in nodes)
         self.has_kinks = has_roots or any(node.op in _KINKS for node in nodes)
-        self.has_tails = any(
-            node.op in _SATURATING or (node.op == "pow" and node.args[1].varies) for node in nodes
-        )
+        self._exponents = [exponent for node in nodes if (exponent := _tail_exponent(node))]
+        self.has_tails = bool(self._exponents)
+
+    @cached_property
+    def address(self) -> int:
+        """Of the compiled formula, with its gradient and Hessian."""
+        return block_function(self.formula, 6)
+
+    @cached_property
+    def _tails(self) -> Program:
+        return Program(self._exponents)
 
     def unit(self, points: Array) -> Array:
         return (points - self.low) / self.span
@@ -51,8 +61,27 @@ class Judge:
         margin = 1e-9 + _SLACK * np.abs(points) / self.span
         return (np.abs(self.unit(points) - 0.5) <= 0.5 + margin).all(axis=0)
 
+    def gradient_error(self, points: Array) -> Array:
+        return _SLACK * self._errors(*points)[2:4]
+
     def value_error(self, points: Array) -> Array:
         return _SLACK * self._errors(*points)[4]
+
+    @np.errstate(all="ignore")
+    def rises(self, centres: Array, points: Array) -> Array:
+        """The loss at `points` less the loss at `centres`, or zero where that is only rounding error."""
+        rises = self.formula.value(*points) - self.formula.value(*centres)
+        return np.where(np.abs(rises) <= self._noise(points) + self._noise(centres), 0, rises)
+
+    def _noise(self, points: Array) -> Array:
+        """The median of three errors: exactly on a kink the bound is 0, and just beside a root's tip huge."""
+        nudge = (_SLACK * (np.abs(points.T) + self.span.ravel()) * directions(1).ravel()).T
+        errors = np.sort(self.value_error(points[..., None] + nudge[..., None] * [-1, 0, 1]))
+        return np.nan_to_num(errors[..., 1]) + _SMALLEST
+
+    def is_saturated(self, points: Array) -> Array:
+        """Whether some exp, tanh or sigmoid is so far out on its tail that its slope may have been lost."""
+        return (np.abs(self._tails(*points)) > _SATURATED).any(axis=0)
 
     def is_level(self, points: Array) -> Array:
         rows = self._errors(*points)
@@ -97,7 +126,7 @@ class Judge:
         size = np.abs(hessian).max(axis=(0, 1))
         (a, b), (_b, c) = hessian / size
         determinant = a * c - b * b
-        errors = (4 * _SLACK * self._errors(*points)[2:4] + np.finfo(float).tiny) / size
+        errors = (4 * self.gradient_error(points) + np.finfo(float).tiny) / size
         shifts = np.array([[c, -b], [-b, a]]) * errors[:, None] / determinant
         steady = np.abs(determinant) > 16 * _SLACK * (np.abs(a * c) + b * b)
         for shift in (*shifts, *-shifts):
@@ -124,17 +153,17 @@ class Judge:
         hessians[..., suspects[steady]], singular[suspects[steady]] = mean[..., steady], False
         return hessians, singular
 
+    def rounded(self, points: Array, digits: int) -> Array:
+        """To this many digits after the span's first."""
+        places = digits - np.floor(np.log10(self.span.ravel())).astype(int)
+        return np.array([np.round(row, place) for row, place in zip(points, places, strict=True)]) + 0.0
+
     def tidied(self, points: Array, doubt: Array) -> Array:
         """The roundest numbers within `doubt` that are level too, so that the origin is exactly 0."""
         tidy = points
         for digits in (12, 9, 6, 4, 3, 2, 1, 0):
-            rounded = np.array(
-                [
-                    np.round(row, digits - int(np.floor(np.log10(span))))
-                    for row, span in zip(points, self.span.flat, strict=True)
-                ]
-            )
-            trial = np.where(np.abs(rounded - points) <= doubt, rounded + 0.0, tidy)
+            rounded = self.rounded(points, digits)
+            trial = np.where(np.abs(rounded - points) <= doubt, rounded, tidy)
             changed = np.flatnonzero((trial != tidy).any(axis=0))
             kept = changed[self.is_level(trial[:, changed])] if changed.size else changed
             tidy = tidy.copy()
@@ -142,11 +171,23 @@ class Judge:
         return tidy
 
 
+def _tail_exponent(node: Node) -> Node | None:
+    """The u for which the node's slope, or that of its reciprocal, can fade like exp(−|u|)."""
+    match node.op, node.args:
+        case "exp" | "softplus" | "sigmoid" | "cosh" | "sinh", (u,):
+            return u
+        case "tanh", (u,):
+            return 2 * u
+        case "pow", (base, u) if u.varies:
+            return u * Node("log", base)
+    return None
+
+
 def _is_whole(exponent: Node) -> bool:
     exponent = exponent.args[0] if exponent.op == "neg" else exponent
     return exponent.op == "number" and exponent.value.is_integer()
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def judge_of(formula: str, domain: Bounds) -> Judge:
     return Judge(parse(formula), domain)

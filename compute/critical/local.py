@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from compute.critical import rings
 from compute.critical.curvature import kinds, spectrum
 from compute.critical.judge import Judge, judge_of
 from compute.jobs import Update
@@ -54,13 +55,6 @@ def read(judge: Judge, at: Point) -> Reading:
     )
 
 
-def _rises(judge: Judge, at: Point, points: Array) -> Array:
-    """The loss at `points` less the loss at `at`, with differences that are only rounding made zero."""
-    rises = judge.formula.value(*points) - judge.formula.value(*at)
-    noise = judge.value_error(points) + judge.value_error(np.array(at))
-    return np.where(np.abs(rises) <= noise, 0, rises)
-
-
 @np.errstate(all="ignore")
 def _taylor_terms(reading: Reading, dx: Array, dy: Array, order: int) -> list[Array]:
     (gx, gy), ((a, b), (_b, c)) = reading.gradient, reading.hessian
@@ -103,7 +97,7 @@ def _slice(judge: Judge, reading: Reading, direction: Array, distances: Array) -
         curvature = 0.0
     # The nearest pair of points, one on each side, whose losses can be told from the probe's.
     near = distances[-1] * np.outer(10.0 ** np.arange(-4, 1), [-1, 1])
-    rises = _rises(judge, reading.at, at[:, :, None] + direction[:, None, None] * near)
+    rises = judge.rises(at[:, :, None], at[:, :, None] + direction[:, None, None] * near)
     told = next((pair for pair in rises if pair.any()), rises[0])
     signs = {"minimum": (told > 0).all(), "maximum": (told < 0).all(), "slope": told.any()}
     shape = next((name for name, seen in signs.items() if seen), "level")
@@ -135,10 +129,9 @@ def _ring_angles(judge: Judge, at: Point, radius: float) -> Array:
         dips = angles[
             (sign * values < sign * np.roll(values, 1)) & (sign * values <= sign * np.roll(values, -1))
         ]
-        for width in 32.0 ** -np.arange(9 if 0 < dips.size <= 24 else 0):
-            trials = dips[:, None] + width * np.linspace(-1, 1, 65)
-            losses = np.nan_to_num(sign * judge.formula.value(*_on_ring(at, radius, trials)), nan=np.inf)
-            dips = trials[np.arange(dips.size), losses.argmin(axis=1)]
+        if dips.size <= 24:
+            ring = *at, radius, radius, float(sign)
+            dips = np.degrees(rings.floors(judge.address, ring, np.radians(dips), np.radians(1)))
         found.append(dips % 360)
     return np.unique(np.concatenate(found))
 
@@ -158,7 +151,7 @@ def _ring_shape(reading: Reading, rises: Array, ways_down: int) -> str:
 def _ring(judge: Judge, at: Point, radius: float) -> Ring:
     reading, angles = read(judge, at), _ring_angles(judge, at, radius)
     points = _on_ring(at, radius, angles)
-    rises = _rises(judge, at, points)
+    rises = judge.rises(np.array(at)[:, None], points)
     rises[np.abs(rises) < 1e-22 * np.abs(rises).max()] = 0  # A valley's floor is hit only so nearly.
     lower = rises[:-1] < 0
     ways_down = int((lower & ~np.roll(lower, 1)).sum())

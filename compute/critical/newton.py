@@ -1,13 +1,13 @@
 """Newton's method on the gradient, from many seeds at once. It is drawn to every kind of critical point."""
 
-import math
-
 import numpy as np
 from numba import prange
 
+from compute.critical.judge import Judge
 from compute.formula.compiled import GX, GY, HXX, HXY, HYY, evaluate_block
 from compute.formula.lanes import WIDTH
 from compute.kernels import inlined, kernel, parallel_kernel
+from compute.optimizers.newton import EPSILON, newton_direction
 
 Array = np.ndarray
 
@@ -16,23 +16,6 @@ MOVING, SETTLED, LOST, FLAT = range(4)
 STRAIGHT, ACROSS, ALONG = range(3)
 _ROUNDS = 120
 _PATIENCE = 24  # Rounds of plain Newton before a slow approach is hurried.
-_EPSILON = 2.0**-52
-
-
-@inlined
-def _step(gx: float, gy: float, a: float, b: float, c: float, across: bool) -> tuple[float, float]:
-    """−H⁻¹g; or, `across` a valley or where H is singular, only its part along the stiffer eigenvector."""
-    size = max(abs(a), abs(b), abs(c))
-    gx, gy, a, b, c = gx / size, gy / size, a / size, b / size, c / size
-    determinant = a * c - b * b
-    if not across and abs(determinant) > 64 * _EPSILON * (abs(a * c) + b * b):
-        return (b * gy - c * gx) / determinant, (b * gx - a * gy) / determinant
-    stiff = (a + c) / 2 + math.copysign(math.sqrt((a - c) ** 2 / 4 + b * b), a + c)
-    ux, uy = (stiff - c, b) if abs(stiff - c) > abs(stiff - a) else (b, stiff - a)
-    if ux == 0 and uy == 0:
-        return -gx / stiff, -gy / stiff
-    along = -(gx * ux + gy * uy) / (stiff * (ux * ux + uy * uy))
-    return along * ux, along * uy
 
 
 @inlined
@@ -67,7 +50,11 @@ def _settle_block(
                 ends[i] = FLAT if turn == 0 and a == 0 and b == 0 and c == 0 else SETTLED
                 moving -= 1
                 continue
-            dx, dy = _step(gx, gy, a, b, c, aside or way == ACROSS)
+            if a == 0 and b == 0 and c == 0:
+                ends[i] = LOST
+                moving -= 1
+                continue
+            dx, dy = newton_direction(-gx, -gy, a, b, c, np.inf if aside or way == ACROSS else 0.0)
             if not aside:
                 dx = _hurried(dx, memory[i, 0], way == ACROSS or turn > _PATIENCE)
                 dy = _hurried(dy, memory[i, 1], way == ACROSS or turn > _PATIENCE)
@@ -81,7 +68,7 @@ def _settle_block(
             at[0, i], at[1, i] = x, y
             if not (abs(x - points[0, i]) <= reach * w and abs(y - points[1, i]) <= reach * h):
                 ends[i] = LOST
-            elif not aside and max(abs(dx) / (1 + abs(x) / w), abs(dy) / (1 + abs(y) / h)) <= _EPSILON / 2:
+            elif not aside and max(abs(dx) / (1 + abs(x) / w), abs(dy) / (1 + abs(y) / h)) <= EPSILON / 2:
                 ends[i] = SETTLED
             moving -= ends[i] != MOVING
         if moving == 0:
@@ -91,30 +78,16 @@ def _settle_block(
 
 
 @parallel_kernel
-def settle(
+def _settle(
     address: int, points: Array, span: Array, stride: float, reach: float, way: int, ends: Array
 ) -> None:
-    """Move each column of `points`, at most `stride` a step and `reach` in all, as shares of `span`."""
     for block in prange((ends.size + WIDTH - 1) // WIDTH):
         part = slice(block * WIDTH, (block + 1) * WIDTH)
         _settle_block(address, points[:, part], span, stride, reach, way, ends[part])
 
 
-@kernel
-def distinct(points: Array, doubt: Array) -> Array:
-    """Which of these points, in order of x, are not an earlier one over again."""
-    count = points.shape[1]
-    new, kept, kept_count = np.zeros(count, np.bool_), np.empty(count, np.int64), 0
-    for i in range(count):
-        new[i] = True
-        for k in range(kept_count - 1, -1, -1):
-            j = kept[k]
-            if points[0, i] - points[0, j] > 2 * doubt[0, i]:
-                break
-            if abs(points[1, i] - points[1, j]) <= 2 * doubt[1, i]:
-                new[i] = False
-                break
-        if new[i]:
-            kept[kept_count] = i
-            kept_count += 1
-    return new
+def settled(judge: Judge, seeds: Array, stride: float, reach: float, way: int) -> tuple[Array, Array]:
+    """Where each column goes and how it ends. `stride` limits a step, and `reach` all, in spans."""
+    points, ends = np.array(seeds, float, order="C"), np.zeros(seeds.shape[1], np.int8)
+    _settle(judge.address, points, judge.span.ravel(), float(stride), float(reach), way, ends)
+    return points, ends

@@ -1,5 +1,6 @@
 """What `slopewise run` says of a Critical points scene. The lab's jobs are in `compute.critical`."""
 
+from dataclasses import asdict
 from typing import Any
 
 from compute.scenes.critical import CriticalScene
@@ -22,7 +23,8 @@ def report(scene: CriticalScene) -> dict[str, Any]:
     return {
         "points": [_point(found, index) for index in range(len(found.at))],
         "curves": [curve.points for curve in found.curves],
-        "corners": [{"at": each.at, "value": each.value, "kind": each.kind} for each in found.corners],
+        "corners": [asdict(each) for each in found.corners],
+        "creases": [asdict(each) for each in found.creases],
         "flat_share": found.flat_share,
         "crowded": found.crowded,
     }

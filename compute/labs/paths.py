@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from compute.critical.verdicts import History, diverged, is_swelling, minimum_below, verdicts
 from compute.formula import Formula, parse
 from compute.jobs import Update
 from compute.optimizers import descent
 from compute.optimizers.state import SLOW
-from compute.optimizers.survey import minima_below
 from compute.optimizers.update import make_plan, new_state
-from compute.optimizers.verdicts import diverged, judge, reach
 from compute.pace import Pace
 from compute.scenes.optimizers import Racer
 from compute.scenes.paths import Event, Paths, Run, Trace, Verdict
@@ -20,6 +19,7 @@ Array = np.ndarray
 
 _STRETCH = 20_000  # Steps between two looks at the clock.
 _REMEMBERED_STEPS = 1_000_000
+_LOOK_AHEAD = 20_000  # Further steps, which show whether a loss that grows will stop growing.
 
 
 @dataclass(frozen=True)
@@ -108,22 +108,20 @@ def paths(
     _latest.clear()
     if len(racers) * steps <= _REMEMBERED_STEPS:
         _latest.update(zip(keys, records, strict=True))
-    finite = [
-        (run.points, run.losses, run.norms, racer.lookahead.k if racer.lookahead else 1)
-        for racer, run in zip(racers, records, strict=True)
-        if not run.failure
-    ]
-    verdicts = iter(judge(loss, finite, noise > 0))
+    histories = []
+    for racer, run in zip(racers, records, strict=True):
+        if not run.failure:
+            history = History(run.points, run.losses, run.norms, racer.lookahead.k if racer.lookahead else 1)
+            if racer.schedule.decay == "constant" and is_swelling(history):
+                longer = yield from record(loss, start, racer, steps + _LOOK_AHEAD, noise, seed, pace)
+                history = history._replace(sequel=longer.losses[steps:])
+            histories.append(history)
+    judged = iter(verdicts(loss, histories, noise > 0))
     runs = []
     for index, (racer, run) in enumerate(zip(racers, records, strict=True)):
         rates = descent.learning_rates(make_plan(racer, steps), 1 if racer.schedule.steady else steps)
-        verdict, trace = run.failure or next(verdicts), _trace(run.trace) if index == traced else None
+        verdict, trace = run.failure or next(judged), _trace(run.trace) if index == traced else None
         runs.append(Run(racer, run.points, run.losses, run.norms, rates, verdict, _events(racer, run), trace))
     if goals:
-        ways = [run.points[: run.losses.argmin() + 1] for run in runs]
-        minima = minima_below(loss, np.array([way[-1] for way in ways]).T, np.array([*map(reach, ways)]))
-        runs = [
-            replace(run, goal=goal if np.isfinite(goal).all() else None)
-            for run, goal in zip(runs, minima.T, strict=True)
-        ]
+        runs = [replace(run, goal=minimum_below(loss, run.points[: run.losses.argmin() + 1])) for run in runs]
     yield Update(Paths(formula, start, steps, tuple(runs), noise, seed))

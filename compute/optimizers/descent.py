@@ -11,6 +11,7 @@ from compute.formula import Formula
 from compute.formula.compiled import GX, GY, HXX, HXY, HYY, VALUE, WIDE, block_function, evaluate_block
 from compute.kernels import inlined, kernel, parallel_kernel
 from compute.optimizers import rules
+from compute.optimizers.newton import newton_direction
 from compute.optimizers.state import SLOTS, SLOW, SWITCHED
 from compute.optimizers.update import Rule, learning_rate, update
 from compute.random import normal, stream
@@ -34,8 +35,8 @@ def _aim(plan: np.record, out: Array) -> None:
     """Turn the gradients into what the rule reads."""
     if plan.rule == Rule.newton:
         for r in range(out.shape[1]):
-            out[GX, r], out[GY, r] = rules.newton_direction(
-                out[GX, r], out[GY, r], out[HXX, r], out[HXY, r], out[HYY, r]
+            out[GX, r], out[GY, r] = newton_direction(
+                out[GX, r], out[GY, r], out[HXX, r], out[HXY, r], out[HYY, r], 1e-15
             )
 
 

@@ -167,17 +167,3 @@ def swats(theta: Array, g: Array, state: Array, eta: float, plan: np.record, k: 
                 state[SWITCHED, run] = estimate
                 for i in range(run, theta.size, runs):
                     state[M, i] = 0.0
-
-
-@inlined
-def newton_direction(gx: float, gy: float, a: float, b: float, c: float) -> tuple[float, float]:
-    """H⁺g for H = [[a, b], [b, c]]. Newton's method is gradient descent along it."""
-    size = max(abs(a), abs(b), abs(c))
-    if size == 0:
-        return 0 * gx, 0 * gy  # Where g is not a number, neither is the step.
-    a, b, c = a / size, b / size, c / size
-    determinant = a * c - b * b
-    if abs(determinant) > 1e-15 * (a + c) ** 2:
-        return (c * gx - b * gy) / (determinant * size), (a * gy - b * gx) / (determinant * size)
-    # H has one eigenvalue, its trace, so H⁺ = H / trace².
-    return (a * gx + b * gy) / ((a + c) ** 2 * size), (b * gx + c * gy) / ((a + c) ** 2 * size)

@@ -40,8 +40,9 @@ class Findings:
     escapes: Array  # The unit eigenvector of the lower eigenvalue.
     curves: tuple[CriticalCurve, ...]
     corners: tuple[Corner, ...]
+    creases: tuple[Corner, ...]  # Some points of each kink that is a whole curve of minima or maxima.
     flat_share: float  # Of the domain, where the gradient and the Hessian are zero to the last digit.
-    crowded: bool  # The surface is too fine for the search, which has probably missed some.
+    crowded: bool  # The surface is too fine or too flat for the search, which has probably missed some.
 
     def count(self, kind: str) -> int:
         return int((self.kinds == kind).sum())
@@ -147,6 +148,7 @@ class Descent:
     runs: dict[str, Run]  # By method: `gd`, `noise`, `momentum`, `eigenvector` or `newton`.
     slides: Array  # For each step of `eigenvector`, whether it went along u.
     saddle: Point | None  # The saddle that the runs meet, if there is one.
+    is_maximum: bool  # Whether that point is a maximum instead.
     saddle_loss: float
     loss_range: tuple[float, float] | None  # What matters of the runs that do not blow up.
     escaped: dict[str, int | None]  # The step from which each stays clearly below that saddle.

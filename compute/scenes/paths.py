@@ -21,22 +21,52 @@ _REASONS = {
     "minimum": (
         "minimum",
         N_("at a minimum"),
-        N_("{name} has settled at a minimum: ‖g‖ = {norm}, and no way leads out downhill."),
+        N_("{name} is at a minimum: the gradient is zero, and no direction leads downhill."),
+    ),
+    "near_minimum": (
+        "minimum",
+        N_("near a minimum"),
+        N_("{name} is near a minimum, at a distance of {distance}, with ‖g‖ = {norm}."),
     ),
     "saddle": (
         "saddle",
         N_("on a saddle"),
-        N_("{name} is on a saddle: ‖g‖ = {norm}, yet the loss falls away on some side."),
+        N_("{name} is on a saddle: the gradient is zero, yet there is a way down."),
+    ),
+    "near_saddle": (
+        "saddle",
+        N_("near a saddle"),
+        N_("{name} is near a saddle, at a distance of {distance}, with ‖g‖ = {norm}."),
     ),
     "maximum": (
         "saddle",
         N_("on a maximum"),
-        N_("{name} is on a maximum: ‖g‖ = {norm}, yet the loss rises on no side."),
+        N_("{name} is on a maximum: the gradient is zero, and no direction leads uphill."),
+    ),
+    "near_maximum": (
+        "saddle",
+        N_("near a maximum"),
+        N_("{name} is near a maximum, at a distance of {distance}, with ‖g‖ = {norm}."),
+    ),
+    "kink": (
+        "saddle",
+        N_("stuck on a kink"),
+        N_("{name} has almost stopped on a kink, although there is a way down along the kink."),
     ),
     "flat": (
-        "moving",
-        N_("on flat ground"),
-        N_("{name} stands on flat ground: ‖g‖ = {norm}, and the loss is the same all round."),
+        "plateau",
+        N_("on a plateau"),
+        N_("{name} is on a plateau, with ‖g‖ = {norm}. It is too flat to show whether there is a way down."),
+    ),
+    "plateau": (
+        "plateau",
+        N_("on a plateau"),
+        N_("{name} has almost stopped on a plateau, with ‖g‖ = {norm}. This is not a critical point."),
+    ),
+    "stalled": (
+        "plateau",
+        N_("stalled"),
+        N_("{name} has almost stopped, but not at a critical point: ‖g‖ is still {norm}."),
     ),
     "bouncing": (
         "oscillating",
@@ -48,7 +78,7 @@ _REASONS = {
         N_("swinging"),
         N_("{name} still swings to and fro, {pace} a step, with ‖g‖ = {norm}."),
     ),
-    "growing": (
+    "widening": (
         "oscillating",
         N_("swinging wider"),
         N_("{name} swings wider and wider: the loss has grown to {loss}."),
@@ -61,7 +91,7 @@ _REASONS = {
     "escaping": (
         "moving",
         N_("running away"),
-        N_("{name} runs away downhill, ever faster: the loss has fallen to {loss}."),
+        N_("{name} runs away downhill: the loss has fallen to {loss}."),
     ),
     "crawling": (
         "moving",
@@ -72,6 +102,21 @@ _REASONS = {
         "moving",
         N_("on its way"),
         N_("{name} is still on its way, at {pace} a step, with ‖g‖ = {norm}."),
+    ),
+    "zigzagging": (
+        "moving",
+        N_("zigzagging down"),
+        N_("{name} zigzags, but its loss falls at each step, and ‖g‖ is down to {norm}."),
+    ),
+    "climbing": (
+        "moving",
+        N_("above its start"),
+        N_("{name} has ended higher than it began: the loss has risen from {first} to {loss}."),
+    ),
+    "growing": (
+        "diverged",
+        N_("diverging"),
+        N_("{name} diverges: the loss has grown from {first} to {loss}."),
     ),
     "overflow": (
         "diverged",
@@ -100,16 +145,23 @@ class Verdict:
     loss: float
     gradient_norm: float
     pace: float  # The mean length of its last steps.
+    first_loss: float = float("nan")
+    distance: float = float("nan")  # To the critical point that it is near.
 
     @property
     def status(self) -> str:
-        """`minimum`, `saddle`, `diverged`, `oscillating` or `moving`."""
+        """`minimum`, `saddle`, `plateau`, `diverged`, `oscillating` or `moving`."""
         return _REASONS[self.reason][0]
 
     @property
     def wild(self) -> bool:
         """Whether its numbers grow without bound, so that no axis should try to hold them."""
-        return self.reason in ("overflow", "growing", "escaping")
+        return self.reason in ("overflow", "growing", "widening", "escaping")
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the run ended early, at its last finite loss."""
+        return self.reason in ("overflow", "undefined")
 
     @property
     def label(self) -> str:
@@ -117,6 +169,7 @@ class Verdict:
 
     def sentence(self, name: str) -> str:
         numbers = {"norm": self.gradient_norm, "pace": self.pace, "loss": self.loss}
+        numbers |= {"first": self.first_loss, "distance": self.distance}
         shown_numbers = {key: shown(value, 3) for key, value in numbers.items()}
         return _(_REASONS[self.reason][2]).format(name=name, step=f"{self.step:,}", **shown_numbers)
 

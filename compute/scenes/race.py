@@ -22,7 +22,7 @@ MAX_RECORDED = 8_000_000  # Steps of all racers together.
 MAX_MAP_STEPS = {"basins": 10**11, "settings": 10**10}
 MAX_SETTINGS_SIZE = 512
 USUAL_SIZE = {"basins": 256, "settings": 96}
-NEAR = 0.02  # On a map, a run is at a minimum within this share of the domain.
+NEAR = 0.02  # On a map, a run is near a minimum within this share of the domain.
 SEARCH_RATES = (1e-9, 1e3)
 SEARCH_BUDGET = 64  # Runs for each racer.
 
@@ -203,7 +203,7 @@ class RaceScene(SurfaceScene):
         )
 
     def map_job(self, kind: str, racers: tuple[int, ...], pictures: bool = True) -> Job:
-        """Without `pictures` it finds only the final losses, and yields them once."""
+        """Without `pictures` it finds only the final losses and the minima, and yields them once."""
         shared = {
             "formula": self.formula,
             "domain": self.domain,

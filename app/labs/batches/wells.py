@@ -66,6 +66,15 @@ class WellsView(TableTaker):
         return self.result("wells")
 
     @property
+    def equally_sharp(self) -> bool:
+        curvatures = [minimum.curvature for minimum in self.wells.minima]
+        return bool(curvatures) and curvatures[SHARP] <= EQUALLY_SHARP * curvatures[FLAT]
+
+    @property
+    def names(self) -> list[str]:
+        return ["A", "B", _(NAMES[ELSEWHERE])] if self.equally_sharp else [_(name) for name in NAMES]
+
+    @property
     def crowd(self) -> Crowd:
         return self.result("crowd")
 
@@ -128,10 +137,10 @@ class WellsView(TableTaker):
     def _cut(self) -> list[Overlay]:
         if not self.wells.minima:
             return []
-        marks = zip(self.wells.minima, self.colours, SHAPES, NAMES, strict=False)
+        marks = zip(self.wells.minima, self.colours, SHAPES, self.names, strict=False)
         return [
             Curve(self.wells.line(self._along()[[0, -1]]), theme.now.faint, 1.2, dashed=True),
-            *(Marker(minimum.at, colour, shape, _(name), 5) for minimum, colour, shape, name in marks),
+            *(Marker(minimum.at, colour, shape, name, 5) for minimum, colour, shape, name in marks),
         ]
 
     def _draw_slice(self) -> None:
@@ -140,6 +149,8 @@ class WellsView(TableTaker):
             with chart.drawing((0, 1), (0, 1)):
                 chart.text("none", 0.5, 0.5, _("Fewer than two minima are in view."), anchor=(0.5, 0.5))
             return
+        across = _("distance from A") if self.equally_sharp else _("distance from the sharp minimum")
+        chart.set_labels(across, _("loss L"))
         along = self._along()
         training, test = wells.loss(wells.line(along)), wells.loss(wells.line(along), shift)
         # The range is the training loss's alone, so that it holds still under the hand.
@@ -177,7 +188,7 @@ class WellsView(TableTaker):
             for place, style in enumerate((SOLID, DASHED, DOTTED)):
                 if place != ELSEWHERE or tally[place, : self.frame + 1].any():
                     label = _("{place}: {count}").format(
-                        place=_(NAMES[place]), count=tally[place, self.frame]
+                        place=self.names[place], count=tally[place, self.frame]
                     )
                     chart.line(
                         PLACES[place],
@@ -215,7 +226,7 @@ class WellsView(TableTaker):
         if not wells.minima:
             return _("There are not two minima in view to compare: zoom out, or change the training loss.")
         most, least = (minimum.curvature for minimum in wells.minima)
-        if most <= EQUALLY_SHARP * least:
+        if self.equally_sharp:
             return _(
                 "The two minima are about equally sharp, with curvatures of {most} and {least}, "
                 "so this surface cannot show what flatness gains."
@@ -294,5 +305,5 @@ class WellsView(TableTaker):
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         return {_("step"): self.crowd.stops.tolist()} | {
-            _(name): counts.tolist() for name, counts in zip(NAMES, self.tally, strict=True)
+            name: counts.tolist() for name, counts in zip(self.names, self.tally, strict=True)
         }

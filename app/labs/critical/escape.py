@@ -82,7 +82,7 @@ class EscapeView(PlayingView):
 
     @property
     def _point(self) -> str:
-        return _("the maximum") if self.local.reading.kind == "maximum" else _("the saddle")
+        return _("the maximum") if self.local.is_maximum else _("the saddle")
 
     def _colour(self, name: str) -> str:
         return theme.now.series[METHODS[name].colour]

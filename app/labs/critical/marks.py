@@ -32,6 +32,7 @@ _CURVES = {
     "degenerate": N_("inconclusive points"),
 }
 _CORNERS = {"minimum": N_("minimum at a kink"), "maximum": N_("maximum at a kink")}
+_CREASES = {"minimum": N_("minima along a kink"), "maximum": N_("maxima along a kink")}
 _MOST_LABELS, _MOST_SHAPES, _MOST_DOTS, _MOST_CURVES = 6, 300, 3000, 60
 
 
@@ -65,6 +66,9 @@ def marks(found: Findings, labelled: bool) -> Iterator[Overlay]:
         yield from (Dots(found.at[found.kinds == kind], colour_of(kind), 1.6) for kind in NAMES)
     for corner in found.corners[:_MOST_SHAPES]:
         yield Marker(corner.at, colour_of(corner.kind), "star", name(_CORNERS[corner.kind]), 8)
+    for kind in _CORNERS:
+        if places := [each.at for each in found.creases if each.kind == kind]:
+            yield Dots(np.array(places), colour_of(kind), 2.4)
 
 
 def across(direction: np.ndarray, domain: Bounds, share: float) -> np.ndarray:
@@ -105,15 +109,27 @@ def _entries(found: Findings) -> Iterator[tuple[str, str, str]]:
                 "degenerate": ngettext("{count} inconclusive curve", "{count} inconclusive curves", count),
             }
             yield "line", colour_of(kind), texts[kind].format(count=count)
-    if count := len(found.corners):
-        text = ngettext("{count} tip of a kink", "{count} tips of kinks", count)
-        yield "star", colour_of(found.corners[0].kind), text.format(count=count)
+    for kind in _CORNERS:
+        if count := sum(each.kind == kind for each in found.corners):
+            texts = {
+                "minimum": ngettext("{count} minimum at a kink", "{count} minima at kinks", count),
+                "maximum": ngettext("{count} maximum at a kink", "{count} maxima at kinks", count),
+            }
+            yield "star", colour_of(kind), texts[kind].format(count=count)
+        if any(each.kind == kind for each in found.creases):
+            yield "circle", colour_of(kind), _(_CREASES[kind])
 
 
 def remark(found: Findings) -> str:
     """What the marks do not show."""
-    if found.crowded or len(found.at) > _MOST_DOTS or len(found.curves) > _MOST_CURVES:
+    if len(found.at) > _MOST_DOTS or len(found.curves) > _MOST_CURVES or len(found.corners) > _MOST_SHAPES:
         return _("There are too many to find and mark them all. Zoom in.")
+    if found.crowded:
+        return _(
+            "The surface is too fine or too flat for the search, so points may be missing. Try zooming in."
+        )
+    if found.creases:
+        return _("A whole kink is level here. The dots mark only some of its points.")
     if found.flat_share > 0.005:
         text = _("{share}% of the view is flat to the last digit, and is not marked.")
         return text.format(share=round(100 * found.flat_share))

@@ -11,15 +11,16 @@ from PySide6.QtWidgets import QWidget
 
 from app import theme
 from app.widgets.surface.scale import as_image
+from compute.critical.ground import Ground
 from compute.i18n import N_, _
 from compute.numbers import shown, shown_pair
-from compute.optimizers.survey import Ground
 from compute.scenes.race import RunMap
 
 LETTERED = 8  # With more minima than this, the key counts them together.
+MARKED = 2500  # With more than this, marks would hide the map.
 OTHER_ENDS = {
-    "moving": (N_("not at a minimum"), (Ground.SLOPE, Ground.FLAT)),
-    "saddle": (N_("on a saddle or maximum"), (Ground.SADDLE, Ground.MAXIMUM)),
+    "moving": (N_("not near a minimum"), (Ground.SLOPE, Ground.FLAT)),
+    "saddle": (N_("near a saddle or maximum"), (Ground.SADDLE, Ground.MAXIMUM)),
     "diverged": (N_("diverged"), (Ground.LOST,)),
 }
 
@@ -45,6 +46,8 @@ def basin_colours(found: RunMap) -> np.ndarray:
     assert found.minima is not None
     palette = np.array([_rgba(theme.now.series[index], 0.55) for index in (4, 1, 2, 3, 5, 6)])
     places = found.minima[:, :2] / np.ptp(found.domain, axis=1) @ (1, 1j)
+    if len(places) > MARKED:
+        return palette[np.arange(len(places)) % len(palette)]
     nearest = np.full((len(palette), len(places)), np.inf)
     chosen = np.zeros(len(places), int)
     for basin, place in enumerate(places):
@@ -121,9 +124,9 @@ class MapKey(QWidget):
         arrived = share_of(found, Ground.MINIMUM)
         self._steps = step_range(found) if by_steps and arrived.any() else None
         if by_steps:
-            self.entries = [_Entry(self._bar(), _("at a minimum"), arrived)]
+            self.entries = [_Entry(self._bar(), _("near a minimum"), arrived)]
         elif len(colours) > LETTERED:
-            label = _("at one of {count} minima").format(count=len(colours))
+            label = _("near one of {count} minima").format(count=len(colours))
             self.entries = [_Entry(as_image(colours[:4].reshape(2, 2, 4)), label, arrived)]
         else:
             # What is only rounding error would hide where a minimum is.

@@ -9,18 +9,27 @@ import numpy as np
 from app import theme
 from app.labs.race.base import RacingView
 from app.labs.race.looks import colour_of, names_of
-from app.labs.race.map_pictures import LETTERED, OTHER_ENDS, MapKey, letter, map_image, percent, share_of
+from app.labs.race.map_pictures import (
+    LETTERED,
+    MARKED,
+    OTHER_ENDS,
+    MapKey,
+    letter,
+    map_image,
+    percent,
+    share_of,
+)
 from app.view import Fact
 from app.widgets.inspector import Inspector
 from app.widgets.stage import Stage
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Curve, Dots, Handle, Marker, Overlay
 from app.widgets.surface.pair import show_surface
+from compute.critical.ground import Ground
 from compute.formula import parse
 from compute.i18n import N_, _
 from compute.numbers import shown
 from compute.optimizers.dials import DIALS
-from compute.optimizers.survey import Ground
 from compute.scenes.optimizers import MAX_STEPS
 from compute.scenes.race import RunMap, Sweep
 from compute.scenes.surface import Bounds, grid
@@ -37,7 +46,7 @@ class MapView(RacingView):
         if found is None:
             return facts
         facts["minima"] = Fact(_("the number of minima that are reached"), len(found.minima))
-        ends = {"minimum": (N_("at a minimum"), (Ground.MINIMUM,))} | OTHER_ENDS
+        ends = {"minimum": (N_("near a minimum"), (Ground.MINIMUM,))} | OTHER_ENDS
         for racer, prefix in zip(range(len(found.racers)), ("map", "rival"), strict=False):
             name = found.racers[racer].title
             for end, (words, kinds) in ends.items():
@@ -111,7 +120,8 @@ class BasinsView(MapView):
         new = self.fresh("map", found, by_steps)
         minima: list[Overlay] = []
         if found and found.minima is not None:
-            minima = [Dots(found.minima[:, :2], look.ink, 2)]
+            if len(found.minima) <= MARKED:
+                minima = [Dots(found.minima[:, :2], look.ink, 2)]
             if len(found.minima) <= LETTERED:
                 minima = [
                     Marker(at[:2], look.ink, "cross", letter(i), 5) for i, at in enumerate(found.minima)
@@ -139,19 +149,19 @@ class BasinsView(MapView):
             arrived = found.basin >= 0
             if len(names) == 2:
                 words = _(
-                    "{name} reaches a minimum from {share} of the starts and {rival} from {rival_share}; "
-                    "from {differ} they reach different ones."
+                    "{name} ends near a minimum from {share} of the starts, and {rival} from {rival_share}. "
+                    "From {differ} they end near different minima."
                 )
                 differ = (arrived.all(axis=0) & (found.basin[0] != found.basin[1])).mean()
                 numbers |= {"rival": names[1], "rival_share": percent(shares[1]), "differ": percent(differ)}
             elif arrived.any() and found.arrivals is not None:
                 words = _(
-                    "Within {steps} steps {name} reaches a minimum from {share} of the starts, "
-                    "half of those by step {median}."
+                    "After {steps} steps, {name} is near a minimum from {share} of the starts. "
+                    "Half of those runs arrive by step {median}."
                 )
                 numbers["median"] = f"{math.ceil(np.median(found.arrivals[arrived])):,}"
             else:
-                words = _("Within {steps} steps {name} reaches a minimum from none of the starts.")
+                words = _("After {steps} steps, {name} is near a minimum from none of the starts.")
             self._caption = words.format(**numbers)
         return self.with_doubt(self._caption)
 
@@ -281,7 +291,7 @@ class SettingsView(MapView):
             return super().caption()
         numbers = {"name": found.racers[0].title, "lost": percent(share_of(found, Ground.LOST)[0])}
         if (best := self._quickest(found)) is None:
-            words = _("{name} reaches a minimum with none of these settings, and diverges with {lost}.")
+            words = _("{name} ends near a minimum with none of these settings, and diverges with {lost}.")
         else:
             x, y = (
                 f"{_(DIALS[s.key].title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)

@@ -139,7 +139,7 @@ class StandingsView(RacingView):
         run, name = self.paths.runs[racer], self.names[racer]
         if self.concealed:
             return name, shown(run.racer.lr), "?", "?", "?", "?"
-        if run.verdict.status == "diverged":
+        if run.verdict.cut_short:
             verdict = _("diverged at step {step}").format(step=f"{run.verdict.step:,}")
             return name, shown(run.racer.lr), _("never"), "–", "–", verdict
         steps = _("not reached") if arrival is None else f"{arrival:,}"

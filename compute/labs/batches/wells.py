@@ -4,10 +4,14 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from compute.formula import Formula, parse
+from compute.critical.classify import bottoms
+from compute.critical.curvature import spectrum
+from compute.critical.ground import Ground
+from compute.critical.grouping import grouped
+from compute.critical.judge import judge_of
+from compute.formula import parse
 from compute.jobs import Update
 from compute.labs.paths import record
-from compute.optimizers.survey import minima_below
 from compute.pace import Pace
 from compute.random import bits
 from compute.scenes.batches.wells import ELSEWHERE, Crowd, Minimum, MoreRuns, Wells
@@ -33,33 +37,24 @@ def _pits(values: Array) -> Array:
     return ends
 
 
-def _no_ridge_between(loss: Formula, one: Array, other: Array) -> bool:
-    along = loss.value(*np.linspace(one, other, 65).T)
-    return bool(along.max() <= along[[0, -1]].max() + 1e-12 * abs(along).max())
-
-
 @np.errstate(all="ignore")
 def _wells(formula: str, domain: Bounds) -> Wells:
-    loss, (x, y) = parse(formula), grid(domain)
-    values = loss.value(x, y)
-    ends, (low, high) = _pits(values), np.transpose(domain)
-    cell = (high - low) / (GRID_SIZE - 1)
+    judge, (x, y) = judge_of(formula, domain), grid(domain)
+    values = judge.formula.value(x, y)
+    ends = _pits(values)
     pits = np.flatnonzero(ends == np.arange(ends.size))
     pits = pits[np.argsort(values.take(pits), kind="stable")[:CANDIDATES]]
-    places = minima_below(
-        loss, np.array([x.take(pits), y.take(pits)]), np.full(len(pits), cell.min() / 100)
-    ).T
+    below = bottoms(judge, np.array([x.take(pits), y.take(pits)]), judge.span / GRID_SIZE, GRID_SIZE)
+    kept = (below.ground == Ground.MINIMUM) & judge.inside(below.at)
+    pits, below = pits[kept], below.where(kept)
 
     # Several pits of a narrow valley may lead to one minimum, or to one level floor.
-    found: list[tuple[Minimum, list[int]]] = []
-    for pit, at in zip(pits.tolist(), places, strict=True):
-        same = [own for minimum, own in found if _no_ridge_between(loss, minimum.at, at)]
-        if same:
-            same[0].append(pit)
-        elif ((low <= at) & (at <= high)).all():
-            value, _gradient, hessian = loss.derivatives(*at)
-            if np.isfinite(hessian).all():
-                found.append((Minimum(at, float(value), float(np.linalg.eigvalsh(hessian)[-1])), [pit]))
+    groups, found = grouped(judge, below), []
+    losses, _gradients, hessians = judge.formula.derivatives(*below.at)
+    curvatures = np.where(judge.is_smooth(below.at), spectrum(hessians)[0][1], np.inf)  # A kink is sharpest.
+    for first in np.sort(np.unique(groups, return_index=True)[1]):
+        minimum = Minimum(below.at[:, first], float(losses[first]), float(curvatures[first]))
+        found.append((minimum, pits[groups == groups[first]]))
 
     ranked = sorted(found[:CHOICES], key=lambda each: -each[0].curvature)
     pair = [ranked[0], ranked[-1]] if len(ranked) > 1 else []

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from compute.scenes.race import RaceScene, usual_target
 
 
@@ -24,5 +26,10 @@ def report(scene: RaceScene) -> dict[str, Any]:
     if scene.map:
         found = scene.map_job(scene.map.kind, (0,), pictures=False).result()
         axes = {sweep.key: sweep.values(found.losses.shape[1]) for sweep in found.sweeps}
-        result["map"] = {"losses": found.losses[0]} | ({"settings": axes} if axes else {})
+        shares = np.bincount(found.basin[found.basin >= 0], minlength=len(found.minima)) / found.basin.size
+        minima = [
+            {"at": (x, y), "loss": loss, "share": share}
+            for (x, y, loss), share in zip(found.minima.tolist(), shares.tolist(), strict=True)
+        ]
+        result["map"] = {"losses": found.losses[0], "minima": minima} | ({"settings": axes} if axes else {})
     return result

@@ -1,55 +1,61 @@
-"""Telling minima apart: those that runs found are one and the same if a chain of near ones joins them."""
+"""What the runs of a map end near. There are many, so the judge looks at one for each small cell."""
+
+from collections.abc import Generator
 
 import numpy as np
 
+from compute.critical import newton
+from compute.critical.classify import Places, locate, slopes
+from compute.critical.ground import Ground
+from compute.critical.grouping import grouped
+from compute.critical.judge import judge_of
 from compute.formula import Formula
+from compute.jobs import Update
 from compute.scenes.race import NEAR
 from compute.scenes.surface import Bounds
 
 Array = np.ndarray
 
-_FARTHEST = 150  # In cells from the middle of the domain; minima beyond share the cells at this distance.
+_CELL = NEAR / 8
+_BATCH = 2048  # Cells that are judged between two chances to cancel.
 
 
 class Basins:
     def __init__(self, formula: Formula, domain: Bounds) -> None:
-        self._formula = formula
-        self._middle, self._cell = np.mean(domain, axis=1)[:, None], NEAR * np.ptp(domain, axis=1)[:, None]
-        self._index: dict[complex, int] = {}
-        self._places: list[Array] = []
-        self._parents: list[int] = []
+        self._judge = judge_of(formula.text, domain)
+        lost = slopes(np.zeros((2, 1)))
+        lost.ground[0] = Ground.LOST
+        self._found, self._index = [lost], {complex(np.inf): 0}
 
-    def add(self, minima: Array) -> Array:
-        """An index for each column, which `numbered` turns into its basin."""
-        x, y = np.clip(np.round((minima - self._middle) / self._cell), -_FARTHEST, _FARTHEST)
-        cells, firsts, which = np.unique(x + 1j * y, return_index=True, return_inverse=True)
-        for cell, first in zip(cells.tolist(), firsts, strict=True):
-            if cell not in self._index:
-                self._open(cell, minima[:, first].copy())
-        return np.array([self._index[cell] for cell in cells.tolist()], int)[which]
+    def add(self, ends: Array, progress: float) -> Generator[Update, None, Array]:
+        """An index for each column, into the arrays that `numbered` gives."""
+        judge = self._judge
+        with np.errstate(all="ignore"):
+            # Ends that Newton's method draws to one point need only one verdict.
+            settled, how = newton.settled(judge, ends, NEAR, NEAR, newton.STRAIGHT)
+            drawn = (how == newton.SETTLED) & (np.hypot(*(settled - ends) / judge.span) <= NEAR)
+            places = np.where(drawn, settled, ends)
+            x, y = np.floor(judge.unit(places) / _CELL + 0.3819) + 0.5 * drawn
+            keys = np.where(np.isfinite(judge.formula.value(*ends) + x + y), x + 1j * y, np.inf)
+        cells, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        known = len(self._index)
+        indices = np.array([self._index.setdefault(cell, len(self._index)) for cell in cells.tolist()])
+        new = firsts[indices >= known]
+        for first in range(0, new.size, _BATCH):
+            self._found.append(locate(judge, places[:, new[first : first + _BATCH]], NEAR * judge.span))
+            yield Update(progress=progress)
+        return indices[which]
 
-    def numbered(self) -> tuple[Array, Array]:
-        """The basin of each index, with −1 for index −1, and x, y and loss for each, from left to right."""
-        roots = np.array([self._root(index) for index in range(len(self._parents))], int)
-        groups, numbers = np.unique(roots, return_inverse=True)
-        places = np.reshape(self._places, (-1, 2))
+    def numbered(self) -> tuple[Array, Array, Array]:
+        """Each index's `Ground` and basin (or −1), and each basin's x, y and loss, from left to right."""
+        judge, found = self._judge, Places(*map(np.hstack, zip(*self._found, strict=True)))
+        is_minimum = found.ground == Ground.MINIMUM
+        minima = found.where(is_minimum)
+        groups = grouped(judge, minima)
         # A curve is marked at its point nearest the middle, whatever the order in which it was found.
-        nearest = np.lexsort((np.hypot(*(places.T - self._middle) / self._cell), numbers))
-        marked = places[nearest[np.searchsorted(numbers[nearest], np.arange(groups.size))]]
-        order = np.lexsort(np.round((marked.T - self._middle) / self._cell + 0.01)[::-1])
-        minima = np.column_stack([marked[order], self._formula.value(*marked[order].T)])
-        return np.append(np.argsort(order)[numbers], -1).astype(np.int16), minima
-
-    def _open(self, cell: complex, place: Array) -> None:
-        index = self._index[cell] = len(self._parents)
-        self._parents.append(index)
-        self._places.append(place)
-        for neighbour in (cell + complex(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)):
-            if neighbour in self._index:
-                self._parents[self._root(index)] = self._root(self._index[neighbour])
-
-    def _root(self, index: int) -> int:
-        while self._parents[index] != index:
-            self._parents[index] = self._parents[self._parents[index]]
-            index = self._parents[index]
-        return index
+        nearest = np.lexsort((np.hypot(*judge.unit(minima.at) - 0.5), groups))
+        marked = minima.at[:, nearest[np.unique(groups[nearest], return_index=True)[1]]]
+        order = np.lexsort(np.round(judge.unit(marked) / NEAR + 0.01)[::-1])
+        basins = np.full(is_minimum.size, -1, np.int32)
+        basins[is_minimum] = np.argsort(order)[groups]
+        return found.ground, basins, np.vstack([marked, judge.formula.value(*marked)]).T[order]

@@ -6,11 +6,11 @@ from time import perf_counter
 
 import numpy as np
 
+from compute.critical.verdicts import has_flown_off
 from compute.formula import Formula, parse
 from compute.jobs import Update
 from compute.labs.race.basins import Basins
 from compute.optimizers.descent import ends, gradient_function
-from compute.optimizers.survey import Ground, survey
 from compute.optimizers.update import make_plan
 from compute.scenes.optimizers import Racer
 from compute.scenes.race import NEAR, RunMap, Sweep
@@ -19,7 +19,6 @@ from compute.scenes.surface import Bounds, Point, grid
 Array = np.ndarray
 
 _COARSEST = 16  # About this many points along a side in the first picture.
-_SURVEYED = 8192  # Ends that are looked at between two chances to cancel.
 
 
 def _passes(size: int) -> list[tuple[int, Array]]:
@@ -56,17 +55,24 @@ class _Sheet:
             losses = self.formula.value(*places)
             finite = np.isfinite(losses) & np.isfinite(places).all(axis=0)
             self.losses[racer, cells[part]] = np.where(finite, losses, np.nan)
+            starts = self.starts[:, cells[part]]
+            places[:, has_flown_off(starts, places, self.formula.value(*starts), losses)] = np.nan
             yield cells[part], places, arrivals
 
-    def final_losses(self, noise: float, seed: int) -> Iterator[Update[RunMap]]:
-        for cells, _places, _arrivals in self.run(0, np.arange(self.size**2), noise, seed, None):
+    def outcomes(self, noise: float, seed: int) -> Iterator[Update[RunMap]]:
+        """Only where the first racer's runs end."""
+        basins, found = Basins(self.formula, self.blank.domain), np.zeros(self.size**2, np.int32)
+        for cells, places, _arrivals in self.run(0, np.arange(self.size**2), noise, seed, None):
+            found[cells] = yield from basins.add(places, cells[0] / self.size**2)
             yield Update(progress=cells[-1] / self.size**2)
-        yield Update(self.blank)
+        _grounds, numbers, minima = basins.numbered()
+        yield Update(
+            replace(self.blank, basin=numbers[found].reshape(self.blank.losses.shape), minima=minima)
+        )
 
     def pictures(self, noise: float, seed: int) -> Iterator[Update[RunMap]]:
         radius = NEAR * np.ptp(self.blank.domain, axis=1)
-        ground, arrivals = np.zeros(self.losses.shape, np.int8), np.zeros(self.losses.shape, np.float32)
-        found = np.full(self.losses.shape, -1, np.int32)
+        arrivals, found = np.zeros(self.losses.shape, np.float32), np.zeros(self.losses.shape, np.int32)
         # The finished point that stands in for each.
         stand_in = np.zeros(self.losses.shape, np.int32)
         basins, done = Basins(self.formula, self.blank.domain), 0
@@ -75,11 +81,11 @@ class _Sheet:
             def filled(values: Array) -> Array:
                 return np.take_along_axis(values, stand_in, 1).reshape(self.blank.losses.shape)
 
-            numbers, minima = basins.numbered()
+            grounds, numbers, minima = basins.numbered()
             return replace(
                 self.blank,
                 losses=filled(self.losses),
-                ground=filled(ground),
+                ground=filled(grounds[found]),
                 basin=filled(numbers[found]),
                 arrivals=filled(arrivals),
                 minima=minima,
@@ -90,13 +96,8 @@ class _Sheet:
             for racer in range(len(self.plans)):
                 for part, places, steps in self.run(racer, cells, noise, seed, radius):
                     arrivals[racer, part] = steps
-                    for first in range(0, part.size, _SURVEYED):
-                        some = slice(first, first + _SURVEYED)
-                        kinds, at = survey(self.formula, places[:, some], radius[:, None])
-                        ground[racer, part[some]] = kinds
-                        low = kinds == Ground.MINIMUM
-                        found[racer, part[some][low]] = basins.add(at[:, low])
-                        yield Update(progress=done / self.losses.size)
+                    found[racer, part] = yield from basins.add(places, done / self.losses.size)
+                    yield Update(progress=done / self.losses.size)
                     self._spread(stand_in[racer], part, stride)
                     done += part.size
                     if (now := perf_counter()) > due and done < self.losses.size:
@@ -128,7 +129,7 @@ def basins(
     blank = RunMap(racers, steps, domain, np.full((len(racers), size, size), np.nan))
     plans = [np.array([make_plan(racer, steps)]) for racer in racers]
     sheet = _Sheet(parse(formula), blank, plans, np.reshape(grid(domain, size), (2, -1)))
-    return (sheet.pictures if pictures else sheet.final_losses)(noise, seed)
+    return (sheet.pictures if pictures else sheet.outcomes)(noise, seed)
 
 
 def settings(
@@ -149,7 +150,7 @@ def settings(
     limit = stability_limit(loss, domain, racer, sweeps)
     blank = RunMap((racer,), steps, domain, np.full((1, size, size), np.nan), sweeps, limit=limit)
     sheet = _Sheet(loss, blank, [plans], np.broadcast_to(np.array(start)[:, None], (2, size * size)))
-    return (sheet.pictures if pictures else sheet.final_losses)(noise, seed)
+    return (sheet.pictures if pictures else sheet.outcomes)(noise, seed)
 
 
 def stability_limit(

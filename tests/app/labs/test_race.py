@@ -18,7 +18,7 @@ def test_it_opens_on_a_finished_race_and_steps_both_ways(open_lab):
     driver = open_lab("race")
     view = driver.view
     assert view.check()[1]
-    assert "Momentum has settled at a minimum" in view.caption()
+    assert "Momentum is near a minimum" in view.caption()
     driver.press("Home")
     driver.press("Right")
     facts = view.facts()

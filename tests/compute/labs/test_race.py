@@ -2,10 +2,10 @@ import numba
 import numpy as np
 import pytest
 
+from compute.critical.ground import Ground
 from compute.errors import Refusal
 from compute.formula import parse
 from compute.labs.race import report
-from compute.optimizers.survey import Ground
 from compute.scenes.race import RaceScene
 from compute.scenes.storage import presets
 
@@ -60,6 +60,13 @@ def test_a_curve_of_minima_is_one_basin_and_the_ridge_between_ends_on_the_saddle
     assert len(found.minima) == 2
     assert (found.basin[0, 10, 10], found.basin[0, -10, -10]) == (0, 1)
     assert (np.fliplr(found.ground[0]).diagonal() == Ground.SADDLE).all()
+
+
+@pytest.mark.parametrize("optimizer", ["momentum", "rmsprop", "adam", "newton"])
+def test_each_branch_of_a_curve_is_marked_once(optimizer):
+    table = {"formula": "(1 - x y)^2", "domain": [[-2, 2], [-2, 2]], "map": {"size": 96}}
+    found = basins(**table, racers=[{"optimizer": optimizer, "lr": 0.05}]).result()
+    assert found.minima[:, :2] == pytest.approx(np.array([[-1, -1], [1, 1]]), abs=0.05)
 
 
 def test_steps_to_arrive_match_the_path():

@@ -65,7 +65,7 @@ def test_bars_of_a_long_memory_are_shares_of_all_of_it():
         ("sqrt(x) + y^2", (1, 1), 0.1, "undefined"),
         ("log(x) + y^2", (-1, 1), 0.1, "undefined"),
         ("x^2 + y^2", (1, 1), 1e-9, "crawling"),
-        ("exp(-x) + y^2", (12, 0), 0.1, "crawling"),
+        ("exp(-x) + y^2", (12, 0), 0.1, "plateau"),
         ("x^2 - y^2", (1, 0.01), 0.05, "escaping"),
         ("x + y", (0, 0), 0.1, "descending"),
         ("0x + 5", (1, 1), 0.1, "flat"),
@@ -75,7 +75,7 @@ def test_verdicts_do_not_depend_on_scale(formula, start, lr, reason, scale, offs
     found = run(f"{scale}({formula}) + {offset}", start, 1000, lr=lr / scale)
     assert found.verdict.reason == reason
     assert np.isfinite(found.points).all()
-    assert (len(found.points) == 1001) == (found.verdict.status != "diverged")
+    assert (len(found.points) == 1001) == (not found.verdict.cut_short)
 
 
 def test_a_minimum_at_a_kink_counts_once_the_rate_has_decayed():

@@ -11,7 +11,7 @@ from compute.errors import Refusal
 from compute.optimizers.catalogue import OPTIMIZERS
 from compute.optimizers.descent import learning_rates
 from compute.optimizers.dials import DECAYS, DIALS
-from compute.optimizers.rules import newton_direction
+from compute.optimizers.newton import newton_direction
 from compute.optimizers.state import SWITCHED, M, V
 from compute.optimizers.update import Decay, Rule, make_plan, new_state, update
 from compute.scenes.optimizers import NetworkRacer, Racer
@@ -142,7 +142,9 @@ def test_runs_in_a_block_do_not_touch_each_other(name):
 def test_newton_uses_the_pseudo_inverse(numbers, scale):
     gx, gy, a, b, c = numbers
     expected = np.linalg.pinv([[a, b], [b, c]]) @ (gx, gy)
-    assert newton_direction(*(scale * number for number in numbers)) == pytest.approx(expected, abs=1e-9)
+    assert newton_direction(*(scale * number for number in numbers), 1e-15) == pytest.approx(
+        expected, abs=1e-9
+    )
 
 
 def test_fading_state_reaches_zero_without_becoming_subnormal():

@@ -154,6 +154,51 @@ def test_the_tip_of_a_kink_is_listed_apart(formula, corners):
     assert not summary(found)
 
 
+@pytest.mark.parametrize(
+    ("formula", "tips"),
+    [
+        ("|1 - x y| + 0.1(x^2 + y^2)", [(-1, -1), (1, 1)]),
+        ("100|y - x^2| + |1 - x|", [(1, 1)]),
+        ("20 sqrt(|y - 0.5x^2|) + 0.1|x - 1|", [(1, 0.5)]),
+        ("9|x^2 + y^2 - 1| + 0.6x + 0.8y", [(-0.6, -0.8)]),
+        ("sqrt(|x|) + sqrt(|y|)", [(0, 0)]),
+        ("log(|x| + |y|)", []),
+        ("|x|/x + x^2 + y^2", []),
+    ],
+)
+def test_a_minimum_on_a_curved_kink_is_found_once(formula, tips):
+    minima = sorted(corner.at for corner in find(formula, LOPSIDED).corners if corner.kind == "minimum")
+    np.testing.assert_allclose(minima, tips, atol=1e-5)
+
+
+def test_a_level_kink_is_shown_by_some_of_its_points():
+    x, y = np.transpose([each.at for each in find("|1 - x y|").creases])
+    assert (x < 0).sum() > 10 < (x > 0).sum()
+    np.testing.assert_allclose(x * y, 1)
+
+
+@pytest.mark.parametrize(
+    ("formula", "reach"),
+    [("x^3 - 3x + y^2", 1e15), ("x^4 - 2x^2 + y^2", 1e15), ("(x-y)^2 - 1e-13(x+y)^2", 5)],
+)
+def test_points_that_rounding_blurs_are_not_listed_and_the_search_says_so(formula, reach):
+    found = find(formula, ((-reach, reach),) * 2)
+    assert (found.crowded, summary(found)) == (True, {})
+
+
+def test_points_are_told_apart_in_a_vast_domain():
+    assert find("x^4 - 2x^2 + y^2", ((-1e8, 1e8),) * 2).at.tolist() == [[-1, 0], [0, 0], [1, 0]]
+
+
+def test_a_valley_whose_slope_has_underflowed_is_not_a_curve_of_minima():
+    assert summary(find("y^2 - exp(-4(x - 30)^2)")) == {"degenerate curve": 1}
+
+
+def test_escape_takes_a_flat_saddle_for_one_but_not_a_flat_minimum():
+    assert local(view="escape", formula="x^4 - y^4", probe=(0, 0)).saddle == (0, 0)
+    assert local(view="escape", formula="x^4 + y^4", probe=(0, 0)).saddle is None
+
+
 def test_says_when_it_cannot_list_them_all():
     assert find("sin(150x) sin(150y)").crowded
     assert not find("sin(20x) sin(20y)").crowded
