@@ -35,11 +35,12 @@ def thinned(values: np.ndarray, most: int = MAX_POINTS) -> np.ndarray:
 
 
 @lru_cache(maxsize=256)
-def _symbol_style(look: theme.Theme, colour: str, hollow: bool) -> tuple[QPen, QBrush]:
+def _symbol_style(look: theme.Theme, colour: str, hollow: bool, crowded: bool) -> tuple[QPen, QBrush]:
     """pyqtgraph draws a symbol afresh for each new pen or brush, even one equal to the last."""
-    return (
-        (look.pen(colour, 2), pg.mkBrush(None)) if hollow else (look.pen(look.paper, 1), pg.mkBrush(colour))
-    )
+    if hollow:
+        return look.pen(colour, 2), pg.mkBrush(None)
+    # In a crowd, pale outlines would cover the points beneath them.
+    return pg.mkPen(None) if crowded else look.pen(look.paper, 1), pg.mkBrush(colour)
 
 
 class Chart(pg.GraphicsView):
@@ -169,7 +170,7 @@ class Chart(pg.GraphicsView):
         xs, ys = self.x_axis.placed(x), self.y_axis.placed(y)
         if self._changed(name, xs, ys, colour, size, symbol, hollow):
             look, finite = theme.now, np.isfinite(xs) & np.isfinite(ys)
-            pen, brush = _symbol_style(look, colour, hollow)
+            pen, brush = _symbol_style(look, colour, hollow, len(xs) > 300)
             item.setData(xs[finite], ys[finite], size=look.px(size), symbol=symbol, pen=pen, brush=brush)
         self._name(label, colour, symbol, hollow)
 

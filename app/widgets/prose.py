@@ -16,7 +16,11 @@ from app.widgets.equation import Tex
 from app.widgets.text import SMALLEST
 
 # As in Pandoc, a formula neither starts nor ends with a space, so prices in dollars stay prices.
-_MARKUP = re.compile(r"(\$[^\s$](?:[^$\n]{0,300}[^\s$])?\$|\*\*|\n)")
+_FORMULA = r"\$[^\s$](?:[^$\n]{0,300}[^\s$])?\$"
+_MARKUP = re.compile(rf"({_FORMULA}|\n)")
+# Bold is letters alone, or starts and ends with a word. Other asterisks are a power, as in a**2 + b**2.
+_PHRASE = r"(?<![\dA-Za-zΑ-ω₀-₉)\]*])\*\*[^\s*].{0,400}?(?<![\s*])\*\*(?![\dA-Za-zΑ-ω(*])"
+_BOLD = re.compile(rf"(\*\*[^\W\d]{{2,100}}\*\*|{_PHRASE})", re.DOTALL)
 _CLOSING = tuple(".,;:!?)’”%-，。；：！？）、")
 _MATH_SCALE = 1.1  # The equations' typeface looks smaller than the interface's.
 
@@ -73,16 +77,19 @@ def _can_be_set(source: str) -> bool:
 def _clusters(text: str) -> list[list[_Word]]:
     """Runs of words that a line may not break within. An empty one ends a line."""
     clusters: list[list[_Word]] = []
-    bold, joined = False, False
-    for index, part in enumerate(_MARKUP.split(text.strip())):
-        if part == "**":
-            bold = not bold
-        elif part == "\n":
+    joined = False
+    parts = (
+        (part, index % 2, bool(stretch % 2))
+        for stretch, words in enumerate(_BOLD.split(text.strip()))
+        for index, part in enumerate(_MARKUP.split(words[2:-2] if stretch % 2 else words))
+    )
+    for part, is_markup, bold in parts:
+        if part == "\n":
             clusters.append([])
             joined = False
         elif part:
             source = re.sub(r"(?<=\d),(?=\d{3})", "{,}", part[1:-1])
-            if index % 2 and _can_be_set(source):
+            if is_markup and _can_be_set(source):
                 words = [_Word(source, formula=True)]
             else:
                 words = [_Word(piece, bold) for piece in _unbreakable_parts(part)]

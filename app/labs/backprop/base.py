@@ -85,6 +85,7 @@ class LabView(View[BackpropScene]):
         self._typed_only: list[QWidget] = []
         self._drawn_only: list[QWidget] = []
         self._table_only: list[QWidget] = []
+        self._scaled_only: list[QWidget] = []
 
     def arrange(self) -> None:
         source = self.scene.data.source if self.scene.data else None
@@ -92,6 +93,7 @@ class LabView(View[BackpropScene]):
             (self._typed_only, source is None),
             (self._drawn_only, source not in (None, "table", "digits")),
             (self._table_only, source == "table"),
+            (self._scaled_only, source == "table" and self.scene.get("data.standardize")),
         ):
             for widget in widgets:
                 widget.setVisible(wanted)
@@ -167,6 +169,8 @@ class LabView(View[BackpropScene]):
                 write=lambda source: edits.with_source(self.scene, source),
             )
         )
+        note = _("The inputs, and a target that is a number, are standardized to mean 0 and s.d. 1.")
+        self._scaled_only.append(section.note(note))
 
     def add_example_controls(self, section: Section) -> None:
         def setting(name: str) -> Any:

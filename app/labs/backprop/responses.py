@@ -18,7 +18,9 @@ from compute.i18n import _
 from compute.labs.backprop.readings import Reading, class_scores, grid, labels, window
 
 BOUNDARY_SIZE, TILE_SIZE = 72, 20
-MOST_POINTS, MOST_WIRES, MOST_NAMED = 600, 400, 10
+MOST_POINTS, MOST_POINTS_ON_A_MAP, MOST_WIRES, MOST_NAMED = 2000, 600, 400, 10
+# Probabilities crowd near 0 and 1, so they are placed by their log-odds, in powers of ten.
+ODDS_TICKS = {-4.0: "≤ 0.0001", -2: "0.01", 0: "0.5", 2: "0.99", 4: "0.9999", 6: "≥ 0.999999"}
 SYMBOLS = ("o", "t1", "s", "d", "t", "p", "h", "star", "+", "x")
 
 
@@ -45,19 +47,34 @@ class Fit(Chart):
 
     def show_reading(self, reading: Reading) -> str:
         """Returns what it shows, as a title."""
+        count = len(reading.problem.inputs)
+        most = MOST_POINTS if reading.problem.inputs.shape[1] > 2 else MOST_POINTS_ON_A_MAP
+        title = self._show(reading, np.linspace(0, count - 1, min(count, most)).astype(int))
+        if count <= most:
+            return title
+        return _("{title} ({shown:,} of {count:,} examples)").format(title=title, shown=most, count=count)
+
+    def _show(self, reading: Reading, some: np.ndarray) -> str:
         problem = reading.problem
         inputs, classes, dataset = problem.inputs, labels(problem), problem.dataset
         names = dataset.features if dataset else ("x₁", "x₂") if inputs.shape[1] > 1 else ("x",)
         note = _("{name}, standardized") if dataset and dataset.standardized else "{name}"
         names = tuple(note.format(name=name) for name in names)
-        some = np.linspace(0, len(inputs) - 1, min(len(inputs), MOST_POINTS)).astype(int)
+        target, output = (
+            (note if classes is None else "{name}").format(name=name)
+            for name in (_("target ŷ"), _("output y"))
+        )
         if inputs.shape[1] == 1:
-            self.set_labels(names[0], _("output y"))
+            self.set_labels(names[0], output)
             self._curve_and_examples(reading, some)
             return _("The fitted curve")
-        if classes is None or inputs.shape[1] > 2:
-            self._outputs_against_targets(reading, some, classes)
+        if classes is None:
+            self.set_labels(target, output)
+            self._outputs_against_targets(reading, some)
             return _("Outputs against their targets")
+        if inputs.shape[1] > 2:
+            self._outputs_by_class(reading, some, classes[some])
+            return _("Each example's output for its own class")
         self.set_labels(*names)
         self.set_ticks()
         across, up = window(problem)
@@ -128,31 +145,38 @@ class Fit(Chart):
                     label="" if output else _("output y"),
                 )
 
-    def _outputs_against_targets(
-        self, reading: Reading, some: np.ndarray, classes: np.ndarray | None
-    ) -> None:
+    def _outputs_against_targets(self, reading: Reading, some: np.ndarray) -> None:
         """A plane cannot show these inputs, so each example is placed by how well it is answered."""
-        problem, look, outputs = reading.problem, theme.now, reading.activations[-1][some]
-        if classes is None:
-            targets = problem.targets[some].ravel()
-            ends = [targets.min() - 0.5, targets.max() + 0.5]
-            self.set_labels(_("target ŷ"), _("output y"))
-            self.set_ticks()
-            with self.drawing(x=(ends[0], ends[1]), y=(ends[0], ends[1]), legend="top left"):
-                self.line("equal", ends, ends, look.faint, 1.5, label="y = ŷ")
-                self.points("examples", targets[:MOST_POINTS], outputs.ravel()[:MOST_POINTS], look.forward, 8)
-            return
-        scores, wanted = class_scores(outputs), classes[some]
-        x = wanted + np.linspace(-0.3, 0.3, len(some))
+        look, outputs, targets = theme.now, reading.activations[-1][some], reading.problem.targets[some]
+        ends = [targets.min() - 0.5, targets.max() + 0.5]
+        self.set_ticks()
+        with self.drawing(x=(ends[0], ends[1]), y=(ends[0], ends[1]), legend="top left"):
+            self.line("equal", ends, ends, look.faint, 1.5, label="y = ŷ")
+            self.points("examples", targets.ravel(), outputs.ravel(), look.forward, 8)
+
+    def _outputs_by_class(self, reading: Reading, some: np.ndarray, wanted: np.ndarray) -> None:
+        problem, look, scores = reading.problem, theme.now, class_scores(reading.activations[-1][some])
+        x = wanted + 0.8 * ((0.618034 * np.arange(len(some))) % 1 - 0.5)  # Spread evenly over each class.
         y, right = scores[np.arange(len(some)), wanted], scores.argmax(axis=1) == wanted
         names = problem.dataset.classes if problem.dataset else tuple(map(str, range(scores.shape[1])))
-        self.set_labels(_("target class"), _("output for that class"))
-        self.set_ticks(
-            x={at: name[:10] for at, name in enumerate(names)} if len(names) <= MOST_NAMED else None
+        classes = (
+            {float(at): name[:10] for at, name in enumerate(names)} if len(names) <= MOST_NAMED else None
         )
-        with self.drawing(x=(-0.6, len(names) - 0.4), y=(-0.3, 1.3), legend="bottom right"):
-            self.points("right", x[right], y[right], look.good, 7, label=_("put in this class"))
-            self.points("wrong", x[~right], y[~right], look.bad, 9, "x", label=_("put in another"))
+        if problem.network.output in ("sigmoid", "softmax"):
+            low, high = min(ODDS_TICKS), max(ODDS_TICKS)
+            with np.errstate(all="ignore"):
+                y = np.log10(y / (1 - y)).clip(low, high)
+            self.set_labels(_("target class"), _("probability (log-odds scale)"))
+            self.set_ticks(x=classes, y=ODDS_TICKS)
+        else:
+            low, high = np.nanmin([*y.clip(-1e9), 0]), np.nanmax([*y.clip(max=1e9), 1])
+            self.set_labels(_("target class"), _("output y"))
+            self.set_ticks(x=classes)
+        room, size = 0.04 * (high - low), 7 if len(some) <= 300 else 4
+        # The legend has the room below.
+        with self.drawing(x=(-0.6, len(names) - 0.4), y=(low - 5 * room, high + room), legend="bottom right"):
+            self.points("right", x[right], y[right], look.good, size, label=_("put in this class"))
+            self.points("wrong", x[~right], y[~right], look.bad, size + 3, "x", label=_("put in another"))
 
 
 class Neurons(QWidget):

@@ -28,7 +28,7 @@ def _short(loss: float, text: str) -> str:
     return text
 
 
-def _is_pole(values: np.ndarray, inner_top: float, inner_span: float) -> bool:
+def _is_spike(values: np.ndarray, inner_top: float, inner_span: float) -> bool:
     """Whether the highest point towers over the rest, and is too sharp for the grid to follow."""
     row, column = np.unravel_index(np.nanargmax(values), values.shape)
     excess = values[row, column] - inner_top
@@ -45,7 +45,7 @@ class HeightScale:
     low: float = 0.0
     high: float = 1.0
     knee: float = 0.0  # 0 on a linear scale.
-    cut: bool = False  # Whether a pole goes beyond the ends.
+    cut: bool = False  # Whether a spike goes beyond the ends. The grid cannot tell if it is a pole.
 
     @classmethod
     def fitted(cls, values: np.ndarray, height: Height) -> Self:
@@ -56,7 +56,7 @@ class HeightScale:
         low, bottom, floor, middle, top, high = (
             float(ordered[round(share * (ordered.size - 1))]) for share in (0, 0.015, 0.04, 0.5, 0.985, 1)
         )
-        cut_low, cut_high = _is_pole(-values, -bottom, top - bottom), _is_pole(values, top, top - bottom)
+        cut_low, cut_high = _is_spike(-values, -bottom, top - bottom), _is_spike(values, top, top - bottom)
         low, high = bottom if cut_low else low, top if cut_high else high
         if high - low <= max(1e-13 * abs(low), 1 / HUGE):  # Constant, but for rounding.
             margin = max(abs(low), 1)
@@ -98,7 +98,7 @@ class HeightScale:
 
     def title(self) -> str:
         if self.cut:
-            return _("Loss L (log scale, poles cut)") if self.knee else _("Loss L (linear, poles cut)")
+            return _("Loss L (log, extremes cut)") if self.knee else _("Loss L (linear, extremes cut)")
         return _("Loss L (log scale)") if self.knee else _("Loss L (linear scale)")
 
 

@@ -3,8 +3,10 @@ import itertools
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
+from app import theme
 from app.labs.backprop.shapes import Handle
 from app.tab import Dress
 from compute.labs.backprop.marking import answer
@@ -153,6 +155,33 @@ def test_a_chosen_data_set_is_learnt(open_lab, source):
     driver.choose(driver.control("data").menu, source)
     facts = driver.open("backprop", "train").facts()
     assert facts["final_loss"].value < facts["first_loss"].value / 10
+
+
+def test_every_digit_is_a_point_that_can_be_seen(open_lab):
+    driver = open_lab("backprop")
+    driver.choose(driver.control("data").menu, "Handwritten digits")
+    chart = driver.open("backprop", "train").fit
+    assert sum(len(chart._items[name].data) for name in ("right", "wrong")) == 1797
+    picture, green = chart.grab().toImage(), QColor(theme.now.good)
+    seen = [
+        picture.pixelColor(chart.pixel_of(x, y).toPoint())
+        for x, y in zip(*chart._items["right"].getData(), strict=True)
+    ]
+    assert sum(abs(colour.red() - green.red()) < 60 for colour in seen) > 0.9 * len(seen)
+
+
+@pytest.mark.parametrize("inputs", [1, 3])
+def test_a_standardized_target_is_named_so(open_lab, tmp_path, inputs):
+    rows = [
+        [f"x{n}" for n in range(inputs)] + ["price"],
+        *([row * 1.5 + n for n in range(inputs + 1)] for row in range(30)),
+    ]
+    (tmp_path / "homes.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    driver = open_lab("backprop", preset="xor")
+    driver.drop(tmp_path / "homes.csv")
+    assert driver.view.fit.y_axis._name[0] == "output y, standardized"
+    driver.edit({"data.standardize": False})
+    assert driver.view.fit.y_axis._name[0] == "output y"
 
 
 def test_a_dropped_table_is_learnt_and_a_bad_one_is_named(open_lab, tmp_path):

@@ -54,6 +54,11 @@ def test_poles_are_cut_but_narrow_wells_and_steep_walls_are_not():
     assert not HeightScale.fitted(values_of("exp(10(x + y))"), "linear").cut
 
 
+def test_a_bounded_spike_is_not_called_a_pole():
+    scale = HeightScale.fitted(values_of("exp(-3000(x^2 + y^2)) + 0.001x"), "linear")
+    assert scale.title() == "Loss L (linear, extremes cut)"
+
+
 def test_auto_is_log_only_where_walls_dwarf_the_floor():
     assert not HeightScale.fitted(values_of("x^2 + y^2"), "auto").knee
     assert HeightScale.fitted(values_of("(1 - x)^2 + 100(y - x^2)^2"), "auto").knee
