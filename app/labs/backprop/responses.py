@@ -176,7 +176,15 @@ class Fit(Chart):
         # The legend has the room below.
         with self.drawing(x=(-0.6, len(names) - 0.4), y=(low - 5 * room, high + room), legend="bottom right"):
             self.points("right", x[right], y[right], look.good, size, label=_("put in this class"))
-            self.points("wrong", x[~right], y[~right], look.bad, size + 3, "x", label=_("put in another"))
+            self.points(
+                "wrong",
+                x[~right],
+                y[~right],
+                look.bad,
+                8 if (~right).sum() > 300 else 14,
+                "x",
+                label=_("put in another"),
+            )
 
 
 class Neurons(QWidget):
