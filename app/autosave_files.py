@@ -27,7 +27,7 @@ class AutosaveFile:
 
     @staticmethod
     def new() -> "AutosaveFile":
-        return AutosaveFile(_folder() / f"{uuid.uuid4().hex}.json")
+        return AutosaveFile(_folder() / f"{uuid.uuid4().hex[:12]}.json")
 
     @property
     def ending(self) -> str:

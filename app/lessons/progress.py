@@ -81,7 +81,7 @@ def load(warn: Callable[[str], None] = logging.warning) -> Progress:
         try:
             return Progress.model_validate(json.loads(path.read_bytes()))
         except (ValueError, RecursionError):
-            kept = path.rename(path.with_stem(f"progress-damaged-{time.time_ns()}"))
+            kept = path.rename(path.with_stem(f"progress-damaged-{time.strftime('%Y-%m-%d-%H%M%S')}"))
     except (FileNotFoundError, NotADirectoryError):
         return Progress()
     except OSError as error:
