@@ -62,7 +62,8 @@ class LabTab(QWidget):
         self.document = Document(lab.default_scene(), gesture, self)
         self.results = Results(link, self)
         self.playback = Playback(self)
-        self.kept: dict[str, Any] = {}  # By view: the user's work that is no setting and must outlive a page.
+        # By view: the user's work that is no setting. Autosave keeps it, so it is tuples of plain values.
+        self.kept: dict[str, Any] = {}
         self._page: QWidget | None = None
         self._outdated = self._blank = True
         self.view = self._view_type()(self)

@@ -1,6 +1,6 @@
 """All that a window holds, as one value that can be stored and put back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -37,6 +37,7 @@ class Workspace:
     tabs: tuple[TabState, ...]  # A lab's last one is on show, and Undo goes back to the others.
     bookmark: Bookmark | None
     draft: Draft | None
+    kept: dict[str, dict[str, Any]] = field(default_factory=dict)  # Each lab's `LabTab.kept`.
 
     @classmethod
     def of(cls, window: "Window") -> Self:
@@ -49,7 +50,8 @@ class Workspace:
         draft = None
         if (editor := window.lessons.editor) and editor.unsaved:
             draft = Draft(editor.lesson, editor.origin, editor.path, editor.isVisible())
-        return cls(window.tab.lab.name, tuple(tabs), window.lessons.bookmark(), draft)
+        kept = {lab: dict(tab.kept) for lab, tab in window.tabs.items() if tab.kept}
+        return cls(window.tab.lab.name, tuple(tabs), window.lessons.bookmark(), draft, kept)
 
     @property
     def empty(self) -> bool:
@@ -75,6 +77,8 @@ class Workspace:
                 document = window.tab_of(lab).document
                 if not (lessons.player and lessons.player.lab == lab and _alike(state, document.scene)):
                     document.restore(*state)
+        for lab, kept in self.kept.items():
+            window.tab_of(lab).kept.update(kept)
         window.show_lab(self.lab)
         return True
 
@@ -86,13 +90,14 @@ class Workspace:
         with window.shared_data.paused():
             for tab in window.tabs.values():
                 tab.playback.pause()
+                tab.kept.clear()
                 tab.document.clear(tab.lab.default_scene())
         window.show_lab(next(iter(LABS)))
 
     def as_table(self) -> dict[str, Any]:
         """Paths stay absolute."""
         names = (state.path.name if state.path else _(LABS[state.scene.lab].title) for state in self.tabs)
-        table: dict[str, Any] = {"format": FORMAT, "lab": self.lab, "tabs": []}
+        table: dict[str, Any] = {"format": FORMAT, "lab": self.lab, "tabs": [], "kept": self.kept}
         table["summary"] = [_("Unsaved lesson")] * bool(self.draft) + list(dict.fromkeys(names))
         for scene, origin, path in self.tabs:
             # Most of a scene is usually as it was in its origin, and may be megabytes long.
@@ -124,7 +129,7 @@ class Workspace:
             )
         if entry := table.get("bookmark"):
             bookmark = Bookmark.parse(entry)
-        return cls(LABS[table["lab"]].name, tuple(tabs), bookmark, draft)
+        return cls(LABS[table["lab"]].name, tuple(tabs), bookmark, draft, table.get("kept", {}))
 
 
 def _alike(state: TabState, scene: Scene) -> bool:

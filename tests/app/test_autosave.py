@@ -52,6 +52,12 @@ def relaunch(driver, launch):
     return launch()
 
 
+def test_the_score_in_practice_outlasts_quitting(launch):
+    driver = launch()
+    driver.click(driver.open("backprop", preset="practice").reveal)
+    assert relaunch(driver, launch).view.score.text() == "Right at the first try: 0 of 1"
+
+
 def crash(driver):
     autosave = driver.window.autosave
     autosave.save()

@@ -1,6 +1,7 @@
 """Practice: the next number is hidden until the student has worked it out."""
 
-from dataclasses import dataclass, field
+import zlib
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
@@ -14,7 +15,6 @@ from app.widgets.stage import Stage
 from app.widgets.text import label
 from compute.errors import Refusal
 from compute.i18n import N_, _
-from compute.jobs import Job
 from compute.labs.backprop.marking import answer, mark, slip_texts
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import Term, Working, working
@@ -32,13 +32,17 @@ QUESTIONS = {
 }
 
 
-@dataclass
-class _Sheet:
-    """The student's answers on one network, by frame."""
+class _Sheet(NamedTuple):
+    """The student's answers on one network, as frames."""
 
-    job: Job | None = None
-    missed: set[int] = field(default_factory=set)
-    solved: dict[int, bool] = field(default_factory=dict)  # False where the answer was shown.
+    network: int = 0  # A checksum of its settings.
+    missed: tuple[int, ...] = ()
+    found: tuple[int, ...] = ()
+    shown: tuple[int, ...] = ()
+
+    @property
+    def solved(self) -> tuple[int, ...]:
+        return *self.found, *self.shown
 
 
 class PracticeView(DiagramView):
@@ -47,7 +51,6 @@ class PracticeView(DiagramView):
     name, title, needs = "practice", N_("Practice"), ("practice",)
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self._sheet: _Sheet = self.tab.kept.setdefault(self.name, _Sheet())
         self._feedback = ""
         self.card, self.field, self.score = Card(height=118), QLineEdit(), label(role="muted", wrap=False)
         self.field.setAccessibleName(_("Your answer"))
@@ -97,9 +100,17 @@ class PracticeView(DiagramView):
     def step(self) -> Step:
         return self.step_at(self.frame + 1)
 
+    @property
+    def _sheet(self) -> _Sheet:
+        network = zlib.crc32(repr(self.scene_of("practice").jobs()["practice"]).encode())
+        kept = _Sheet(*self.tab.kept.get(self.name, ()))
+        return kept if kept.network == network else _Sheet(network)
+
+    def _note(self, outcome: str) -> None:
+        sheet = self._sheet
+        self.tab.kept[self.name] = sheet._replace(**{outcome: (*getattr(sheet, outcome), self.frame)})  # type: ignore[arg-type]
+
     def draw(self) -> None:
-        if (job := self.scene_of("practice").jobs()["practice"]) != self._sheet.job:
-            self._sheet = self.tab.kept[self.name] = _Sheet(job)
         if self.fresh("question", self.state, self.frame):
             self._feedback = ""
             self.field.clear()
@@ -113,9 +124,7 @@ class PracticeView(DiagramView):
         self.reveal.setEnabled(asking)
         last = self.frame == self.frames() - 1
         self.submit.setText(_("Check") if asking else _("Start again") if last else _("Next"))
-        first_time = sum(
-            found and frame not in self._sheet.missed for frame, found in self._sheet.solved.items()
-        )
+        first_time = len({*self._sheet.found} - {*self._sheet.missed})
         score = _("Right at the first try: {right} of {count}").format(
             right=first_time, count=len(self._sheet.solved)
         )
@@ -133,8 +142,9 @@ class PracticeView(DiagramView):
         self.field.setFocus()
 
     def _settle(self, found: bool, feedback: str) -> None:
-        if self.tab.ready:
-            self._sheet.solved[self.frame], self._feedback = found, feedback
+        if self.tab.ready and self.frame not in self._sheet.solved:
+            self._note("found" if found else "shown")
+            self._feedback = feedback
             self.field.setFocus()
             self.redraw()
 
@@ -159,7 +169,7 @@ class PracticeView(DiagramView):
                 right = _("✓ Right: it is {value}. Press Enter to go on.")
                 self._settle(True, right.format(value=shown(answer(self.state, self.step))))
                 return
-            self._sheet.missed.add(self.frame)
+            self._note("missed")
             hint = slip_texts().get(verdict.slip, _("Try again with the numbers on the lit path."))
             self._feedback = _("✗ Not yet. {hint}").format(hint=hint)
         self.field.selectAll()
