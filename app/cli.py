@@ -10,9 +10,10 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from app import __version__, startup
-from compute.i18n import LANGUAGES
-from compute.threads import leave_the_cores_to_numba
+from app import __version__
+from app.system import startup
+from compute.core.i18n import LANGUAGES
+from compute.core.threads import leave_the_cores_to_numba
 
 COMMANDS = "open", "run", "render", "selftest"
 
@@ -21,11 +22,11 @@ def _open(options: argparse.Namespace) -> int:
     startup.start_log()
     startup.log.info("Slopewise %s is starting on %s.", __version__, sys.platform)
     try:
-        from app.worker import WorkerProcess
+        from app.worker.process import WorkerProcess
 
         worker = WorkerProcess()
-        gc.disable()  # Loading makes little garbage, and `Upkeep` collects from then on.
-        from app.launch import launch
+        gc.disable()  # Loading makes little garbage, and `IdleWork` collects from then on.
+        from app.shell.launch import launch
 
         return launch(worker, options.file)
     except Exception as error:
@@ -34,11 +35,10 @@ def _open(options: argparse.Namespace) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from app.printing import json_pieces
-    from compute.errors import Refusal
-    from compute.faults import fault
-    from compute.registry import LABS
-    from compute.scenes.storage import load_scene
+    from compute.core.errors import Refusal, internal_error
+    from compute.core.json_stream import json_pieces
+    from compute.labs.registry import LABS
+    from compute.labs.storage import load_scene
 
     status = 0
     for path in options.scenes:
@@ -47,7 +47,7 @@ def _run(options: argparse.Namespace) -> int:
             scene = load_scene(path)
             result = LABS[scene.lab].report(scene)
         except Exception as error:
-            refusal = error if isinstance(error, Refusal) else fault(traceback.format_exc())
+            refusal = error if isinstance(error, Refusal) else internal_error(traceback.format_exc())
             result, status = {"error": str(refusal).encode(errors="replace").decode()}, 1
         sys.stdout.buffer.writelines(json_pieces(result))
         sys.stdout.buffer.write(b"\n")
@@ -69,7 +69,7 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _selftest(options: argparse.Namespace) -> int:
-    from app.selftest import selftest
+    from app.shell.selftest import selftest
 
     return selftest(options.shots)
 

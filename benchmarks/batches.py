@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.driver import Driver
-from app.waiting import wait_until
+from app.shell.driver import Driver
+from app.system.waiting import wait_until
 from benchmarks.harness import Row, edit_to_pixels, playing_frames_per_second, stalls, through_run, window
 
 SCENE = 'format = 1\nlab = "batches"\n'

@@ -16,7 +16,7 @@ from benchmarks.harness import (
 )
 from compute.formula import parse
 from compute.formula.compiled import block_function
-from compute.scenes.critical import CriticalScene
+from compute.labs.critical.scene import CriticalScene
 
 RASTRIGIN = "20 + x^2 + y^2 - 10cos(2πx) - 10cos(2πy)"
 TYPED = (

@@ -22,8 +22,8 @@ from benchmarks.harness import (
     through_run,
     window,
 )
-from compute.pictures.creatures import drawing
-from compute.scenes.pictures import Creatures
+from compute.data.pictures.collection import Creatures
+from compute.data.pictures.creatures import drawing
 
 PHOTOGRAPHS = ("astronaut.png", "chelsea.png", "coffee.png", "motorcycle_left.png", "rocket.jpg", "ihc.png")
 USUAL = 400

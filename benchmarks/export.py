@@ -8,9 +8,9 @@ from pathlib import Path
 from app.export.animation import save_gif
 from app.export.figure import save_figure
 from app.export.handout import save_lesson_pdf
-from app.waiting import wait
+from app.system.waiting import wait
 from benchmarks.harness import Row, stalls, window
-from compute.scenes.lesson import course, load_lesson
+from compute.lessons.lesson import course, load_lesson
 
 
 def measure() -> Iterator[Row]:

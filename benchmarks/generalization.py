@@ -16,9 +16,9 @@ from benchmarks.harness import (
     through_run,
     window,
 )
-from compute.jobs import drain
-from compute.labs.generalization import trade_off
-from compute.scenes.pictures import PictureData
+from compute.core.jobs import drain
+from compute.data.pictures.collection import PictureData
+from compute.labs.generalization.jobs import trade_off
 
 TRIALS = 100_000
 _random = np.random.default_rng(5)

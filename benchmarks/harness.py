@@ -17,10 +17,11 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.driver import Driver, wait, wait_until
-from app.launch import application, new_window
-from app.upkeep import Upkeep
-from app.worker_link import WorkerLink
+from app.shell.driver import Driver, wait, wait_until
+from app.shell.idle_work import IdleWork
+from app.shell.launch import new_window
+from app.system.application import application
+from app.worker.link import WorkerLink
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def window(lab: str, view: str = "", preset: str = "", settle: bool = True) -> I
     application()
     link = WorkerLink()
     driver = Driver(new_window(link, (1280, 720), lab))
-    upkeep = Upkeep(driver.window)
+    upkeep = IdleWork(driver.window)
     try:
         if settle:
             driver.open(lab, view, preset)
@@ -123,7 +124,7 @@ def edit_to_pixels(
     tab, times, loop = driver.tab, [], QEventLoop()
 
     def look() -> None:
-        answered = not job or driver.view.result(job) is not before or tab.results.slots[job].done
+        answered = not job or driver.result(job) is not before or tab.results.slots[job].done
         if answered and tab.stage.updatesEnabled():
             loop.quit()
 
@@ -131,7 +132,7 @@ def edit_to_pixels(
     giving_up.timeout.connect(loop.quit)
     tab.refreshed.connect(look)
     for changes in edits:
-        before, scene = driver.view.result(job), driver.scene
+        before, scene = driver.result(job), driver.scene
         started = time.perf_counter()
         tab.document.edit(changes)
         if driver.scene is scene:

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from app.startup import LOG_NAME
-from app.tab import views_of
-from app.waiting import wait
+from app.system.startup import LOG_NAME
+from app.system.waiting import wait
+from app.view.tab import views_of
 from benchmarks.harness import Row, window
-from compute.registry import LABS
+from compute.labs.registry import LABS
 
 RELEASE = Path(__file__).parent.parent / "dist" / "slopewise" / "slopewise"
 LAUNCHES = 5

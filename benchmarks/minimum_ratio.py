@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from app.waiting import wait_until
+from app.system.waiting import wait_until
 from benchmarks.harness import (
     Row,
     best_seconds,
@@ -20,8 +20,8 @@ from benchmarks.harness import (
     stalls,
     window,
 )
-from compute.labs.minimum_ratio import start
-from compute.scenes.minimum_ratio import MinimumRatioScene
+from compute.labs.minimum_ratio.jobs import start
+from compute.labs.minimum_ratio.scene import MinimumRatioScene
 
 jax.config.update("jax_enable_x64", True)
 
@@ -79,11 +79,9 @@ def in_the_window() -> Iterator[Row]:
         waits = []
         with stalls() as gaps:
             for seed in range(1, 6):
-                before, started = driver.view.result("runs"), time.perf_counter()
+                before, started = driver.result("runs"), time.perf_counter()
                 driver.tab.document.edit({"seed": seed})
-                wait_until(
-                    lambda before=before: driver.view.result("runs") is not before and driver.tab.drawn
-                )
+                wait_until(lambda before=before: driver.result("runs") is not before and driver.tab.drawn)
                 waits.append(1000 * (time.perf_counter() - started))
                 driver.settle()
         yield Row("Minimum ratio: first points", max(waits), "ms", at_most=200)

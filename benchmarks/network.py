@@ -10,10 +10,11 @@ import numpy as np
 import optax
 
 from benchmarks.harness import Row, best_seconds, best_through_run
-from compute.datasets import load_dataset, split
+from compute.data.datasets import load_dataset, split
+from compute.data.examples import TrainingData
+from compute.fast.random import permutation
 from compute.network.initial import initial_parameters
-from compute.random import permutation
-from compute.scenes.network import Network, TrainingData
+from compute.network.model import Network
 
 jax.config.update("jax_enable_x64", True)
 

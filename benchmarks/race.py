@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from app.driver import wait_until
+from app.shell.driver import wait_until
 from benchmarks import harness
 from benchmarks.harness import Row
 from compute.optimizers.catalogue import OPTIMIZERS
-from compute.scenes.optimizers import Racer
-from compute.scenes.surface import grid
+from compute.optimizers.racer import Racer
+from compute.surfaces.grid import grid
 
 DOMAIN = ((-4.0, 4.0), (-4.0, 4.0))
 # Each formula as typed, and for JAX.
@@ -192,7 +192,7 @@ def in_the_window() -> Iterator[Row]:
         yield Row("Race, first picture of two basin maps", took, "ms", at_most=200)
         yield Row("Race, longest stall while maps run", max(gaps), "ms", at_most=50)
         driver.tab.document.edit({"steps": 50_000})
-        wait_until(lambda: driver.view.result("basins").steps == 50_000)
+        wait_until(lambda: driver.result("basins").steps == 50_000)
         took = harness.edit_to_pixels(driver, [{"steps": 100}], "paths")
         yield Row("Race, a long map gives way to a new scene", took, "ms", at_most=100)
 

@@ -11,13 +11,13 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from app import preferences
-from app.driver import Driver
-from app.tab import views_of
-from app.waiting import wait, wait_until
+from app.document import preferences
+from app.shell.driver import Driver
+from app.system.waiting import wait, wait_until
+from app.view.tab import views_of
 from benchmarks.harness import Row, edit_to_pixels, stalls, window
-from compute.registry import LABS
-from compute.scenes.lesson import course, load_lesson
+from compute.labs.registry import LABS
+from compute.lessons.lesson import course, load_lesson
 from scripts.tour import lesson_stops
 
 ROOT = Path(__file__).parent.parent
@@ -60,7 +60,7 @@ def _visits(driver: Driver) -> Iterator[Row]:
         }
         yield _worst(f"Longest stall on a {visit} visit to a view", {n: t[0] for n, t in timed.items()})
     yield _worst("A later visit to its first picture", {n: t[1] for n, t in timed.items()}, None)
-    tabs = {lab: _stall_and_wait(driver, partial(driver.window.show_lab, lab))[0] for lab in LABS}
+    tabs = {lab: _stall_and_wait(driver, partial(driver.window.tabs.show_lab, lab))[0] for lab in LABS}
     yield _worst("Longest stall on going back to a tab", tabs)
 
 
@@ -87,13 +87,13 @@ def _lesson(driver: Driver, name: str) -> Iterator[Row]:
 def _cancelling(driver: Driver) -> Iterator[Row]:
     first, cancelled = {}, {}
     for lab, view, job, long, short in LONG_JOBS:
-        driver.window.show_scene(LABS[lab].default_scene())
+        driver.window.tabs.show_scene(LABS[lab].default_scene())
         driver.open(lab, view)
         first[lab] = edit_to_pixels(driver, [long], job, settle=False)
         assert driver.tab.results.busy, f"The job of {lab} is not long."
         started = time.perf_counter()
         driver.tab.document.edit(short)
-        wait_until(lambda job=job: driver.view.scene_of(job) == driver.scene)
+        wait_until(lambda job=job: driver.tab.results.slots[job].scene == driver.scene)
         cancelled[lab] = 1000 * (time.perf_counter() - started)
         driver.settle()
     yield _worst("First partial picture of a long job", first, 200)

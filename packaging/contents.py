@@ -8,7 +8,7 @@ from pathlib import Path
 
 from layout import KERNELS, ROOT
 
-from app.licences import distributions
+from app.shell.licences import distributions
 
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the folder, the source, and the kind.
 

@@ -13,17 +13,17 @@ import icons
 from contents import hidden_imports
 from layout import KERNELS
 
-from compute.errors import Refusal
-from compute.threads import leave_the_cores_to_numba
+from compute.core.errors import Refusal
+from compute.core.threads import leave_the_cores_to_numba
 
 # Enough of a job to reach the kernels that a changed setting brings in.
 FIRST_UPDATES = 4
 
 
 def shipped_scenes() -> Iterator[Any]:
-    from compute.registry import LABS
-    from compute.scenes.lesson import course, load_lesson
-    from compute.scenes.storage import presets
+    from compute.labs.registry import LABS
+    from compute.labs.storage import presets
+    from compute.lessons.lesson import course, load_lesson
 
     for lab in LABS.values():
         yield from in_every_view(lab.default_scene())
@@ -61,7 +61,7 @@ def in_every_view(scene: Any) -> Iterator[Any]:
 
 
 def run_everything() -> None:
-    from compute.registry import LABS
+    from compute.labs.registry import LABS
 
     done = []
 
@@ -83,7 +83,7 @@ def run_everything() -> None:
 
 def never_reached() -> list[str]:
     """Kernels that a user would have to wait for."""
-    from compute.kernel_cache import KernelCache
+    from compute.fast.kernel_cache import KernelCache
 
     for module in hidden_imports():
         if module.startswith("compute"):
@@ -94,7 +94,7 @@ def never_reached() -> list[str]:
 
 def main() -> None:
     leave_the_cores_to_numba()
-    from compute import kernel_cache
+    from compute.fast import kernel_cache
 
     kernel_cache.compile_for_most_processors()
     if "NUMBA_CPU_NAME" not in os.environ:

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from app import startup
-from app.launch import application, new_window
-from app.tab import views_of
-from app.waiting import wait, wait_until
-from app.window import Window
-from app.worker_link import WorkerLink
-from compute.errors import Refusal
-from compute.registry import LABS
-from compute.scenes.base import Scene, Settings
+from app.shell.launch import new_window
+from app.shell.window import Window
+from app.system import startup
+from app.system.application import application
+from app.system.waiting import wait, wait_until
+from app.view.tab import views_of
+from app.worker.link import WorkerLink
+from compute.core.errors import Refusal
+from compute.core.scene import Scene, Settings
+from compute.labs.registry import LABS
 from scripts.memory import megabytes
 from scripts.watch import Watch
 
@@ -79,7 +80,7 @@ def extreme_scenes(scene: Scene, only: str = "") -> Iterator[tuple[dict[str, Any
 
 def try_view(window: Window, watch: Watch, lab: str, view: str, only: str, patience: float) -> int:
     """A scene that takes longer than `patience` seconds is looked at as far as it has got."""
-    window.show_scene(LABS[lab].default_scene())
+    window.tabs.show_scene(LABS[lab].default_scene())
     window.show_view(lab, view)
     wait_until(lambda: window.settled)
     tab, number = window.tab, 0

@@ -9,10 +9,10 @@ from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 from PySide6.QtWidgets import QLineEdit, QMenuBar, QScrollArea, QWidget
 
 from app.export.relay import paint_widget
-from app.widgets.notice import Notice
-from app.widgets.prose import Prose
-from app.widgets.text import FittedText
-from app.widgets.transport import Activity
+from app.view.transport import Activity
+from app.widgets.controls.notice import Notice
+from app.widgets.text.labels import FittedText
+from app.widgets.text.prose import Prose
 
 SLACK = 1.5  # Pixels.
 

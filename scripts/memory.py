@@ -8,11 +8,12 @@ from statistics import fmean, linear_regression
 
 from PySide6.QtWidgets import QApplication
 
-from app import heap, language, preferences
-from app.driver import Driver
-from app.tab import views_of
-from app.window import Window
-from compute.registry import LABS
+from app.document import preferences
+from app.shell.driver import Driver
+from app.shell.window import Window
+from app.system import heap, language
+from app.view.tab import views_of
+from compute.labs.registry import LABS
 
 LEVEL = 0.05  # The share by which it may grow over the second half of a run.
 FEWEST_READINGS = 20  # Until then caches and Undo are still filling.
@@ -38,7 +39,7 @@ def come_to_rest(window: Window) -> None:
     window.restyle()
     for lab in LABS.values():
         for view in views_of(lab):
-            window.show_scene(lab.default_scene().edit({"view.name": view.name}))
+            window.tabs.show_scene(lab.default_scene().edit({"view.name": view.name}))
             driver.settle()
     gc.collect()
     heap.trim()

@@ -35,15 +35,16 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from app import preferences
-from app.driver import Driver
-from app.launch import application, new_window
-from app.tab import views_of
-from app.upkeep import Upkeep
-from app.waiting import wait, wait_until
-from app.window import Window
-from app.worker_link import WorkerLink
-from compute.registry import LABS
+from app.document import preferences
+from app.shell.driver import Driver
+from app.shell.idle_work import IdleWork
+from app.shell.launch import new_window
+from app.shell.window import Window
+from app.system.application import application
+from app.system.waiting import wait, wait_until
+from app.view.tab import views_of
+from app.worker.link import WorkerLink
+from compute.labs.registry import LABS
 from scripts import memory
 from scripts.watch import Watch
 
@@ -372,7 +373,7 @@ def main() -> int:
         window.activateWindow()
         wait_until(window.isActiveWindow)
         window.autosave.start()
-        Upkeep(window)
+        IdleWork(window)
         monkey = Monkey(window, options.seed, Path(scratch))
         print(f"Seed {options.seed}", flush=True)
         readings = []

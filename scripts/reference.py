@@ -9,15 +9,15 @@ import tomli_w
 from pydantic.fields import FieldInfo
 
 from app.export import animation, figure
-from compute import files
-from compute import tables as table_files
+from compute.core import files
+from compute.core.scene import Scene, Settings
+from compute.data import tables as table_files
+from compute.data.pictures import reading
+from compute.data.pictures.collection import MAX_EXAMPLES
 from compute.formula import grammar
-from compute.pictures import reading
-from compute.registry import LABS
-from compute.scenes.base import Scene, Settings
-from compute.scenes.lesson import MAX_STEPS, Condition, Lesson
-from compute.scenes.optimizers import Racer
-from compute.scenes.pictures import MAX_EXAMPLES
+from compute.labs.registry import LABS
+from compute.lessons.lesson import MAX_STEPS, Condition, Lesson
+from compute.optimizers.racer import Racer
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 HEADER = ["| Key | Holds | Default | Meaning |", "|---|---|---|---|"]

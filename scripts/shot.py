@@ -3,11 +3,13 @@
 import argparse
 import tomllib
 
-from app import language, preferences
-from app.driver import Driver
-from app.launch import application, new_window
-from app.waiting import wait_until
-from app.worker_link import WorkerLink
+from app.document import preferences
+from app.shell.driver import Driver
+from app.shell.launch import new_window
+from app.system import language
+from app.system.application import application
+from app.system.waiting import wait_until
+from app.worker.link import WorkerLink
 
 
 def add_window_options(parser: argparse.ArgumentParser) -> None:

@@ -4,19 +4,19 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from app.driver import Driver
 from app.lessons.player import Phase
-from app.tab import views_of
-from app.waiting import wait_until
-from compute.registry import LABS
-from compute.scenes.lesson import Lesson, course, load_lesson
-from compute.scenes.storage import presets
+from app.shell.driver import Driver
+from app.system.waiting import wait_until
+from app.view.tab import views_of
+from compute.labs.registry import LABS
+from compute.labs.storage import presets
+from compute.lessons.lesson import Lesson, course, load_lesson
 from scripts.layout import problems
 from scripts.shot import add_window_options, open_window
 
 
 def lab_stops(driver: Driver, lab: str, with_presets: bool = True) -> Iterator[str]:
-    driver.window.show_scene(LABS[lab].default_scene())
+    driver.window.tabs.show_scene(LABS[lab].default_scene())
     for view in views_of(LABS[lab]):
         driver.open(lab, view.name)
         yield f"{lab}-{view.name}"

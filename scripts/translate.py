@@ -21,7 +21,7 @@ import resources
 ROOT = resources.ROOT.parent
 FOLDER = resources.ROOT / "translations"
 SOURCE = FOLDER / "zh_CN.po"
-MARKERS = {"_": 1, "N_": 1, "ngettext": 2}  # How many of the arguments are text.
+MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "plural_forms": 2}  # How many of the arguments are text.
 WORDED_KEYS = {"title", "note", "summary", "text", "notes", "ask", "reason"}
 
 

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 import numpy as np
 from PySide6.QtCore import QAbstractEventDispatcher, qInstallMessageHandler
 
-from app.waiting import wait_until
-from app.window import Window
+from app.shell.window import Window
+from app.system.waiting import wait_until
 
 STALL_SECONDS = 3  # Of CPU without returning to the event loop, so that a busy machine does not count.
 HANG_SECONDS = 240
@@ -66,7 +66,7 @@ class Watch:
         tab = self._window.tab
         while self._window.notice.faults:
             self._report(self._window.notice.faults.pop())
-        if not tab.drawn or tab.results.refusal or tab.dress.covered:
+        if not tab.drawn or tab.results.refusal or tab.mode.covered:
             return
         name = f"{tab.lab.name}/{tab.view.name}"
         if not tab.stage.updatesEnabled():
@@ -74,12 +74,12 @@ class Watch:
         elif not tab.ready:
             if tab.settled:
                 self._report(f"Blank: {name} has nothing to draw and nothing to wait for.")
-        elif not (tab.concealed or tab.caption.text()):
+        elif not (tab.mode.concealed or tab.caption.text()):
             self._report(f"Blank: {name} has no caption.")
         elif closely:
             tab.view.facts()
             for panel in tab.stage.panels.values():
-                if panel.isVisible() and not tab.concealed and tab.settled:
+                if panel.isVisible() and not tab.mode.concealed and tab.settled:
                     picture = panel.content.grab().toImage()
                     pixels = np.frombuffer(picture.constBits() or b"", np.uint32)
                     if len(pixels) and (pixels == pixels[0]).all():

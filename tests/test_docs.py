@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from compute.scenes.lesson import parse_lesson
-from compute.scenes.storage import is_lesson, parse_scene
+from compute.labs.storage import is_lesson, parse_scene
+from compute.lessons.lesson import parse_lesson
 from scripts import reference
 
 ROOT = Path(__file__).parent.parent

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from app import preferences
+from app.document import preferences
 from app.lessons import progress
-from compute.scenes.lesson import load
-from compute.scenes.storage import as_table
+from compute.labs.storage import as_table
+from compute.lessons.lesson import load
 
 FOLDER = Path(__file__).parent / "fixtures" / "format-1"
 NAMES = "backprop", "critical", "minimum_ratio", "batches", "race", "softmax", "edges", "generalization"

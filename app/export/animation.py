@@ -9,14 +9,14 @@ from PIL import Image
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.export.figure import picture
 from app.export.studio import Pace, settle
-from app.tab import LabTab
-from app.waiting import wait, wait_until
-from compute.errors import Refusal
-from compute.files import write_atomically
-from compute.i18n import _
+from app.system.waiting import wait, wait_until
+from app.view.tab import LabTab
+from app.widgets import theme
+from compute.core.errors import Refusal
+from compute.core.files import write_atomically
+from compute.core.i18n import _
 
 MAX_FRAMES = 120
 MAX_WIDTH = 1920

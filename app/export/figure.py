@@ -11,13 +11,13 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.export.relay import paint_widget
-from app.waiting import aside
-from app.widgets.stage import Panel
-from compute.errors import Refusal
-from compute.files import write_atomically
-from compute.i18n import _
+from app.system.waiting import aside
+from app.view.stage import Panel
+from app.widgets import theme
+from compute.core.errors import Refusal
+from compute.core.files import write_atomically
+from compute.core.i18n import _
 
 MAX_WIDTH = 10_000
 MAX_PIXELS = 80_000_000

@@ -10,18 +10,18 @@ from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPageSize, QPainter
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.export.figure import paint_figure, pdf_writer
 from app.export.relay import relayed
 from app.export.studio import Pace, Studio, settle
-from app.lessons.marking import LETTERS, Facts, filled, outcome
-from app.tab import Dress
-from app.widgets.prose import paint_prose, prose_height
-from app.worker_link import WorkerLink
-from compute.errors import Refusal
-from compute.files import write_atomically
-from compute.i18n import _
-from compute.scenes.lesson import Lesson, Step
+from app.view.host import DisplayMode
+from app.widgets import theme
+from app.widgets.text.prose import paint_prose, prose_height
+from app.worker.link import WorkerLink
+from compute.core.errors import Refusal
+from compute.core.files import write_atomically
+from compute.core.i18n import _
+from compute.lessons.lesson import Lesson, Step
+from compute.lessons.marking import LETTERS, Facts, filled, outcome
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 794, 1123, 56  # A4, in 96ths of an inch.
 COLUMN = PAGE_WIDTH - 2 * MARGIN
@@ -134,7 +134,7 @@ def save_lesson_pdf(
             if question := step.question:
                 hidden = question.kind != "challenge"
                 tab = studio.load(
-                    step.opening(), Dress(folded=True, captioned=False, bare=True, concealed=hidden)
+                    step.opening(), DisplayMode(folded=True, captioned=False, bare=True, concealed=hidden)
                 )
                 settle(tab, pace, done)
                 asked = list(_question(step, tab.view.facts()))
@@ -144,7 +144,7 @@ def save_lesson_pdf(
                     wait = [_("Answer before you turn the page.")] if index + 1 < len(lesson.steps) else []
                     sheet.section(heading, None if question.cover else tab, [*asked, blank, *wait])
                     sheet.end_page()
-            tab = studio.load(step.ending(), Dress(folded=True, captioned=False, bare=True))
+            tab = studio.load(step.ending(), DisplayMode(folded=True, captioned=False, bare=True))
             settle(tab, pace, done)
             (key if question else sheet).section(
                 heading, tab, [*asked, *answer_paragraphs(step, tab.view.facts())]

@@ -24,8 +24,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from app import theme
-from app.widgets.equation import math_family
+from app.widgets import theme
+from app.widgets.text.equation import math_family
 
 Metric = QPaintDevice.PaintDeviceMetric
 MANY_SEGMENTS = 500

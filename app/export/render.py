@@ -6,21 +6,21 @@ import os
 import sys
 import traceback
 
-from app import language, startup, theme
 from app.export.animation import check_animation_width, save_gif
 from app.export.figure import check_picture_size, save_figure
 from app.export.handout import save_lesson_pdf
 from app.export.studio import Studio, settle
 from app.export.table import save_table
-from app.launch import application
-from app.style import apply_theme
-from app.tab import Dress
-from app.worker_link import WorkerLink
-from compute.errors import Refusal
-from compute.faults import fault
-from compute.i18n import _
-from compute.scenes.base import Scene, unknown
-from compute.scenes.lesson import Lesson, load
+from app.system import language, startup
+from app.system.application import application
+from app.view.host import DisplayMode
+from app.widgets import theme
+from app.widgets.style import apply_theme
+from app.worker.link import WorkerLink
+from compute.core.errors import Refusal, internal_error
+from compute.core.i18n import _
+from compute.core.scene import Scene, unknown
+from compute.lessons.lesson import Lesson, load
 
 LAYOUT_WIDTH = 1280  # Figures are laid out this wide, and then drawn at the size that is asked for.
 SUFFIXES = ".png", ".svg", ".pdf", ".gif", ".csv"
@@ -44,7 +44,7 @@ def _render_scene(scene: Scene, options: argparse.Namespace, link: WorkerLink) -
     studio = Studio(link, (LAYOUT_WIDTH, round(LAYOUT_WIDTH * height / width)))
     if options.panel:
         scene = scene.edit({"view.panel": options.panel})
-    tab = studio.load(scene, Dress(folded=True, bare=True))
+    tab = studio.load(scene, DisplayMode(folded=True, bare=True))
     settle(tab, lambda _done: None)
     if options.panel and options.panel not in tab.stage.panels:
         raise unknown(options.panel, tab.stage.panels, "--panel")
@@ -77,6 +77,10 @@ def render(options: argparse.Namespace) -> int:
     finally:
         link.close()
     for first in errors[:1]:
-        refusal = first if isinstance(first, Refusal) else fault("".join(traceback.format_exception(first)))
+        refusal = (
+            first
+            if isinstance(first, Refusal)
+            else internal_error("".join(traceback.format_exception(first)))
+        )
         print(f"slopewise: {refusal}", file=sys.stderr)
     return 1 if errors else 0

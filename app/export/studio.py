@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from app.tab import Dress, LabTab
-from app.waiting import wait, wait_until
-from app.widgets.notice import Notice
-from app.worker_link import WorkerLink
-from compute.errors import Refusal
-from compute.faults import fault
-from compute.registry import LABS
-from compute.scenes.base import Scene
+from app.system.waiting import wait, wait_until
+from app.view.host import DisplayMode
+from app.view.tab import LabTab
+from app.widgets.controls.notice import Notice
+from app.worker.link import WorkerLink
+from compute.core.errors import Refusal, internal_error
+from compute.core.scene import Scene
+from compute.labs.registry import LABS
 
 Pace = Callable[[float], None]  # Told the progress of an export. It raises to cancel.
 
@@ -32,7 +32,7 @@ def settle(tab: LabTab, pace: Pace, done: float | None = None) -> None:
     if refusal := tab.results.refusal:
         raise refusal
     if tab.results.crash:
-        raise fault(tab.results.crash)
+        raise internal_error(tab.results.crash)
     if not tab.ready:
         raise Refusal(tab.notice.text())
 
@@ -50,12 +50,12 @@ class Studio(QWidget):
         self.setFixedSize(*size)
         self.show()
 
-    def load(self, scene: Scene, dress: Dress) -> LabTab:
+    def load(self, scene: Scene, mode: DisplayMode) -> LabTab:
         if self.tab is None or self.tab.lab.name != scene.lab:
             self.clear()
             self.tab = LabTab(LABS[scene.lab], self._link, lambda: None, self.notice)
             self._layout.addWidget(self.tab)
-        self.tab.wear(dress)
+        self.tab.set_mode(mode)
         self.tab.document.load(scene)
         self.tab.start()
         return self.tab

@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from compute.errors import Refusal
-from compute.files import write_atomically
-from compute.i18n import _
+from compute.core.errors import Refusal
+from compute.core.files import write_atomically
+from compute.core.i18n import _
 
 
 def _cell(value: Any) -> Any:

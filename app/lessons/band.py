@@ -6,20 +6,20 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from app import theme
-from app.lessons import marking
 from app.lessons.player import Phase, Player
-from app.tab import views_of
-from app.widgets.icons import icon_button
-from app.widgets.inputs import Field, push_button
-from app.widgets.prose import Prose, prose_height
+from app.view.tab import views_of
+from app.widgets import theme
+from app.widgets.controls.icons import icon_button
+from app.widgets.controls.inputs import Field, push_button
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Marker
-from app.widgets.text import FittedText, label
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.scenes.lesson import Question
+from app.widgets.text.labels import FittedText, label
+from app.widgets.text.prose import Prose, prose_height
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.lessons import marking
+from compute.lessons.lesson import Question
 
 HEIGHT = 168
 LOW_HEIGHT = 122  # While the controls are out and nothing is asked, the lab needs the room more.
@@ -93,7 +93,6 @@ class Band(QFrame):
         self.explore.clicked.connect(lambda: player.explore(not player.exploring))
         self.back.clicked.connect(player.back)
         self.next.clicked.connect(player.forward)
-        self.leave.clicked.connect(player.window.lessons.leave)
         self.submit.clicked.connect(self._submit)
         self.field.returnPressed.connect(self._submit)
         self.field.textChanged.connect(lambda text: setattr(player, "typed", text.strip()))
@@ -107,7 +106,7 @@ class Band(QFrame):
         step, question = player.step, player.step.question
         place = f"{_(player.lesson.title)}  {player.index + 1}/{len(player.lesson.steps)}"
         self.heading.set_text(f"{_(step.title)}  ·  {place}" if step.title else place)
-        strayed = bool(player.window.tabs) and player.strayed
+        strayed = bool(player.tabs.opened) and player.strayed
         self.come_back.setVisible(strayed)
         self.explore.setVisible(not player.challenging and not player.predicting)
         self.explore.setText(_("Hide the controls") if player.exploring else _("Show the controls"))
@@ -150,7 +149,7 @@ class Band(QFrame):
 
     def _can_be_low(self) -> bool:
         px, player = theme.now.px, self._player
-        needed = prose_height(self.words.text(), px(17), player.window.width() - px(28))
+        needed = prose_height(self.words.text(), px(17), player.tabs.window().width() - px(28))
         return player.step.question is None and needed <= px(70)
 
     def _words(self) -> str:

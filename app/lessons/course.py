@@ -5,47 +5,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from app import consent
+from app.document.workspace import Bookmark
 from app.lessons.player import Phase, Player
 from app.lessons.progress import ProgressFile
-from app.waiting import retire
-from compute import i18n
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.scenes.base import Settings
-from compute.scenes.lesson import MAX_STEPS, Lesson, course, load_lesson
+from app.system.waiting import retire
+from app.view.tabs import Tabs
+from app.widgets.controls import consent
+from compute.core import i18n
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.lessons.lesson import MAX_STEPS, Lesson, course, load_lesson
 
 if TYPE_CHECKING:
     from app.lessons.editor import Editor
-    from app.window import Window
-
-
-class Bookmark(Settings):
-    """A place in a lesson of the course, which has a `name`, or in a lesson's file."""
-
-    name: str = ""
-    path: str = ""
-    step: int = 0
-    answered: bool = False
-    exploring: bool = False
 
 
 class Lessons(QObject):
     changed = Signal()
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, tabs: Tabs, body: QBoxLayout) -> None:
+        super().__init__(tabs)
+        self._tabs, self._body = tabs, body
         self.player: Player | None = None
         self.band: QWidget | None = None
         self.path: Path | None = None
         self.editor: Editor | None = None
-        self.progress = ProgressFile(lambda message: window.notice.say(message, bad=True, lasting=True))
+        self.progress = ProgressFile(lambda message: tabs.notice.say(message, bad=True, lasting=True))
         self._name = self._came_from = ""
-        window.restyled.connect(self._build_band)
-        window.restyled.connect(self._translate_editor)
 
     def start_shipped(self, name: str, index: int | None = None) -> None:
         self.start(load_lesson(course()[name]), name, index)
@@ -60,8 +48,9 @@ class Lessons(QObject):
 
     def start(self, lesson: Lesson, key: str, index: int | None = None) -> None:
         self._stop()
-        self._window.welcome.dismiss()
-        self.player = Player(self._window, lesson, key)
+        self._tabs.needed.emit()
+        self.player = Player(self._tabs, lesson, key, self.progress)
+        self.player.finished.connect(self.finish)
         self.player.changed.connect(self.changed)
         self.player.start(index)
         self._build_band()
@@ -84,11 +73,11 @@ class Lessons(QObject):
         try:
             if bookmark.name in course():
                 self.start_shipped(bookmark.name, bookmark.step)
-            elif consent.ask(self._window, path := Path(bookmark.path), lesson := load_lesson(path)):
+            elif consent.ask(self._tabs, path := Path(bookmark.path), lesson := load_lesson(path)):
                 self.start_file(lesson, path, bookmark.step)
         except Refusal as refusal:
             message = _("The lesson that you were following was not opened. {reason}")
-            self._window.notice.say(message.format(reason=refusal), bad=True, lasting=True)
+            self._tabs.notice.say(message.format(reason=refusal), bad=True, lasting=True)
         if player := self.player:
             # The file may have changed, and another question must not be given away.
             if bookmark.answered and player.record.answer_to(player.lesson, player.index):
@@ -111,7 +100,7 @@ class Lessons(QObject):
 
     def leave(self) -> None:
         self._stop()
-        self._window.dress_tabs()
+        self._tabs.update_modes()
         self.changed.emit()
 
     def finish(self) -> None:
@@ -124,7 +113,7 @@ class Lessons(QObject):
             self._came_from = finished
         else:
             self.leave()
-            self._window.notice.say(_("That is the end of the lesson."))
+            self._tabs.notice.say(_("That is the end of the lesson."))
 
     def turn_back(self) -> None:
         """One press too many at the end of a lesson can be taken back."""
@@ -134,19 +123,26 @@ class Lessons(QObject):
             self.player.back()
 
     def edit(self, show: bool = True) -> "Editor":
-        from app.lessons.editor import Editor
-
         if self.editor is None:
-            self.editor = Editor(self._window)
+            self.editor = self._new_editor()
         if show:
             self.editor.show()
             self.editor.raise_()
             self.editor.activateWindow()
         return self.editor
 
-    def _translate_editor(self) -> None:
+    def _new_editor(self) -> "Editor":
+        from app.lessons.editor import Editor
+
+        editor = Editor(self._tabs)
+        editor.trial_wanted.connect(self.start)
+        editor.stage_wanted.connect(self.leave)
+        return editor
+
+    def restyle(self) -> None:
+        self._build_band()
         if (old := self.editor) is not None and old.language != i18n.language():
-            self.editor = type(old)(self._window)
+            self.editor = self._new_editor()
             self.editor.take_over(old)
             old.hide()
             retire(old)
@@ -165,5 +161,6 @@ class Lessons(QObject):
         if self.player is not None:
             from app.lessons.band import Band
 
-            self.band = Band(self.player)
-            self._window.body.addWidget(self.band)
+            self.band = band = Band(self.player)
+            band.leave.clicked.connect(self.leave)
+            self._body.addWidget(self.band)

@@ -3,9 +3,9 @@
 import time
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import (
     QFormLayout,
@@ -20,27 +20,30 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app import consent, preferences, theme
-from app.document import same_settings
-from app.file_commands import place_to_save
-from app.lessons.marking import PLACEHOLDER, Facts, written
-from app.widgets.inputs import push_button
-from app.widgets.text import label
-from compute import i18n
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.scenes.lesson import Lesson, Question, Step, save_lesson
-
-if TYPE_CHECKING:
-    from app.window import Window
+from app.document import preferences
+from app.document.document import same_settings
+from app.view.tabs import Tabs
+from app.widgets import theme
+from app.widgets.controls import consent
+from app.widgets.controls.file_dialogs import place_to_save
+from app.widgets.controls.inputs import push_button
+from app.widgets.text.labels import label
+from compute.core import i18n
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.lessons.lesson import Lesson, Question, Step, save_lesson
+from compute.lessons.marking import PLACEHOLDER, Facts, written
 
 POINT_SHARE = 0.08  # Of the map's longer side: how near a click must be.
 
 
 class Editor(QWidget):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window, Qt.WindowType.Tool)
-        self._window = window
+    trial_wanted = Signal(object, str, int)
+    stage_wanted = Signal()
+
+    def __init__(self, tabs: Tabs) -> None:
+        super().__init__(tabs, Qt.WindowType.Tool)
+        self._tabs = tabs
         self.lesson = self.origin = Lesson()  # The origin is what was opened or saved.
         self.language = i18n.language()
         self.path: Path | None = None
@@ -150,7 +153,7 @@ class Editor(QWidget):
     def add_step(self) -> None:
         row = self.steps.currentRow() + 1
         steps = list(self.lesson.steps)
-        steps.insert(row, Step(title=_(self._window.tab.view.title), scene=self._scene_on_screen()))
+        steps.insert(row, Step(title=_(self._tabs.current.view.title), scene=self._scene_on_screen()))
         if self._change({"steps": steps}):
             self._show(row)
             self.fields["text"].setFocus()
@@ -209,7 +212,7 @@ class Editor(QWidget):
         return button
 
     def _facts(self) -> Facts:
-        tab, ending = self._window.tab, self._step.ending()
+        tab, ending = self._tabs.current, self._step.ending()
         scene = tab.document.scene
         return (
             tab.view.facts()
@@ -218,7 +221,7 @@ class Editor(QWidget):
         )
 
     def _scene_on_screen(self) -> Any:
-        tab = self._window.tab
+        tab = self._tabs.current
         frame = tab.view.frame if tab.ready and not tab.results.busy else tab.document.scene.view.frame
         return tab.document.scene.edit({"view.frame": frame, "title": "", "note": ""})
 
@@ -299,8 +302,8 @@ class Editor(QWidget):
     def _try(self) -> None:
         if self.lesson.steps:
             self._tried = self.lesson
-            self._window.lessons.start(self.lesson, "", self.steps.currentRow())
-            self._window.activateWindow()
+            self.trial_wanted.emit(self.lesson, "", self.steps.currentRow())
+            self._tabs.activateWindow()
 
     def _typed(self, key: str) -> None:
         if self._showing:
@@ -329,8 +332,8 @@ class Editor(QWidget):
     def _select(self, row: int) -> None:
         if not self._showing and row >= 0:
             self._show_step()
-            self._window.lessons.leave()
-            self._window.show_scene(self._step.ending())
+            self.stage_wanted.emit()
+            self._tabs.show_scene(self._step.ending())
 
     def _show(self, row: int) -> None:
         self._showing = True

@@ -1,32 +1,29 @@
 """The lecturer's own display: notes, the answer, and what comes next."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app import theme
 from app.export.handout import answer_paragraphs
 from app.export.studio import Studio
-from app.lessons.marking import filled
-from app.tab import Dress
-from app.widgets.prose import Prose
-from app.widgets.text import label
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.scenes.lesson import Step
-
-if TYPE_CHECKING:
-    from app.window import Window
+from app.lessons.course import Lessons
+from app.view.host import DisplayMode
+from app.view.tabs import Tabs
+from app.widgets import theme
+from app.widgets.text.labels import label
+from app.widgets.text.prose import Prose
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.lessons.lesson import Step
+from compute.lessons.marking import filled
 
 
 class Notes(QWidget):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window, Qt.WindowType.Window)
-        self._window = window
+    def __init__(self, tabs: Tabs, lessons: Lessons) -> None:
+        super().__init__(tabs, Qt.WindowType.Window)
+        self._tabs, self._lessons = tabs, lessons
         self.setWindowTitle(_("Lecturer's notes"))
-        self.addActions(window.actions())  # The clicker works whichever window has the focus.
+        self.addActions(tabs.window().actions())  # The clicker works whichever window has the focus.
         self.now, self.notes, self.answer, self.following = (Prose(22) for _each in range(4))
         grid = QGridLayout(self)
         grid.setSpacing(theme.now.px(14))
@@ -43,20 +40,20 @@ class Notes(QWidget):
             grid.setRowStretch(2 * row + 1, 1)
             grid.setColumnStretch(column, 1)
         # The answer is needed before the class sees it, so its scene is run out of sight.
-        self._studio = Studio(window.link, (window.width(), window.height()), self)
+        self._studio = Studio(tabs.link, (tabs.window().width(), tabs.window().height()), self)
         self._rehearsed: Step | None = None
-        window.lessons.changed.connect(self._show_lesson)
+        lessons.changed.connect(self._show_lesson)
         self._show_lesson()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        QCoreApplication.sendEvent(self._window, event)
+        QCoreApplication.sendEvent(self._tabs.window(), event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._studio.clear()
         super().closeEvent(event)
 
     def _show_lesson(self) -> None:
-        player = self._window.lessons.player
+        player = self._lessons.player
         if player is None:
             self.now.set_text(_("Start a lesson to see its notes here."))
             for prose in (self.notes, self.answer, self.following):
@@ -79,7 +76,7 @@ class Notes(QWidget):
             self._studio.clear()
             if asked:
                 player.record_answer()
-                self._studio.load(step.ending(), Dress(folded=True, bare=True)).refreshed.connect(
+                self._studio.load(step.ending(), DisplayMode(folded=True, bare=True)).refreshed.connect(
                     self._show_answer
                 )
                 self._show_answer()

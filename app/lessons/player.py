@@ -2,21 +2,20 @@
 
 from contextlib import suppress
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.document import same_settings
-from app.lessons import marking, progress
-from app.lessons.marking import Facts, Given, Outcome
-from app.tab import LabTab
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.scenes.base import Scene
-from compute.scenes.lesson import Lesson, Step
-
-if TYPE_CHECKING:
-    from app.window import Window
+from app.document.document import same_settings
+from app.lessons import progress
+from app.view.tab import LabTab
+from app.view.tabs import Tabs
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.core.scene import Scene
+from compute.lessons import marking
+from compute.lessons.lesson import Lesson, Step
+from compute.lessons.marking import Facts, Given, Outcome
 
 
 class Phase(Enum):
@@ -29,11 +28,12 @@ class Phase(Enum):
 
 class Player(QObject):
     changed = Signal()
+    finished = Signal()
 
-    def __init__(self, window: "Window", lesson: Lesson, key: str) -> None:
+    def __init__(self, tabs: Tabs, lesson: Lesson, key: str, file: progress.ProgressFile) -> None:
         """`key` names the lesson in the progress file; with none, nothing is kept."""
-        super().__init__(window)
-        self.window, self.lesson, self.key = window, lesson, key
+        super().__init__(tabs)
+        self.tabs, self.lesson, self.key, self._file = tabs, lesson, key, file
         self.record = progress.Record(title=lesson.title)
         self.index = 0
         self.phase = Phase.ENDING
@@ -47,7 +47,7 @@ class Player(QObject):
         self._scripted: Scene = self.step.scene
         self._looking = QTimer(self, singleShot=True, interval=0)
         self._looking.timeout.connect(self._look)
-        window.refreshed.connect(self._look_soon)
+        tabs.refreshed.connect(self._look_soon)
 
     @property
     def step(self) -> Step:
@@ -59,7 +59,7 @@ class Player(QObject):
 
     @property
     def tab(self) -> LabTab:
-        return self.window.tab_of(self.lab)
+        return self.tabs.tab_of(self.lab)
 
     @property
     def challenging(self) -> bool:
@@ -73,7 +73,7 @@ class Player(QObject):
     @property
     def strayed(self) -> bool:
         """Whether the picture is no longer the one that the text speaks of."""
-        scene = self.window.tab.document.scene
+        scene = self.tabs.current.document.scene
         if scene.lab != self._scripted.lab or scene.view.name != self._scripted.view.name:
             return True
         if self.challenging or self.solved:
@@ -91,14 +91,14 @@ class Player(QObject):
 
     def start(self, index: int | None = None) -> None:
         """With no index, where the student left off."""
-        self.record = self.window.lessons.progress.read().lessons.get(self.key, self.record)
+        self.record = self._file.read().lessons.get(self.key, self.record)
         if index is None:
             index = 0 if self.record.finished else self.record.step
         self.go_to(index)
 
     def stop(self) -> None:
         self._looking.stop()
-        self.window.refreshed.disconnect(self._look_soon)
+        self.tabs.refreshed.disconnect(self._look_soon)
         self.tab.playback.pause()
         self.deleteLater()
 
@@ -124,7 +124,7 @@ class Player(QObject):
         elif self.index < len(self.lesson.steps) - 1:
             self.go_to(self.index + 1)
         elif self.phase is Phase.SHOWN:
-            self.window.lessons.finish()
+            self.finished.emit()
 
     def back(self) -> None:
         self.go_to(self.index - 1)
@@ -144,7 +144,7 @@ class Player(QObject):
 
     def explore(self, exploring: bool) -> None:
         self.exploring = exploring
-        self.window.dress_tabs()
+        self.tabs.update_modes()
         self.changed.emit()
 
     def _run(self) -> None:
@@ -154,8 +154,8 @@ class Player(QObject):
 
     def _show(self, scene: Scene, phase: Phase) -> None:
         self._scripted, self.phase = scene, phase
-        self.window.dress_tabs()
-        self.window.show_scene(scene)
+        self.tabs.update_modes()
+        self.tabs.show_scene(scene)
         self.changed.emit()
 
     def _look_soon(self) -> None:
@@ -169,8 +169,8 @@ class Player(QObject):
                 self._advance(tab)
             except Refusal as refusal:
                 self.facts, self.asked_facts, self.phase = None, None, Phase.SHOWN
-                self.window.dress_tabs()
-                self.window.notice.say(refusal.message, bad=True)
+                self.tabs.update_modes()
+                self.tabs.notice.say(refusal.message, bad=True)
         self.changed.emit()
 
     def _advance(self, tab: LabTab) -> None:
@@ -269,4 +269,4 @@ class Player(QObject):
     def _keep(self, **changes: Any) -> None:
         self.record = self.record.edit(changes)
         if self.key:
-            self.window.lessons.progress.keep(self.key, self.record)
+            self._file.keep(self.key, self.record)

@@ -10,13 +10,13 @@ from typing import Any
 
 from pydantic import Field
 
-from app import preferences
-from app.lessons.marking import Given
-from compute.errors import Refusal
-from compute.files import write_atomically
-from compute.i18n import _
-from compute.scenes.base import FORMAT, Settings
-from compute.scenes.lesson import Lesson
+from app.document import preferences
+from compute.core.errors import Refusal
+from compute.core.files import write_atomically
+from compute.core.i18n import _
+from compute.core.scene import FORMAT, Settings
+from compute.lessons.lesson import Lesson
+from compute.lessons.marking import Given
 
 
 class Answer(Settings):

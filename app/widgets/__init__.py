@@ -1,1 +1,1 @@
-"""Widgets that several labs share."""
+"""What can be drawn without knowing any lab or tab, and the theme that it is drawn in."""

@@ -1,1 +1,1 @@
-"""Finding critical points, and looking closely at the loss around one place."""
+"""Finding critical points, and the one judge of what kind a point is."""

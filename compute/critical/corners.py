@@ -5,12 +5,12 @@ from collections.abc import Generator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from compute.core.jobs import Update
 from compute.critical.classify import Places, bottoms, slopes
+from compute.critical.findings import Corner
 from compute.critical.ground import Ground
 from compute.critical.grouping import grouped
 from compute.critical.judge import Judge
-from compute.jobs import Update
-from compute.scenes.critical_results import Corner
 
 Array = np.ndarray
 

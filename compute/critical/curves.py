@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from compute.critical.classify import classify
+from compute.critical.findings import CriticalCurve
 from compute.critical.ground import Ground
 from compute.critical.judge import Judge, directions
-from compute.kernels import kernel
-from compute.scenes.critical_results import CriticalCurve
+from compute.fast.kernels import kernel
 
 Array = np.ndarray
 

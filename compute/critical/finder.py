@@ -4,15 +4,15 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from compute.core.jobs import Update
 from compute.critical import newton
 from compute.critical.corners import corners
 from compute.critical.curvature import kinds, spectrum
 from compute.critical.curves import MARGIN, Cloud
+from compute.critical.findings import Findings
 from compute.critical.grouping import same_points
 from compute.critical.judge import Judge, directions, judge_of
-from compute.jobs import Update
-from compute.scenes.critical_results import Findings
-from compute.scenes.surface import Bounds
+from compute.surfaces.grid import Bounds
 
 Array = np.ndarray
 

@@ -5,7 +5,7 @@ import numpy as np
 from compute.critical import rings
 from compute.critical.classify import Places
 from compute.critical.judge import Judge
-from compute.kernels import kernel
+from compute.fast.kernels import kernel
 
 Array = np.ndarray
 

@@ -13,7 +13,7 @@ from compute.formula.compiled import block_function
 from compute.formula.program import Program
 from compute.formula.rules import rounding_errors
 from compute.formula.tree import Node, X, Y, in_order
-from compute.scenes.surface import Bounds
+from compute.surfaces.grid import Bounds
 
 Array = np.ndarray
 

@@ -4,9 +4,10 @@ import numpy as np
 from numba import prange
 
 from compute.critical.judge import Judge
-from compute.formula.compiled import GX, GY, HXX, HXY, HYY, evaluate_block
-from compute.formula.lanes import WIDTH
-from compute.kernels import inlined, kernel, parallel_kernel
+from compute.fast.blocks import evaluate_block
+from compute.fast.kernels import inlined, kernel, parallel_kernel
+from compute.fast.lanes import WIDTH
+from compute.formula.compiled import GX, GY, HXX, HXY, HYY
 from compute.optimizers.newton import EPSILON, newton_direction
 
 Array = np.ndarray

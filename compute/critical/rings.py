@@ -8,9 +8,10 @@ import math
 import numpy as np
 from numba import prange
 
-from compute.formula.compiled import VALUE, evaluate_block
-from compute.formula.lanes import WIDTH
-from compute.kernels import kernel, parallel_kernel
+from compute.fast.blocks import evaluate_block
+from compute.fast.kernels import kernel, parallel_kernel
+from compute.fast.lanes import WIDTH
+from compute.formula.compiled import VALUE
 from compute.optimizers.newton import EPSILON
 
 Array = np.ndarray

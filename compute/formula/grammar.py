@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from lark import Lark, Token, Tree, UnexpectedToken
 
-from compute.errors import Refusal
+from compute.core.errors import Refusal
+from compute.core.i18n import _
 from compute.formula.rules import CONSTANTS, RULES
 from compute.formula.tokens import FUNCTIONS, PAIRS, fault, tokens
 from compute.formula.tree import Node, X, Y, number
-from compute.i18n import _
 
 MAX_CHARACTERS = 20_000
 MAX_OPERATIONS = 4_000

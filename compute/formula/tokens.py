@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from lark import Token
 
-from compute.errors import Refusal, suggestion
-from compute.i18n import _
+from compute.core.errors import Refusal, suggestion
+from compute.core.i18n import _
 
 FUNCTIONS = {
     name: name

@@ -1,1 +1,1 @@
-"""Each lab's jobs, and its `report` for `slopewise run`."""
+"""One folder for each lab, with its `scene`, `results`, `jobs` and `facts`."""

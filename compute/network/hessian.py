@@ -7,8 +7,8 @@ row of H. Here `d_x` is the change in x, with all the nudges side by side: (para
 import numpy as np
 from numpy.typing import ArrayLike
 
+from compute.network.model import Network, Output, Trace
 from compute.network.passes import checked, trace
-from compute.scenes.network import Network, Output, Trace
 
 Array = np.ndarray
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from compute.random import normals
-from compute.scenes.network import Network
+from compute.fast.random import normals
+from compute.network.model import Network
 
 
 def initial_parameters(

@@ -11,12 +11,12 @@ import numpy as np
 from numba import carray
 from numpy.typing import ArrayLike
 
-from compute.kernels import inlined, kernel
+from compute.fast.kernels import inlined, kernel
+from compute.fast.product import multiply
+from compute.fast.vectors import aligned_zeros, borrowed, pointer, turn
 from compute.network import rules
-from compute.network.machine import aligned_zeros, borrowed, pointer, turn
-from compute.network.product import multiply
+from compute.network.model import Network, Trace
 from compute.network.rules import Cost, Kind
-from compute.scenes.network import Network, Trace
 
 Array = np.ndarray
 

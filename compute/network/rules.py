@@ -8,10 +8,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from compute.formula import elementary
-from compute.formula.lanes import Lanes, where
-from compute.kernels import kernel
-from compute.network.machine import elementwise
+from compute.fast import elementary
+from compute.fast.kernels import kernel
+from compute.fast.lanes import Lanes, where
+from compute.fast.vectors import elementwise
 
 Array = np.ndarray
 Pages = tuple[Array, Array, Array, Array]  # The output layer’s y, slope, ∂C/∂y and ∂C/∂z.

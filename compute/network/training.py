@@ -10,8 +10,10 @@ import numpy as np
 from numba import prange
 from numpy.typing import ArrayLike
 
-from compute.kernels import inlined, kernel, parallel_kernel, summing_kernel
-from compute.network.machine import aligned_zeros, borrowed
+from compute.fast.kernels import inlined, kernel, parallel_kernel, summing_kernel
+from compute.fast.random import shuffle, stream
+from compute.fast.vectors import aligned_zeros, borrowed
+from compute.network.model import Network
 from compute.network.passes import (
     BLOCK,
     COSTS,
@@ -25,11 +27,9 @@ from compute.network.passes import (
     start_tape,
     tape_rows,
 )
+from compute.optimizers.racer import Racer
 from compute.optimizers.state import SLOTS
 from compute.optimizers.update import learning_rate, make_plan, update
-from compute.random import shuffle, stream
-from compute.scenes.network import Network
-from compute.scenes.optimizers import Racer
 
 Array = np.ndarray
 
@@ -186,7 +186,7 @@ class Stretch:
     seconds: float
 
 
-class _Crew:
+class _ThreadTuner:
     """Chooses between all threads and one, by trying both now and then.
 
     Threads meet after every update. When other programs keep a core busy, waiting there for the late one
@@ -249,7 +249,7 @@ class Trainer:
         self._task = Task(layers_of(network), inputs, targets, batch_size, mean, seed, float(tolerance))
         plain = racer.optimizer == "gd" and not (racer.lookahead or tolerance or record)
         direct = plain and batch_size <= min(BLOCK, len(inputs) - 1)
-        self._kernel = _descend if direct else _train if shares == 1 else _Crew().train
+        self._kernel = _descend if direct else _train if shares == 1 else _ThreadTuner().train
         self._record = record
         self._plan = make_plan(racer, steps)
         self._pace = max(1, 1_000_000 // (work + 1000))

@@ -5,13 +5,10 @@ To add an optimizer, write its rule in `rules`, call it from `update`, and give 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
-from compute.i18n import N_
+from compute.core.i18n import N_
 from compute.optimizers import explain
-
-if TYPE_CHECKING:
-    from compute.scenes.optimizers import Racer
 
 
 @dataclass(frozen=True)
@@ -25,9 +22,9 @@ class Optimizer:
     for_networks: bool = True
     account: Callable[[explain.History], explain.Account] = explain.plain
     # On a quadratic, the largest stable η times the Hessian's largest eigenvalue, where theory gives one.
-    stable_below: Callable[["Racer"], float] | None = None
+    stable_below: Callable[[Any], float] | None = None
 
-    def equations(self, racer: "Racer") -> tuple[str, ...]:
+    def equations(self, racer: Any) -> tuple[str, ...]:
         """The rule as it runs with these settings."""
         lines = self.lines
         if "bias_correction" in self.settings and not racer.bias_correction:

@@ -7,15 +7,16 @@ from time import perf_counter
 import numpy as np
 from numba import get_num_threads, prange
 
+from compute.fast.blocks import WIDE, evaluate_block
+from compute.fast.kernels import inlined, kernel, parallel_kernel
+from compute.fast.random import normal, stream
 from compute.formula import Formula
-from compute.formula.compiled import GX, GY, HXX, HXY, HYY, VALUE, WIDE, block_function, evaluate_block
-from compute.kernels import inlined, kernel, parallel_kernel
+from compute.formula.compiled import GX, GY, HXX, HXY, HYY, VALUE, block_function
 from compute.optimizers import rules
 from compute.optimizers.newton import newton_direction
+from compute.optimizers.racer import Racer
 from compute.optimizers.state import SLOTS, SLOW, SWITCHED
 from compute.optimizers.update import Rule, learning_rate, update
-from compute.random import normal, stream
-from compute.scenes.optimizers import Racer
 
 Array = np.ndarray
 

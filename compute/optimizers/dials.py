@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from compute.i18n import N_
+from compute.core.i18n import N_
 
 
 @dataclass(frozen=True)

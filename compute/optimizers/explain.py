@@ -1,15 +1,12 @@
 """A step taken apart into the terms of its rule, from the state that the kernel recorded."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from compute.i18n import N_
+from compute.core.i18n import N_
 from compute.optimizers.state import ADADELTA_EPSILON, EPSILON, EXTRA, SWITCHED, M, V
-
-if TYPE_CHECKING:
-    from compute.scenes.optimizers import Racer
 
 Array = np.ndarray
 REMEMBERED = 60  # How many past gradients get a bar of their own.
@@ -19,7 +16,7 @@ REMEMBERED = 60  # How many past gradients get a bar of their own.
 class History:
     """Some steps of one run. Every array has a row for each step, and broadcasts over the parameters."""
 
-    racer: "Racer"
+    racer: Any
     k: Array
     eta: Array
     theta: Array

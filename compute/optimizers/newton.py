@@ -2,7 +2,7 @@
 
 import math
 
-from compute.kernels import inlined
+from compute.fast.kernels import inlined
 
 EPSILON = 2.0**-52
 

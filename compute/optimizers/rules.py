@@ -8,7 +8,7 @@ from math import sqrt
 
 import numpy as np
 
-from compute.kernels import inlined
+from compute.fast.kernels import inlined
 from compute.optimizers.state import ADADELTA_EPSILON, EPSILON, EXTRA, SWITCHED, M, V
 
 Array = np.ndarray

@@ -2,17 +2,14 @@
 
 from enum import IntEnum
 from math import cos, pi, sqrt
-from typing import TYPE_CHECKING
+from typing import Any
 
-import numba
 import numpy as np
 
-from compute.kernels import OPTIONS, inlined, kernel
+from compute.fast.kernels import borrowing_kernel, inlined, kernel
 from compute.optimizers import rules
+from compute.optimizers.racer import Racer
 from compute.optimizers.state import SLOTS, SLOW
-
-if TYPE_CHECKING:
-    from compute.scenes.optimizers import Racer
 
 Array = np.ndarray
 
@@ -32,7 +29,7 @@ PLAN = np.dtype(
 )
 
 
-def make_plan(racer: "Racer", steps: int) -> np.record:
+def make_plan(racer: Racer, steps: int) -> np.record:
     """A racer's settings as a record that kernels can read."""
     schedule, lookahead = racer.schedule, racer.lookahead
     values = {name: getattr(racer, name) for name in (*_COPIED, "bias_correction")} | {
@@ -73,8 +70,8 @@ def learning_rate(plan: np.record, t: int) -> float:
 
 
 # It allocates nothing, and counting references to its arrays would cost more than a small step does.
-@numba.njit(cache=True, _nrt=False, **OPTIONS)
-def update(plan: np.record, t: int, theta: Array, g: Array, state: Array, runs: int) -> None:
+@borrowing_kernel
+def update(plan: np.record, t: int, theta: Array, g: Array, state: Array, runs: Any) -> None:
     """Take step t in place. Parameter p of run r is `theta[p * runs + r]`; a network is one run."""
     rule, eta, k = plan.rule, learning_rate(plan, t), t + 1
     if plan.lookahead_k and t == 0:

@@ -3,11 +3,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from app import preferences
-from app.driver import Driver, wait, wait_until
-from app.launch import application, new_window
-from app.worker_link import WorkerLink
-from compute import i18n
+from app.document import preferences
+from app.shell.driver import Driver, wait, wait_until
+from app.shell.launch import new_window
+from app.system import language
+from app.system.application import application
+from app.view.playback import Clock
+from app.worker.link import WorkerLink
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +22,13 @@ def link(qapp):
     link = WorkerLink()
     yield link
     link.close()
+
+
+@pytest.fixture(autouse=True)
+def quick_clock(request, monkeypatch):
+    """Each tick of the playback is worth many seconds, unless the test is about playing itself."""
+    if not request.node.get_closest_marker("real_time"):
+        monkeypatch.setattr(Clock, "lap", lambda _clock: 20.0)
 
 
 @pytest.fixture
@@ -42,7 +51,7 @@ def open_lab(qtbot, link):
         window.close()
         window.deleteLater()
     wait(0)
-    i18n.set_language("en")
+    language.speak("en")
 
 
 @pytest.fixture

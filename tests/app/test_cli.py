@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from app import __version__
-from compute.registry import LABS
+from compute.labs.registry import LABS
 
 
 def slopewise(*arguments, **environment):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from compute.registry import LABS
+from compute.labs.registry import LABS
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def script(monkeypatch):
 
 def test_every_lab_goes_in_and_no_tool_does(script):
     contents = script("contents")
-    for package in "app.labs", "compute.labs", "compute.scenes":
+    for package in "app.labs", "compute.labs":
         assert {f"{package}.{lab}" for lab in LABS} <= set(contents.hidden_imports())
     excluded = set(contents.excluded_imports())
     assert {"scipy", "jax", "pytest"} <= excluded

@@ -1,3 +1,5 @@
+"""The views of the Backprop lab."""
+
 from app.labs.backprop.chain_rule import ChainRuleView
 from app.labs.backprop.examples import ExamplesView
 from app.labs.backprop.practice import PracticeView

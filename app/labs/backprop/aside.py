@@ -5,16 +5,16 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.labs.backprop.card import paint_backing
 from app.labs.backprop.composer import Moment
 from app.labs.backprop.shapes import Text, pen
-from app.widgets.text import tooltip
-from compute.i18n import _
+from app.widgets import theme
+from app.widgets.text.labels import tooltip
+from compute.core.i18n import _
+from compute.core.numbers import shown
 from compute.labs.backprop.results import Check, nudge_check
 from compute.labs.backprop.steps import Kind
-from compute.numbers import shown
-from compute.scenes.network import Network
+from compute.network.model import Network
 
 WIDTH, HEIGHT = 196, 140
 

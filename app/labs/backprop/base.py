@@ -6,19 +6,20 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.labs.own_data import SourceMenu, is_table, use_files
-from app.view import View
-from app.widgets.controls import Control
-from app.widgets.icons import icon_button
-from app.widgets.inspector import Section
-from app.widgets.optimizer_controls import OptimizerControls
-from app.widgets.text import label
-from compute.errors import Refusal
-from compute.i18n import N_, _
+from app.view.controls import Control
+from app.view.inspector import Section
+from app.view.optimizer_controls import OptimizerControls
+from app.view.own_data import SourceMenu, is_table, use_files
+from app.view.view import View
+from app.widgets.controls.icons import icon_button
+from app.widgets.text.labels import label
+from compute.core.errors import Refusal
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown_list, typed_widths
+from compute.data.examples import SOURCE_TITLES
 from compute.labs.backprop import edits
-from compute.numbers import shown_list, typed_widths
-from compute.scenes.backprop import BackpropScene
-from compute.scenes.network import ACTIVATION_TITLES, SOURCE_TITLES
+from compute.labs.backprop.scene import BackpropScene
+from compute.network.model import ACTIVATION_TITLES
 
 OVERFLOWED = N_("The numbers have overflowed. Try smaller weights or a smaller learning rate η.")
 MOST_STEPPERS = 10

@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from app import theme
 from app.labs.backprop.geometry import centred
 from app.labs.backprop.shapes import Text, pen
-from app.widgets.equation import Plain, Tex
-from app.widgets.text import tooltip
-from compute.i18n import _
+from app.widgets import theme
+from app.widgets.text.equation import Plain, Tex
+from app.widgets.text.labels import tooltip
+from compute.core.i18n import _
 from compute.labs.backprop.working import MEANINGS, Grid, Piece, Term, Working
 
 FORMULA_SIZE, NUMBER_SIZE, CELL_SIZE, SYMBOL_SIZE = 24, 25, 22, 14

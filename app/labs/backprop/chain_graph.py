@@ -12,13 +12,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from app import theme
 from app.labs.backprop.chain_layout import CARD, GAP, SUM_RADIUS, lay_out
 from app.labs.backprop.shapes import Text
-from app.widgets.text import tooltip
-from compute.i18n import _
-from compute.numbers import shown
-from compute.scenes.chain_rule import Graph
+from app.widgets import theme
+from app.widgets.text.labels import tooltip
+from compute.core.i18n import _
+from compute.core.numbers import shown
+from compute.labs.backprop.graph import Graph
 
 SMALLEST, LARGEST = 0.72, 1.35  # Where the whole would be smaller, the picture follows the step.
 

@@ -4,18 +4,20 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from app import theme
 from app.labs.backprop.chain_graph import GraphDiagram
-from app.view import Fact, Mark, View
-from app.widgets.equation import Equation, Line, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from app.widgets.surface.formula_field import FormulaField
+from app.view.formula_field import FormulaField
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import Mark, View
+from app.widgets import theme
+from app.widgets.text.equation import Equation, Line, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _, ngettext
+from compute.core.numbers import shown, shown_factor
 from compute.formula import parse
-from compute.i18n import N_, _, ngettext
-from compute.numbers import shown, shown_factor
-from compute.scenes.backprop import BackpropScene
-from compute.scenes.chain_rule import ChainRule, Graph, Step, Vertex
+from compute.labs.backprop.chain_scene import ChainRule
+from compute.labs.backprop.graph import Graph, Step, Vertex
+from compute.labs.backprop.scene import BackpropScene
 
 EXAMPLES = {
     "sin(x^2)": N_("One path"),

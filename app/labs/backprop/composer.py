@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QSizeF
 
-from app import theme
 from app.labs.backprop.geometry import HEADER, Geometry, centred, free_place
 from app.labs.backprop.shapes import Body, Flow, Handle, Picture, Tag, Text
-from compute.i18n import _
+from app.widgets import theme
+from compute.core.i18n import _
+from compute.core.numbers import shown
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step, Walk
 from compute.labs.backprop.working import MEANINGS
-from compute.numbers import shown
 
 MOST_LABELS = 12
 MOST_FLOWS = 600

@@ -4,15 +4,15 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from app import theme
 from app.labs.backprop.composer import Moment, compose
 from app.labs.backprop.geometry import Geometry, distance, geometry
 from app.labs.backprop.shapes import Handle, Picture, Tag, pen
-from app.widgets.inputs import Field
-from app.widgets.text import tooltip
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.numbers import typed
+from app.widgets import theme
+from app.widgets.controls.inputs import Field
+from app.widgets.text.labels import tooltip
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.core.numbers import typed
 
 NUDGE = 0.1
 PIXELS_PER_NUDGE = 5

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.backprop.base import OVERFLOWED
 from app.labs.backprop.card import Card
 from app.labs.backprop.composer import Moment
 from app.labs.backprop.stepping import DiagramView
-from app.view import Fact
-from app.widgets.chart import Chart
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import Chart
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
 from compute.labs.backprop.steps import Kind
 from compute.labs.backprop.working import working
-from compute.numbers import shown
 
 MOST_BARS = 60
 

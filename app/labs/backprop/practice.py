@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from app import theme
 from app.labs.backprop.card import Card
 from app.labs.backprop.composer import Moment
 from app.labs.backprop.stepping import DiagramView
-from app.widgets.inputs import push_button
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from app.widgets.text import label
-from compute.errors import Refusal
-from compute.i18n import N_, _
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.controls.inputs import push_button
+from app.widgets.text.labels import label
+from compute.core.errors import Refusal
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown, typed
 from compute.labs.backprop.marking import answer, mark, slip_texts
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import Term, Working, working
-from compute.numbers import shown, typed
 
 QUESTIONS = {
     Kind.WEIGHTED_SUM: N_(

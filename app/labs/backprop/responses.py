@@ -8,13 +8,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.labs.backprop.geometry import centred, columns
 from app.labs.backprop.shapes import Text, pen
-from app.widgets.chart import Chart
+from app.widgets import theme
+from app.widgets.charts.chart import Chart
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import LEVELS
-from compute.i18n import _
+from compute.core.i18n import _
 from compute.labs.backprop.readings import Reading, class_scores, grid, labels, window
 
 BOUNDARY_SIZE, TILE_SIZE = 72, 20

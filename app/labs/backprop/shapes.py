@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
-from app import theme
 from app.labs.backprop.geometry import centred
+from app.widgets import theme
 
 
 class Handle(NamedTuple):

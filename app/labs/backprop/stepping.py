@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
-from app import theme
 from app.labs.backprop.aside import Aside
 from app.labs.backprop.base import OVERFLOWED, LabView
 from app.labs.backprop.card import Card
 from app.labs.backprop.composer import Moment
 from app.labs.backprop.diagram import Diagram
 from app.labs.backprop.shapes import Handle
-from app.view import Fact, Mark
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import Mark
+from app.widgets import theme
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
 from compute.labs.backprop import edits
 from compute.labs.backprop.matrices import matrix_working
 from compute.labs.backprop.results import Pass, nudge_check
@@ -24,7 +26,6 @@ from compute.labs.backprop.routes import chain_working
 from compute.labs.backprop.script import pytorch_script
 from compute.labs.backprop.steps import Kind, Step, Walk, walk
 from compute.labs.backprop.working import Working, working
-from compute.numbers import shown
 
 PHASES = {
     Kind.START: N_("start, {step} / {steps}"),
@@ -302,7 +303,7 @@ class MatricesView(StepsView):
 
     def draw(self) -> None:
         super().draw()
-        self.tab.stage.share(rows=(3, 2) if max(self.state.network.sizes) <= 4 else (1, 1))
+        self.stage.share(rows=(3, 2) if max(self.state.network.sizes) <= 4 else (1, 1))
 
     def written(self, step: Step) -> Working:
         return matrix_working(self.state, step, most=8)

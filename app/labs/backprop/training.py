@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.backprop.base import OVERFLOWED, LabView
 from app.labs.backprop.responses import Fit, Neurons
-from app.view import Fact
-from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _, ngettext
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, Chart
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _, ngettext
+from compute.core.numbers import shown
 from compute.labs.backprop.readings import VANISHING, Reading
 from compute.labs.backprop.results import Training
-from compute.numbers import shown
 
 STEEPEST = {"sigmoid": r"\le 1/4", "tanh": r"\le 1", "relu": r"\in \{0, 1\}", "linear": "= 1"}
 

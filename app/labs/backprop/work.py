@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.backprop.base import LabView
-from app.view import Fact, Mark
-from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.equation import Equation, Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import Mark
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, Chart
+from app.widgets.text.equation import Equation, Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
 from compute.labs.backprop.results import Work
 
 

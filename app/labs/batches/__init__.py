@@ -1,3 +1,5 @@
+"""The views of the Batches lab."""
+
 from app.labs.batches.training import TrainingView
 from app.labs.batches.twenty import TwentyView
 from app.labs.batches.wells import WellsView

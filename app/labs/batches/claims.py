@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from app import theme
-from app.widgets.text import FittedText
-from compute.i18n import _
-from compute.scenes.batches.claims import CLAIMS, VERDICTS, Finding
+from app.widgets import theme
+from app.widgets.text.labels import FittedText
+from compute.core.i18n import _
+from compute.labs.batches.claims import CLAIMS, VERDICTS, Finding
 
 SIGNS = {"supported": "✓", "unsupported": "✗", "untested": "?"}
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
-from app.labs.own_data import SourceMenu, is_table, use_files
-from app.view import View
-from app.widgets.inspector import Section
-from compute.i18n import _
-from compute.scenes.batches import BatchesScene
+from app.view.inspector import Section
+from app.view.own_data import SourceMenu, is_table, use_files
+from app.view.view import View
+from app.widgets import theme
+from compute.core.i18n import _
+from compute.labs.batches.scene import BatchesScene
 
 DRAWN = ("moons", "circles", "spirals", "xor")
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 
-from app import opengl
-from app.view import View
-from app.widgets.inspector import Section
-from app.widgets.stage import Stage
+from app.system import opengl
+from app.view.inspector import Section
+from app.view.stage import Stage
+from app.view.surface_pair import follow_scene
+from app.view.view import View
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Overlay
-from app.widgets.surface.pair import follow_scene
 from app.widgets.surface.view3d import SurfaceView3D
-from compute.i18n import _
-from compute.scenes.batches import BatchesScene
-from compute.scenes.surface import Height, Surface
+from compute.core.i18n import _
+from compute.labs.batches.scene import BatchesScene
+from compute.surfaces.grid import Surface
+from compute.surfaces.scene import Height
 
 
 def add_solid_switch(section: Section) -> None:

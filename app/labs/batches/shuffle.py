@@ -5,9 +5,9 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
-from app.widgets.text import SMALLEST, tooltip
-from compute.i18n import _
+from app.widgets import theme
+from app.widgets.text.labels import SMALLEST, tooltip
+from compute.core.i18n import _
 
 
 class ShuffleStrip(QWidget):

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.batches import training_words as words
 from app.labs.batches.claims import ClaimsTable
 from app.labs.batches.data import DataControls, TableTaker
-from app.view import Fact
-from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.equation import Equation
-from app.widgets.inspector import Inspector
-from app.widgets.optimizer_controls import OptimizerControls, on_one_line
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.numbers import shown_list, typed_list, typed_widths
-from compute.scenes.batches.claims import duration, findings
-from compute.scenes.batches.sweep import QUOTED, Sweep
-from compute.scenes.network import ACTIVATION_TITLES
+from app.view.inspector import Inspector
+from app.view.optimizer_controls import OptimizerControls, on_one_line
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
+from app.widgets.text.equation import Equation
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown_list, typed_list, typed_widths
+from compute.labs.batches.claims import duration, findings
+from compute.labs.batches.results import QUOTED, Sweep
+from compute.network.model import ACTIVATION_TITLES
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "star")
 

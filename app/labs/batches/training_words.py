@@ -2,11 +2,11 @@
 
 import math
 
-from app.view import Fact
-from app.widgets.equation import Plain, Tex
-from compute.i18n import _
-from compute.scenes.batches.claims import CLAIMS, SAME_FIT, duration, findings, percent
-from compute.scenes.batches.sweep import QUOTED, Sweep
+from app.widgets.text.equation import Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import _
+from compute.labs.batches.claims import CLAIMS, SAME_FIT, duration, findings, percent
+from compute.labs.batches.results import QUOTED, Sweep
 
 
 def equation(sweep: Sweep) -> list[Plain]:

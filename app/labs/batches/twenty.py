@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.batches import twenty_words as words
 from app.labs.batches.data import TableTaker
 from app.labs.batches.ground import Ground, add_solid_switch
 from app.labs.batches.shuffle import ShuffleStrip
-from app.view import Fact, Mark
-from app.widgets.chart import DASHED, Chart
-from app.widgets.equation import Equation
-from app.widgets.inspector import Inspector
-from app.widgets.optimizer_controls import OptimizerControls
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.optimizer_controls import OptimizerControls
+from app.view.stage import Stage
+from app.view.view import Mark
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, Chart
 from app.widgets.surface.overlays import Arrow, Handle, Overlay, Trail
-from compute.i18n import N_, _
-from compute.scenes.batches.fit import Descent, Fit
+from app.widgets.text.equation import Equation
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.labs.batches.results import Fit, FitRun
 
 # What suits each model, put in place when it is chosen.
 SETUPS: dict[str, dict[str, Any]] = {
@@ -151,7 +152,7 @@ class TwentyView(TableTaker):
         self.right.show(title.format(size=fit.small.batch_size), self._part, overlays, height, self._scale)
         self.right.canvas.set_second(self._whole if own else None, theme.now.muted)
 
-    def _overlays(self, run: Descent, done: int, colour: str) -> list[Overlay]:
+    def _overlays(self, run: FitRun, done: int, colour: str) -> list[Overlay]:
         older = max(0, done - RECENT)
         overlays: list[Overlay] = [
             Trail(run.points, colour, upto=older, width=1.8, head="", future=not self.concealed),

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from app.view import Fact
-from app.widgets.equation import Plain, Tex
-from compute.i18n import _, ngettext
-from compute.numbers import shown, shown_pair
-from compute.scenes.batches.fit import LEVEL, POOR, SHUFFLES, Descent, Fit
+from app.widgets.text.equation import Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import _, ngettext
+from compute.core.numbers import shown, shown_pair
+from compute.labs.batches.results import LEVEL, POOR, SHUFFLES, Fit, FitRun
 
 PREDICTIONS = {"line": "w x_n + b", "wave": r"\sin(w x_n + b)"}
 
@@ -28,7 +28,7 @@ def equation(fit: Fit, frame: int, colour: str, concealed: bool) -> list[Plain]:
     return pieces
 
 
-def _has_climbed(fit: Fit, run: Descent) -> bool:
+def _has_climbed(fit: Fit, run: FitRun) -> bool:
     """By more than noise would explain, even from a start at the best fit."""
     return bool(run.losses[-1] > 2 * max(run.losses[0], fit.examples.true_loss) + POOR)
 

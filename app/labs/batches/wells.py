@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 
-from app import theme
 from app.labs.batches.data import TableTaker
 from app.labs.batches.ground import Ground, add_solid_switch
-from app.view import Fact
-from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.optimizer_controls import OptimizerControls, on_one_line
-from app.widgets.stage import Stage
-from app.widgets.surface.formula_field import FormulaField
+from app.view.formula_field import FormulaField
+from app.view.inspector import Inspector
+from app.view.optimizer_controls import OptimizerControls, on_one_line
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
+from app.widgets.charts.ticks import round_ticks
 from app.widgets.surface.overlays import Curve, Dots, Handle, Marker, Overlay, Shape
-from app.widgets.ticks import round_ticks
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.batches.wells import ELSEWHERE, FLAT, SHARP, Crowd, Wells
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.batches.results import ELSEWHERE, FLAT, SHARP, Crowd, Wells
 
 PLACES = ("sharp", "flat", "elsewhere")
 SHAPES: tuple[Shape, Shape] = ("triangle_down", "square")

@@ -7,27 +7,30 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from app import opengl, theme
 from app.labs.critical.blocks import matrix
 from app.labs.critical.marks import NAMES, Tally, marks, remark
-from app.view import Fact, View
-from app.widgets.equation import Equation, Line, Plain, Tex
-from app.widgets.inputs import push_button
-from app.widgets.inspector import Inspector, Section
-from app.widgets.stage import Panel, Stage
+from app.system import opengl
+from app.view.formula_field import FormulaField
+from app.view.inspector import Inspector, Section
+from app.view.stage import Panel, Stage
+from app.view.surface_pair import add_height_switch, follow_scene, show_surface
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.controls.inputs import push_button
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
-from app.widgets.surface.formula_field import FormulaField
 from app.widgets.surface.overlays import Handle, Overlay
-from app.widgets.surface.pair import add_height_switch, follow_scene, show_surface
 from app.widgets.surface.view3d import SurfaceView3D
+from app.widgets.text.equation import Equation, Line, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.critical.findings import Findings
 from compute.formula import parse
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.critical import CriticalScene
-from compute.scenes.critical_results import Findings, Reading
-from compute.scenes.gallery import Landscape
-from compute.scenes.surface import Point
+from compute.labs.critical.results import Reading
+from compute.labs.critical.scene import CriticalScene
+from compute.surfaces.gallery import Landscape
+from compute.surfaces.grid import Point
 
 TIPS = {
     "probe": N_("θ′ is the probe: the point that is being examined. L is the loss there."),
@@ -92,13 +95,13 @@ class CriticalView(View[CriticalScene]):
 
     def add_card(self, stage: Stage, height: float, size: float = 21) -> None:
         """Across the foot of the stage."""
-        self.card = Equation(size, height + 30 * self.tab.presenting, centred=True, card=True)
+        self.card = Equation(size, height + 30 * self.presenting, centred=True, card=True)
         stage.add("equation", "", self.card, 1, 0, 1, 2, pinned=True)
 
     def loss_line(self) -> Line:
         """The formula, for when its field is folded away."""
         latex = parse(self.reading.formula).latex
-        return [Tex(f"L = {latex}")] if self.tab.presenting and len(latex) <= _LONGEST_SHOWN else []
+        return [Tex(f"L = {latex}")] if self.presenting and len(latex) <= _LONGEST_SHOWN else []
 
     def derivative_blocks(self) -> Line:
         reading = self.reading
@@ -182,7 +185,7 @@ class CriticalView(View[CriticalScene]):
         for canvas in self.canvases.values():
             show_surface(self, canvas, surface)
             if changed:
-                has_room = self.tab.presenting or not found or len(found.at) <= _MOST_LABELLED
+                has_room = self.presenting or not found or len(found.at) <= _MOST_LABELLED
                 labelled = self.side_by_side and canvas is self.map and has_room
                 canvas.set_overlays("marks", marks(found, labelled) if found else ())
             canvas.set_overlays("probe", own)
@@ -229,7 +232,7 @@ class CriticalView(View[CriticalScene]):
 
     def with_hint(self, caption: str, hint: str) -> str:
         """An exported caption does not ask for the mouse."""
-        return caption if self.tab.dress.bare else f"{caption} {hint}"
+        return caption if self.tab.mode.bare else f"{caption} {hint}"
 
     def hidden(self, text: str) -> str:
         return "?" if self.concealed else text

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from app import theme
-from app.widgets.equation import Plain
-from compute.numbers import shown
+from app.widgets import theme
+from app.widgets.text.equation import Plain
+from compute.core.numbers import shown
 
 _ROW, _GAP, _BRACKET, _AXIS = 1.15, 0.6, 0.4, 0.28  # In ems.
 _HEADING = 0.72

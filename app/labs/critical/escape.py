@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 
-from app import theme
 from app.labs.critical.base import TIPS, PlayingView
 from app.labs.critical.blocks import stack
-from app.view import Fact, Mark
-from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import Mark
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
 from app.widgets.surface.overlays import Shape, Trail
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
 from compute.formula import parse
-from compute.i18n import N_, _
-from compute.scenes.critical_results import Descent
+from compute.labs.critical.results import Descents
 
 NOISE = N_("ξ is a fresh random vector at each step, like the error in a small batch's gradient.")
 MOMENTUM = N_("The movement m keeps the share λ of itself at each step. This λ is not an eigenvalue.")
@@ -62,7 +63,7 @@ METHODS = {
 class EscapeView(PlayingView):
     name, title = "escape", N_("Escape")
     opens_on, prefers_map = "near-saddle", True
-    local: Descent
+    local: Descents
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.add_surface(stage, rows=2)

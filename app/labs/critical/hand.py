@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.critical.base import NO_DERIVATIVES, CriticalView, plain
 from app.labs.critical.blocks import Blank, matrix
 from app.labs.critical.marks import across, bend_colour
-from app.view import Fact
-from app.widgets.equation import Equation, Line, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from app.widgets.surface.formula_field import LONGEST, terms
+from app.view.formula_field import LONGEST, terms
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
 from app.widgets.surface.overlays import Arrow
+from app.widgets.text.equation import Equation, Line, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown, shown_factor, shown_pair
 from compute.formula import parse
-from compute.i18n import N_, _
-from compute.numbers import shown, shown_factor, shown_pair
-from compute.scenes.critical_results import Working
+from compute.labs.critical.results import Working
 
 LOSS, SLOPES, BENDS, GRADIENT, HESSIAN, DETERMINANT, EIGENVALUES, EIGENVECTOR, FORM, CHECK = range(10)
 _VERDICTS = {

@@ -7,12 +7,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
+from app.widgets import theme
 from app.widgets.surface import strokes
 from app.widgets.surface.overlays import Arrow, Curve, Dots, Marker, Overlay, Shape
-from compute.i18n import N_, _, ngettext
-from compute.scenes.critical_results import Findings, Reading
-from compute.scenes.surface import Bounds
+from compute.core.i18n import N_, _, ngettext
+from compute.critical.findings import Findings
+from compute.labs.critical.results import Reading
+from compute.surfaces.grid import Bounds
 
 NAMES = {
     "minimum": N_("minimum"),

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.critical.base import NO_DERIVATIVES, TIPS, PlayingView
 from app.labs.critical.blocks import stack
 from app.labs.critical.marks import NAMES, across, bend_colour, eigenvector_arrows
-from app.view import Fact
-from app.widgets.equation import Plain, Tex
-from app.widgets.inputs import push_button
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.controls.inputs import push_button
 from app.widgets.surface.overlays import Arrow, Overlay, Trail
-from app.widgets.text import tooltip
+from app.widgets.text.equation import Plain, Tex
+from app.widgets.text.labels import tooltip
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown, shown_pair
 from compute.formula import parse
-from compute.i18n import N_, _
-from compute.numbers import shown, shown_pair
-from compute.scenes.paths import Run
+from compute.runs.results import VERDICT_WORDS, Run
 
 _VERDICTS = {
     "minimum": N_(
@@ -126,7 +126,9 @@ class ProbeView(PlayingView):
 
     def _descent_sentence(self) -> str:
         if self.step == self.run.last and self.run.verdict.status == "diverged":
-            return self.run.verdict.sentence(_("Gradient descent"))
+            return _(VERDICT_WORDS[(said := self.run.verdict.situation(_("Gradient descent"))).name]).format(
+                **said.evidence
+            )
         if self.sliding:
             text = _("Sliding along u₁, where the surface bends down, has brought the loss to {loss}.")
         elif self.local.slides[: self.step].any():

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.critical.base import CriticalView, with_headroom
 from app.labs.critical.blocks import stack
 from app.labs.critical.marks import NAMES
-from app.view import Fact
-from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.equation import Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, Chart
 from app.widgets.surface.overlays import Curve, Handle
-from compute.i18n import N_, _, ngettext
-from compute.numbers import shown
-from compute.scenes.critical_results import Ring
+from app.widgets.text.equation import Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _, ngettext
+from compute.core.numbers import shown
+from compute.labs.critical.results import Ring
 
 _SHAPES = {
     "minimum": (N_("minimum"), N_("The whole ring is higher than its centre: a minimum.")),

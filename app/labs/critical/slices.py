@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.critical.base import NO_DERIVATIVES, TIPS, CriticalView, with_headroom
 from app.labs.critical.blocks import stack
 from app.labs.critical.marks import bend_colour
-from app.view import Fact
-from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.equation import Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
 from app.widgets.surface.overlays import Curve, Handle, Marker, Overlay
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.critical_results import Slices
+from app.widgets.text.equation import Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.critical.results import Slices
 
 _NAMES = ("u₁", "u₂", "v")
 _STYLES = (DASHED, DOTTED, SOLID)

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.critical.base import NO_DERIVATIVES, TIPS, CriticalView, with_headroom
 from app.labs.critical.blocks import stack
-from app.view import Fact
-from app.widgets.chart import DASHED, DOTTED, Chart
-from app.widgets.equation import Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, Chart
 from app.widgets.surface.overlays import Curve, Handle
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.critical_results import Taylor
+from app.widgets.text.equation import Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.critical.results import Taylor
 
 _TERMS = (
     (r"L(\theta')", N_("height"), "probe"),

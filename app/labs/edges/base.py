@@ -7,19 +7,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from app import theme
 from app.labs.edges.gallery import Gallery
 from app.labs.edges.plots import class_colour
 from app.labs.edges.source import Source
-from app.labs.own_data import ask_for_file, use_files
-from app.view import Fact, View
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.icons import icon_button
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import _
-from compute.scenes.edges import PAGE_SIZES, EdgesScene
-from compute.scenes.pictures import Collection, Page
+from app.view.inspector import Inspector
+from app.view.own_data import ask_for_file, use_files
+from app.view.stage import Stage
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.controls.icons import icon_button
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import _
+from compute.data.pictures.collection import Collection, Page
+from compute.labs.edges.scene import PAGE_SIZES, EdgesScene
 
 LONGEST_NAME = 18
 

@@ -1,16 +1,16 @@
 """From a picture to its edge count, one stage at a time."""
 
-from app import theme
 from app.labs.edges.base import EdgesView
 from app.labs.edges.pipeline import STAGES, Pipeline
 from app.labs.edges.plots import class_colour
-from app.view import Fact
-from app.widgets.equation import Equation, Line, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.scenes.edges import Specimen
-from compute.scenes.pictures import SIDE, STRONG, WEAK
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.text.equation import Equation, Line, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.data.pictures.collection import SIDE, STRONG, WEAK
+from compute.labs.edges.results import Specimen
 
 LAST = len(STAGES) - 1
 

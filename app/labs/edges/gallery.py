@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from app import theme
 from app.labs.edges.plots import class_colour
-from app.widgets.icons import paint_icon
-from app.widgets.text import tooltip
-from compute.i18n import _
-from compute.scenes.pictures import Page, Thumbnail
+from app.widgets import theme
+from app.widgets.controls.icons import paint_icon
+from app.widgets.text.labels import tooltip
+from compute.core.i18n import _
+from compute.data.pictures.collection import Page, Thumbnail
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 

@@ -5,10 +5,10 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.labs.edges.gallery import Picture, paint_label
-from compute.i18n import N_, _
-from compute.scenes.edges import Specimen
+from app.widgets import theme
+from compute.core.i18n import N_, _
+from compute.labs.edges.results import Specimen
 
 STAGES = (N_("picture"), N_("grey"), N_("blur"), N_("gradient"), N_("thinning"), N_("hysteresis"))
 

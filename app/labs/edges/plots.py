@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from app import theme
-from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.ticks import round_ticks
-from compute.thresholds import Classes
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, Chart
+from app.widgets.charts.ticks import round_ticks
+from compute.data.thresholds import Classes
 
 CURVE_POINTS = 240
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit
 
-from app import theme
-from app.file_commands import last_folder
-from app.labs.own_data import ask_for_table, is_table, use_files
-from app.view import View
-from app.widgets.inspector import Section
-from app.widgets.text import label
-from compute.i18n import _, ngettext
-from compute.scenes.pictures import Collection
+from app.view.inspector import Section
+from app.view.own_data import ask_for_table, is_table, use_files
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.controls.file_dialogs import last_folder
+from app.widgets.text.labels import label
+from compute.core.i18n import _, ngettext
+from compute.data.pictures.collection import Collection
 
 
 class Source:

@@ -1,11 +1,11 @@
 """The two histograms with a threshold to drag, and the gallery that shows what it decides."""
 
-from app import theme
 from app.labs.edges.base import EdgesView
 from app.labs.edges.plots import DragChart, Histograms, bin_width, class_colour, curve_points, span
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from compute.core.i18n import N_, _
 
 
 class ThresholdView(EdgesView):

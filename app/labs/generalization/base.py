@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from app.labs.edges.source import Source
-from app.view import View
-from app.widgets.equation import Tex
-from app.widgets.inspector import Section
-from compute.i18n import N_, _
-from compute.scenes.generalization import GeneralizationScene
+from app.view.inspector import Section
+from app.view.view import View
+from app.widgets.text.equation import Tex
+from compute.core.i18n import N_, _
+from compute.labs.generalization.scene import GeneralizationScene
 
 TIPS = {
     "n": N_("N is the number of examples in a training set, drawn from D_all with replacement."),

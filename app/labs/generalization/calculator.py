@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.generalization.base import add_sliders, explained
-from app.view import Fact, View
-from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.equation import Equation, Line, Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.bounds import bound, least_size, samples_needed, shown_bound
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.generalization import MAX_N, GeneralizationScene
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
+from app.widgets.text.equation import Equation, Line, Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.generalization.scene import MAX_N, GeneralizationScene
+from compute.statistics.bounds import bound, least_size, samples_needed, shown_bound
 
 
 def bound_line(n: int, epsilon: float, hypotheses: int, concealed: bool) -> Line:

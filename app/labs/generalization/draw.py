@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.edges.gallery import Gallery
 from app.labs.edges.plots import Histograms, curve_points, span
 from app.labs.generalization.base import DataView, add_sliders, explained, loss
-from app.view import Fact
-from app.widgets.chart import DASHED, DOTTED, Chart
-from app.widgets.equation import Equation, Line, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.bounds import samples_needed
-from compute.i18n import N_, _
-from compute.scenes.generalization import Sample
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, Chart
+from app.widgets.text.equation import Equation, Line, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.labs.generalization.results import Sample
+from compute.statistics.bounds import samples_needed
 
 STEPS = (
     N_("train"),

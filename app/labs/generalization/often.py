@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.generalization.base import DataView, add_sliders, explained
 from app.labs.generalization.calculator import bound_line, draw_bounds
-from app.view import Fact
-from app.widgets.chart import DOTTED, Chart
-from app.widgets.equation import Equation, Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.bounds import bound, confidence_interval, shown_bound
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.generalization import Draws, Sweep
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DOTTED, Chart
+from app.widgets.text.equation import Equation, Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.generalization.results import Draws, Sweep
+from compute.statistics.bounds import bound, confidence_interval, shown_bound
 
 
 class OftenView(DataView):

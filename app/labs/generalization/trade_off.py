@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.generalization.base import TIPS, DataView, explained, loss
-from app.view import Fact
-from app.widgets.chart import DASHED, DOTTED, Chart
-from app.widgets.equation import Equation, Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.scenes.generalization import TradeOff
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, Chart
+from app.widgets.text.equation import Equation, Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.labs.generalization.results import TradeOff
 
 VISIBLE = 0.003  # A smaller rise could be the noise of the averages.
 

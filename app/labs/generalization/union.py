@@ -7,15 +7,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor, QPainterPath
 
-from app import theme
 from app.labs.generalization.base import TIPS, DataView, add_sliders, explained
-from app.view import Fact
-from app.widgets.chart import DASHED, Chart
-from app.widgets.equation import Equation, Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.scenes.generalization import Overlap
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, Chart
+from app.widgets.text.equation import Equation, Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.labs.generalization.results import Overlap
 
 
 class UnionView(DataView):

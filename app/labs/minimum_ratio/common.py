@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
-from app.view import Fact, View
-from app.widgets.inspector import Inspector
-from compute.i18n import _
-from compute.numbers import shown_list, typed_widths
+from app.view.inspector import Inspector
+from app.view.view import View
+from app.widgets import theme
+from compute.core.facts import Fact
+from compute.core.i18n import _
+from compute.core.numbers import shown_list, typed_widths
+from compute.labs.minimum_ratio.results import FLAT, NEGATIVE, POSITIVE, Runs, sign_counts
+from compute.labs.minimum_ratio.scene import MinimumRatioScene
+from compute.network.model import ACTIVATION_TITLES
 from compute.optimizers.catalogue import OPTIMIZERS
-from compute.scenes.minimum_ratio import FLAT, NEGATIVE, POSITIVE, MinimumRatioScene, Runs, sign_counts
-from compute.scenes.network import ACTIVATION_TITLES
 
 CLEAR_GAP = 0.1  # Between the mean ratios of the lowest and the highest fifth, for a trend to be claimed.
 TOLERANCES = (1e-12, 0.1)

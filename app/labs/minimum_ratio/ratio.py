@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from app import opengl, theme
 from app.labs.minimum_ratio.common import Fifths, RunsView, sign_colours
-from app.view import Fact
-from app.widgets.chart import DASHED, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.system import opengl
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.surface_pair import follow_scene, show_surface
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, Chart
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Curve, Marker
-from app.widgets.surface.pair import follow_scene, show_surface
 from app.widgets.surface.view3d import SurfaceView3D
-from app.widgets.text import tooltip
-from compute.i18n import N_, _, ngettext
-from compute.numbers import shown
-from compute.scenes.minimum_ratio import FLAT, NEGATIVE, POSITIVE, ChosenRun, Runs, sign_counts
+from app.widgets.text.equation import Equation, Plain, Tex
+from app.widgets.text.labels import tooltip
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _, ngettext
+from compute.core.numbers import shown
+from compute.labs.minimum_ratio.results import FLAT, NEGATIVE, POSITIVE, ChosenRun, Runs, sign_counts
 
 FAINTEST = 1e-10  # The spectrum's axis is linear below this, and logarithmic above.
 

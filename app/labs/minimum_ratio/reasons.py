@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from app import theme
 from app.labs.minimum_ratio.common import TOLERANCES, Fifths, RunsView, sign_colours
-from app.view import Fact
-from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.equation import Equation, Plain
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.minimum_ratio import FLAT, GROUPS, NEGATIVE, LongerTraining, Runs
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, Chart
+from app.widgets.text.equation import Equation, Plain
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.minimum_ratio.results import FLAT, GROUPS, NEGATIVE, LongerTraining, Runs
 
 SWEEP = np.geomspace(*TOLERANCES, 89)
 TITLES = {

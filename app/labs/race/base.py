@@ -5,42 +5,47 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.race import rule
-from app.labs.race.captions import leader, loss_at, race_caption
-from app.labs.race.looks import colour_of, names_of, shape_of
+from app.labs.race.looks import colour_of, shape_of
 from app.labs.race.racer_list import RacerList
-from app.view import Fact, Mark, View
-from app.widgets.equation import Equation
-from app.widgets.inspector import Inspector, Section
-from app.widgets.optimizer_controls import on_one_line
+from app.view.formula_field import FormulaField
+from app.view.inspector import Inspector, Section
+from app.view.optimizer_controls import on_one_line
+from app.view.surface_pair import follow_scene
+from app.view.view import Mark, View
+from app.widgets import theme
 from app.widgets.surface.contour_map import ContourMap
-from app.widgets.surface.formula_field import FormulaField
 from app.widgets.surface.overlays import Dots, Handle, Marker, Overlay, Trail
-from app.widgets.surface.pair import follow_scene
+from app.widgets.text.equation import Equation
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
 from compute.formula import parse
-from compute.i18n import _
-from compute.numbers import shown
+from compute.labs.race.facts import RaceReadout
+from compute.labs.race.scene import GHOSTS, MAX_GHOSTS, Ghost, RaceScene
 from compute.optimizers.explain import Account
-from compute.scenes.gallery import Landscape
-from compute.scenes.paths import Paths, Run
-from compute.scenes.race import MAX_GHOSTS, Ghost, RaceScene, usual_target
+from compute.runs.results import VERDICT_WORDS
+from compute.surfaces.gallery import Landscape
 
 QUICK = 50_000  # Up to this many steps, new paths come before the hand notices.
 MOST_PULLS = 60  # More of Lookahead's marks than this would run together.
 
 
 class RacingView(View[RaceScene]):
-    needs: tuple[str, ...] = ("surface", "paths")  # type: ignore[misc]
-    _newest: Paths | None = None
-    _paths: Paths
-
-    @property
-    def paths(self) -> Paths:
-        if (newest := self.result("paths")) is not self._newest:
-            self._paths = newest.sharing_with(self._paths) if self._newest else newest
-            self._newest = newest
-        return self._paths
+    now: RaceReadout
+    words = {
+        **VERDICT_WORDS,
+        "starts": N_("{name} is at the start, where L = {loss} and ‖g‖ = {norm}."),
+        "event": N_("{name} at step {step}: {event}."),
+        "stays": N_("{name} stays at L = {loss}, with ‖g‖ = {norm}."),
+        "turns": N_("{name} turns back, at L = {loss}."),
+        "overshoots": N_("{name} has overshot and turns back, at L = {loss}."),
+        "rises": N_("{name} has gone uphill, to L = {loss}."),
+        "falls": N_("{name} is on the way down, at L = {loss}."),
+        "all_level": N_("All have about the same loss."),
+        "some_level": N_("Of {all} racers, {count} are near the lowest loss."),
+        "leads": N_("It has the lowest loss."),
+        "another_leads": N_("{name} is lowest, at L = {loss}."),
+    }
 
     def unchanged(self) -> bool:
         """Whether the last drawing still stands. One for each edit would be wasted: results follow."""
@@ -51,29 +56,8 @@ class RacingView(View[RaceScene]):
             "drawing", results, scene.view, scene.domain, scene.target, slow and scene.start
         )
 
-    @property
-    def chosen(self) -> int:
-        return min(self.scene.chosen, len(self.paths.runs) - 1)
-
-    @property
-    def run(self) -> Run:
-        return self.paths.runs[self.chosen]
-
-    @property
-    def names(self) -> list[str]:
-        return names_of([run.racer for run in self.paths.runs])
-
-    @property
-    def target(self) -> float:
-        return usual_target(self.paths) if self.scene.target is None else self.scene.target
-
     def this_step(self) -> tuple[int, Account] | None:
-        """The step that leaves the point on show, or at the end the one that led to it."""
-        run = self.run
-        if run.trace is None or run.last == 0 or self.concealed:
-            return None
-        step = min(self.frame, run.last - 1)
-        return step, run.account(step, step + 1)
+        return None if self.concealed else self.now.step
 
     # The inspector.
 
@@ -141,7 +125,7 @@ class RacingView(View[RaceScene]):
 
     def _restart(self) -> None:
         if self.tab.ready:
-            self.edit({"start": self.run.points[min(self.frame, self.run.last)], "view.frame": None})
+            self.edit({"start": self.now.run.points[min(self.frame, self.now.run.last)], "view.frame": None})
 
     def _pin_path(self) -> None:
         scene = self.scene
@@ -151,27 +135,27 @@ class RacingView(View[RaceScene]):
     # Drawing.
 
     def show_readings(self) -> None:
-        for row, run in zip(self.racer_list.rows, self.paths.runs, strict=False):
+        for row, run in zip(self.racer_list.rows, self.now.paths.runs, strict=False):
             lost = self.frame > run.last
             row.show_reading(_("diverged") if lost else f"L = {shown(run.losses[self.frame], 3, True)}")
 
     def show_rule(self) -> None:
-        if self.fresh("rule", self.run.racer, self.names[self.chosen]):
-            self.rule_title.setText(_("The rule of {name}").format(name=self.names[self.chosen]))
-            self.rule.set_lines(*rule.rule_lines(self.run.racer))
+        if self.fresh("rule", self.now.run.racer, self.now.names[self.now.chosen]):
+            self.rule_title.setText(_("The rule of {name}").format(name=self.now.names[self.now.chosen]))
+            self.rule.set_lines(*rule.rule_lines(self.now.run.racer))
 
     def trails(self, only: Sequence[int] | None = None, named: bool = True) -> list[Overlay]:
         """Ghosts, paths with the chosen one on top, events, and the start."""
-        look, frame, runs = theme.now, self.frame, self.paths.runs
+        look, frame, runs = theme.now, self.frame, self.now.paths.runs
         overlays: list[Overlay] = []
-        for number in range(len(self.scene.ghosts)):
-            if ghost := self.result(f"ghost{number}"):
+        for handle in GHOSTS[: len(self.scene.ghosts)]:
+            if ghost := self.now.get(handle):
                 racer = ghost.runs[0].racer
                 label = _("pinned: {name}, η = {rate}").format(name=racer.title, rate=shown(racer.lr))
                 overlays.append(Trail(ghost.runs[0].points, look.muted, ghost=True, label=label * named))
         indices = range(len(runs)) if only is None else [index for index in only if index < len(runs)]
-        for index in sorted(indices, key=lambda index: index == self.chosen):
-            run, colour, chosen = runs[index], colour_of(index), index == self.chosen
+        for index in sorted(indices, key=lambda index: index == self.now.chosen):
+            run, colour, chosen = runs[index], colour_of(index), index == self.now.chosen
             width = 3.2 if chosen and only is None else 2.4
             overlays.append(Trail(self._drawn_points(index), colour, frame, width, shape_of(index)))
             for event in run.events:
@@ -185,7 +169,7 @@ class RacingView(View[RaceScene]):
 
     def _drawn_points(self, index: int) -> np.ndarray:
         """A racer that blows up is followed only until it is far away, or it would scribble over the rest."""
-        run, domain = self.paths.runs[index], self.scene.domain
+        run, domain = self.now.paths.runs[index], self.scene.domain
         if not run.verdict.wild:
             return run.points
         if self.fresh(f"far {index}", run, domain):
@@ -205,77 +189,28 @@ class RacingView(View[RaceScene]):
 
     # What the frame asks.
 
-    def frames(self) -> int:
-        return self.paths.steps + 1
-
     def frames_per_second(self) -> float:
         return max(4.0, self.frames() / 10)
 
-    def caption(self) -> str:
-        return race_caption(self.paths, self.chosen, self.frame)
-
     def marks(self) -> Sequence[Mark]:
-        if self.fresh("marks", self.paths):
+        if self.fresh("marks", self.now.paths):
             self._marks = [
                 Mark(
                     step,
                     _("{name} at step {step}: {event}.").format(name=name, step=step, event=event.label),
                     colour,
                 )
-                for index, (name, run) in enumerate(zip(self.names, self.paths.runs, strict=True))
+                for index, (name, run) in enumerate(zip(self.now.names, self.now.paths.runs, strict=True))
                 for colour in [colour_of(index)]
                 for event in run.events
                 for step in event.steps[:MOST_PULLS]
             ]
         return self._marks
 
-    def facts(self) -> dict[str, Fact]:
-        frame, names, target = self.frame, self.names, self.target
-        facts = {
-            "step": Fact(_("the step on show"), frame),
-            "steps": Fact(_("the number of steps"), self.paths.steps),
-            "start": Fact(_("the start"), self.paths.start),
-            "start_loss": Fact(_("the loss at the start"), float(self.run.losses[0])),
-            "target": Fact(_("the target loss"), target),
-        }
-        for key, label, at in (
-            ("leader", _("the number of the racer with the lowest loss now"), frame),
-            ("winner", _("the number of the racer with the lowest final loss"), self.paths.steps),
-        ):
-            if (index := leader(self.paths, at)) is not None:
-                facts[key] = Fact(label, index + 1)
-        for number, (name, run) in enumerate(zip(names, self.paths.runs, strict=True), 1):
-            now, arrival = min(frame, run.last), run.steps_to(target)
-            (x, y), (end_x, end_y) = run.points[now].tolist(), run.points[-1].tolist()
-            own: dict[str, tuple[str, Any]] = {
-                "lr": (_("{name}: learning rate"), run.racer.lr),
-                "loss": (_("{name}: loss now"), loss_at(run, frame)),
-                "point": (_("{name}: position now"), (x, y)),
-                "x": (_("{name}: first parameter now"), x),
-                "y": (_("{name}: second parameter now"), y),
-                "gradient_norm": (_("{name}: gradient norm now"), float(run.gradient_norms[now])),
-                "final_loss": (_("{name}: final loss"), loss_at(run, self.paths.steps)),
-                "final_point": (_("{name}: final position"), (end_x, end_y)),
-                "final_x": (_("{name}: final first parameter"), end_x),
-                "final_y": (_("{name}: final second parameter"), end_y),
-                "final_gradient_norm": (_("{name}: final gradient norm"), float(run.gradient_norms[-1])),
-                "status": (_("{name}: verdict"), run.verdict.status),
-                "steps_to_target": (
-                    _("{name}: steps to the target loss"),
-                    np.inf if arrival is None else arrival,
-                ),
-            }
-            for key, (label, value) in own.items():
-                facts[f"racer{number}_{key}"] = Fact(label.format(name=name), value)
-            for event in run.events:
-                label = _("{name}: the first step marked “{event}”").format(name=name, event=event.label)
-                facts[f"racer{number}_{event.kind}_step"] = Fact(label, event.steps[0])
-        return facts
-
     def table(self) -> Mapping[str, Sequence[Any]]:
-        count, labels = self.frames(), parse(self.paths.formula).labels
+        count, labels = self.frames(), parse(self.now.paths.formula).labels
         columns: dict[str, Sequence[Any]] = {_("step"): range(count)}
-        for name, run in zip(self.names, self.paths.runs, strict=True):
+        for name, run in zip(self.now.names, self.now.paths.runs, strict=True):
             parts = (*run.points.T, run.losses, run.gradient_norms)
             for heading, values in zip((*labels, "L", "‖g‖"), parts, strict=True):
                 columns[f"{name} {heading}"] = [*values.tolist(), *[np.nan] * (count - len(values))]

@@ -7,16 +7,17 @@ import numpy as np
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from app import theme
 from app.labs.race.curves import Curves, Stroke
-from app.labs.race.looks import colour_of, names_of
-from app.widgets.chart import DASHED, SOLID, Chart
-from app.widgets.icons import icon_button
-from app.widgets.stage import Panel, Stage
-from app.widgets.ticks import ticks as named_ticks
+from app.labs.race.looks import colour_of
+from app.view.stage import Panel, Stage
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, Chart
+from app.widgets.charts.ticks import ticks as named_ticks
+from app.widgets.controls.icons import icon_button
+from compute.core.i18n import N_, _
 from compute.formula import parse
-from compute.i18n import N_, _
-from compute.scenes.paths import Paths
+from compute.labs.race.facts import names_of
+from compute.runs.results import Paths
 
 if TYPE_CHECKING:
     from app.labs.race.base import RacingView
@@ -113,21 +114,21 @@ class RaceChart(Chart):
         return (first, min(last, steps)) if 0 <= first < min(last, steps) else (0, steps)
 
     def show_race(self, kind: str, target: float | None = None) -> None:
-        view, paths, frame = self._view, self._view.paths, self._view.frame
+        view, paths, frame = self._view, self._view.now.paths, self._view.frame
         first, last = self._span()
         if view.fresh(f"{self._panel_name} series", paths, kind):
             self.series = series_of(kind, paths)
         end = min(last, frame) if view.concealed else last
-        if view.fresh(f"{self._panel_name} curves", paths, kind, first, last, end, target, view.chosen):
+        if view.fresh(f"{self._panel_name} curves", paths, kind, first, last, end, target, view.now.chosen):
             self._fit(kind, paths, slice(first, end + 1), target)
             drawn = [
                 Stroke(
                     each.values[: end + 1] if view.concealed else each.values,
                     each.colour,
-                    2.6 if each.racer == view.chosen else 1.9,
+                    2.6 if each.racer == view.now.chosen else 1.9,
                     each.dashed,
                 )
-                for each in sorted(self.series, key=lambda each: each.racer == view.chosen)
+                for each in sorted(self.series, key=lambda each: each.racer == view.now.chosen)
             ]
             self.curves.show_strokes(drawn, (first, last), self.y_range, self.y_axis.log)
         self.curves.show_frame(frame)
@@ -157,7 +158,10 @@ class RaceChart(Chart):
         # A low chart would otherwise get a single tick.
         ticks = dict(named_ticks(*self.y_range, 5))
         self.set_ticks(y=ticks if not log and len(set(ticks.values())) > 1 else None)
-        labels, name = parse(paths.formula).labels, names_of([r.racer for r in paths.runs])[self._view.chosen]
+        labels, name = (
+            parse(paths.formula).labels,
+            names_of([r.racer for r in paths.runs])[self._view.now.chosen],
+        )
         title = _(TITLES[kind]).format(name=name, first=labels[0], second=labels[1])
         words = _("{quantity} (log scale) by step") if log else _("{quantity} by step")
         self.panel.set_title(words.format(quantity=title))

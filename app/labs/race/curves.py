@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 
-from app import theme
-from app.widgets.chart import DASHED, SOLID, thinned
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, SOLID, thinned
 from app.widgets.surface import strokes
 from app.widgets.surface.thinning import joined
 

@@ -6,13 +6,14 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
-from app.labs.race.looks import colour_of, names_of, shape_of
+from app.labs.race.looks import colour_of, shape_of
+from app.widgets import theme
 from app.widgets.surface import strokes
-from compute.i18n import _
-from compute.numbers import shown
+from compute.core.i18n import _
+from compute.core.numbers import shown
+from compute.labs.race.facts import names_of
 from compute.optimizers.dials import DECAYS, DIALS
-from compute.scenes.optimizers import Racer
+from compute.optimizers.racer import Racer
 
 
 def _differences(racer: Racer, twins: Sequence[Racer]) -> list[str]:

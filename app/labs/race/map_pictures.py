@@ -9,20 +9,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
+from app.widgets import theme
 from app.widgets.surface.scale import as_image
+from compute.core.i18n import _
+from compute.core.numbers import shown, shown_pair
 from compute.critical.ground import Ground
-from compute.i18n import N_, _
-from compute.numbers import shown, shown_pair
-from compute.scenes.race import RunMap
+from compute.labs.race.facts import percent
+from compute.labs.race.results import OTHER_ENDS, RunMap
 
 LETTERED = 8  # With more minima than this, the key counts them together.
 MARKED = 2500  # With more than this, marks would hide the map.
-OTHER_ENDS = {
-    "moving": (N_("not near a minimum"), (Ground.SLOPE, Ground.FLAT)),
-    "saddle": (N_("near a saddle or maximum"), (Ground.SADDLE, Ground.MAXIMUM)),
-    "diverged": (N_("diverged"), (Ground.LOST,)),
-}
 
 
 def _rgba(colour: str, strength: float) -> np.ndarray:
@@ -43,7 +39,6 @@ def letter(basin: int) -> str:
 
 def basin_colours(found: RunMap) -> np.ndarray:
     """Each minimum takes the colour whose other owners are farthest from it."""
-    assert found.minima is not None
     palette = np.array([_rgba(theme.now.series[index], 0.55) for index in (4, 1, 2, 3, 5, 6)])
     places = found.minima[:, :2] / np.ptp(found.domain, axis=1) @ (1, 1j)
     if len(places) > MARKED:
@@ -72,14 +67,12 @@ def _texture(end: str, size: int) -> np.ndarray:
 
 
 def step_range(found: RunMap) -> tuple[float, float]:
-    assert found.arrivals is not None
     arrivals = found.arrivals[found.ground == Ground.MINIMUM]
     low = max(float(np.quantile(arrivals[:: 1 + arrivals.size // 4000], 0.02)), 1.0) if arrivals.size else 1.0
     return low, max(float(arrivals.max(initial=0)), 2 * low)
 
 
 def map_image(found: RunMap, racer: int, by_steps: bool) -> np.ndarray:
-    assert found.ground is not None and found.basin is not None and found.arrivals is not None
     ground = found.ground[racer]
     if by_steps:
         low, high = step_range(found)
@@ -90,19 +83,6 @@ def map_image(found: RunMap, racer: int, by_steps: bool) -> np.ndarray:
         if (where := np.isin(ground, kinds)).any():
             np.copyto(image, _texture(end, len(ground)), where=where[..., None])
     return image
-
-
-def share_of(found: RunMap, *kinds: Ground) -> np.ndarray:
-    """For each racer."""
-    assert found.ground is not None
-    return np.array(
-        [sum(np.count_nonzero(each == int(kind)) for kind in kinds) / each.size for each in found.ground]
-    )
-
-
-def percent(share: float) -> str:
-    """Never rounded to none or all."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 @dataclass(frozen=True)
@@ -119,9 +99,8 @@ class MapKey(QWidget):
         self._steps: tuple[float, float] | None = None
 
     def show_key(self, found: RunMap, by_steps: bool) -> None:
-        assert found.minima is not None and found.basin is not None
         colours = basin_colours(found)
-        arrived = share_of(found, Ground.MINIMUM)
+        arrived = found.share_of(Ground.MINIMUM)
         self._steps = step_range(found) if by_steps and arrived.any() else None
         if by_steps:
             self.entries = [_Entry(self._bar(), _("near a minimum"), arrived)]
@@ -139,7 +118,7 @@ class MapKey(QWidget):
                 for shares in [(found.basin == basin).mean(axis=(1, 2))]
             ]
         for end, (label, kinds) in OTHER_ENDS.items():
-            if (shares := share_of(found, *kinds)).any():
+            if (shares := found.share_of(*kinds)).any():
                 self.entries.append(_Entry(as_image(_texture(end, 10)), _(label), shares))
         self.update()
 

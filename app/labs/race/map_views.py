@@ -1,69 +1,40 @@
 """Every start at once, and every pair of settings at once."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.race.base import RacingView
-from app.labs.race.looks import colour_of, names_of
-from app.labs.race.map_pictures import (
-    LETTERED,
-    MARKED,
-    OTHER_ENDS,
-    MapKey,
-    letter,
-    map_image,
-    percent,
-    share_of,
-)
-from app.view import Fact
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.labs.race.looks import colour_of
+from app.labs.race.map_pictures import LETTERED, MARKED, MapKey, letter, map_image
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.surface_pair import show_surface
+from app.widgets import theme
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Curve, Dots, Handle, Marker, Overlay
-from app.widgets.surface.pair import show_surface
-from compute.critical.ground import Ground
+from compute.core.i18n import N_, _
 from compute.formula import parse
-from compute.i18n import N_, _
-from compute.numbers import shown
+from compute.labs.race.facts import BasinsReadout, MapReadout, SettingsReadout, names_of
+from compute.labs.race.results import RunMap, Sweep
 from compute.optimizers.dials import DIALS
-from compute.scenes.optimizers import MAX_STEPS
-from compute.scenes.race import RunMap, Sweep
-from compute.scenes.surface import Bounds, grid
+from compute.optimizers.racer import MAX_STEPS
+from compute.surfaces.grid import Bounds, grid
+from compute.surfaces.scene import SURFACE
 
 
 class MapView(RacingView):
+    now: MapReadout
+    words = {"noisy": N_("With noise, arrival depends on where the last kicks leave a run.")}
+
     @property
     def found(self) -> RunMap | None:
         """Nothing while a question is open: the map is its answer."""
-        return None if self.concealed else self.result(self.name)
-
-    def facts(self) -> dict[str, Fact]:
-        facts, found = super().facts(), self.result(self.name)
-        if found is None:
-            return facts
-        facts["minima"] = Fact(_("the number of minima that are reached"), len(found.minima))
-        ends = {"minimum": (N_("near a minimum"), (Ground.MINIMUM,))} | OTHER_ENDS
-        for racer, prefix in zip(range(len(found.racers)), ("map", "rival"), strict=False):
-            name = found.racers[racer].title
-            for end, (words, kinds) in ends.items():
-                label = _("{name}: the share of runs that end “{end}”").format(name=name, end=_(words))
-                facts[f"{prefix}_{end}_share"] = Fact(label, float(share_of(found, *kinds)[racer]))
-            if (arrived := found.basin[racer] >= 0).any():
-                label = _("{name}: the median number of steps to a minimum").format(name=name)
-                facts[f"{prefix}_median_steps"] = Fact(
-                    label, round(np.median(found.arrivals[racer][arrived]))
-                )
-                label = _("{name}: the share of runs that end at the lowest minimum").format(name=name)
-                lowest = found.basin[racer] == found.minima[:, 2].argmin()
-                facts[f"{prefix}_lowest_share"] = Fact(label, float(lowest.mean()))
-        return facts
+        return None if self.concealed else self.now.found
 
     def table(self) -> Mapping[str, Sequence[Any]]:
-        if (found := self.result(self.name)) is None:
+        if (found := self.now.found) is None:
             return {}
         size = found.losses.shape[1]
         if found.sweeps:
@@ -78,13 +49,21 @@ class MapView(RacingView):
             columns[_("{name}: steps to a minimum").format(name=name)] = steps
         return {heading: values.ravel().tolist() for heading, values in columns.items()}
 
-    def with_doubt(self, caption: str) -> str:
-        doubt = _("With noise, arrival depends on where the last kicks leave a run.")
-        return f"{caption} {doubt}" if self.scene.noise else caption
-
 
 class BasinsView(MapView):
-    name, title = "basins", N_("Every start")
+    now: BasinsReadout
+    title = N_("Every start")
+    words = {
+        "rivals": N_(
+            "{name} ends near a minimum from {share} of the starts, and {rival} from {rival_share}. "
+            "From {differ} they end near different minima."
+        ),
+        "some_starts": N_(
+            "After {steps} steps, {name} is near a minimum from {share} of the starts. "
+            "Half of those runs arrive by step {median}."
+        ),
+        "no_starts": N_("After {steps} steps, {name} is near a minimum from none of the starts."),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.maps, self.keys = [self.start_map(), self.start_map()], [MapKey(), MapKey()]
@@ -109,8 +88,8 @@ class BasinsView(MapView):
             self._rival.set_options({None: _("One racer alone"), **beside})
         two = len(self.scene.mapped) == 2
         for panel, wanted in (("rival", two), ("keys", two), ("key", not two)):
-            self.tab.stage.set_wanted(panel, wanted)
-        self.tab.stage.share(rows=(79, 21) if two else (1, 0), columns=(1, 1, 0) if two else (68, 0, 32))
+            self.stage.set_wanted(panel, wanted)
+        self.stage.share(rows=(79, 21) if two else (1, 0), columns=(1, 1, 0) if two else (68, 0, 32))
 
     def draw(self) -> None:
         if self.unchanged():
@@ -119,7 +98,7 @@ class BasinsView(MapView):
         by_steps = scene.view.colour_by == "steps"
         new = self.fresh("map", found, by_steps)
         minima: list[Overlay] = []
-        if found and found.minima is not None:
+        if found:
             if len(found.minima) <= MARKED:
                 minima = [Dots(found.minima[:, :2], look.ink, 2)]
             if len(found.minima) <= LETTERED:
@@ -131,39 +110,13 @@ class BasinsView(MapView):
         names = names_of(scene.racers)
         for place, (racer, panel) in enumerate(zip(scene.mapped, ("map", "rival"), strict=False)):
             canvas = self.maps[place]
-            show_surface(self, canvas, self.result("surface"))
+            show_surface(self, canvas, self.now[SURFACE])
             if new and found and place < len(found.racers):
                 canvas.set_image(map_image(found, place, by_steps), found.domain)
             canvas.set_overlays("race", [*minima, *self.trails([racer], named=False)])
-            self.tab.stage.panels[panel].set_title(names[racer], _("click any start"))
+            self.stage.panels[panel].set_title(names[racer], _("click any start"))
         self.show_readings()
         self.show_rule()
-
-    def caption(self) -> str:
-        found = self.found
-        if found is None or found.basin is None:
-            return super().caption()
-        if self.fresh("caption", found):
-            names, shares = names_of(found.racers), share_of(found, Ground.MINIMUM)
-            numbers = {"name": names[0], "share": percent(shares[0]), "steps": f"{found.steps:,}"}
-            arrived = found.basin >= 0
-            if len(names) == 2:
-                words = _(
-                    "{name} ends near a minimum from {share} of the starts, and {rival} from {rival_share}. "
-                    "From {differ} they end near different minima."
-                )
-                differ = (arrived.all(axis=0) & (found.basin[0] != found.basin[1])).mean()
-                numbers |= {"rival": names[1], "rival_share": percent(shares[1]), "differ": percent(differ)}
-            elif arrived.any() and found.arrivals is not None:
-                words = _(
-                    "After {steps} steps, {name} is near a minimum from {share} of the starts. "
-                    "Half of those runs arrive by step {median}."
-                )
-                numbers["median"] = f"{math.ceil(np.median(found.arrivals[arrived])):,}"
-            else:
-                words = _("After {steps} steps, {name} is near a minimum from none of the starts.")
-            self._caption = words.format(**numbers)
-        return self.with_doubt(self._caption)
 
 
 def _placed(sweep: Sweep, value: Any) -> Any:
@@ -186,7 +139,17 @@ def _setting(sweep: Sweep, place: float, figures: int) -> float:
 
 
 class SettingsView(MapView):
-    name, title = "settings", N_("Every setting")
+    now: SettingsReadout
+    title = N_("Every setting")
+    words = {
+        "quickest": N_(
+            "{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge."
+        ),
+        "no_settings": N_(
+            "{name} ends near a minimum with none of these settings, and diverges with {lost}."
+        ),
+        "some_climb": N_("Another {climbing} end higher than they began."),
+    }
 
     @property
     def sweeps(self) -> tuple[Sweep, Sweep]:
@@ -273,42 +236,8 @@ class SettingsView(MapView):
         at = np.array([_placed(sweep, racer.get(sweep.key)) for sweep in sweeps], float)
         self.chart.set_overlays("settings", [*self._limit, Handle("settings", at, colour_of(scene.chosen))])
         name = names_of(scene.racers)[scene.chosen]
-        self.tab.stage.panels["settings"].set_title(name, _("click any settings"))
-        show_surface(self, self.map, self.result("surface"))
-        self.map.set_overlays("race", self.trails([self.chosen], named=False))
+        self.stage.panels["settings"].set_title(name, _("click any settings"))
+        show_surface(self, self.map, self.now[SURFACE])
+        self.map.set_overlays("race", self.trails([self.now.chosen], named=False))
         self.show_readings()
         self.show_rule()
-
-    def _quickest(self, found: RunMap) -> tuple[list[float], int] | None:
-        assert found.arrivals is not None
-        steps = np.where(found.ground == Ground.MINIMUM, found.arrivals, np.inf)[0]
-        row, column = np.unravel_index(steps.argmin(), steps.shape)
-        values = [float(s.values(len(steps))[i]) for s, i in zip(found.sweeps, (column, row), strict=True)]
-        return (values, math.ceil(steps.min())) if np.isfinite(steps.min()) else None
-
-    def caption(self) -> str:
-        if (found := self.found) is None:
-            return super().caption()
-        numbers = {"name": found.racers[0].title, "lost": percent(share_of(found, Ground.LOST)[0])}
-        if (best := self._quickest(found)) is None:
-            words = _("{name} ends near a minimum with none of these settings, and diverges with {lost}.")
-        else:
-            x, y = (
-                f"{_(DIALS[s.key].title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)
-            )
-            numbers |= {"x": x, "y": y, "step": f"{best[1]:,}"}
-            words = _(
-                "{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge."
-            )
-        climbing = ((found.losses > self.run.losses[0]) & (found.ground != int(Ground.LOST))).mean()
-        if climbing > 0.005:
-            numbers["climbing"] = percent(climbing)
-            words += " " + _("Another {climbing} end higher than they began.")
-        return self.with_doubt(words.format(**numbers))
-
-    def facts(self) -> dict[str, Fact]:
-        facts, found = super().facts(), self.result(self.name)
-        if found and (best := self._quickest(found)):
-            facts["quickest_settings"] = Fact(_("the quickest pair of settings"), (best[0][0], best[0][1]))
-            facts["quickest_steps"] = Fact(_("the steps to a minimum with the quickest settings"), best[1])
-        return facts

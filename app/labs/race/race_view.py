@@ -5,20 +5,21 @@ from functools import partial
 
 from PySide6.QtGui import QAction
 
-from app import opengl
 from app.labs.race import rule
 from app.labs.race.base import RacingView
 from app.labs.race.charts import RaceChart
 from app.labs.race.legend import Legend
-from app.widgets.equation import Equation
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from app.widgets.surface.pair import SurfacePair
-from compute.i18n import N_, _
+from app.system import opengl
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.surface_pair import SurfacePair
+from app.widgets.text.equation import Equation
+from compute.core.i18n import N_, _
+from compute.surfaces.scene import SURFACE
 
 
 class RaceView(RacingView):
-    name, title = "race", N_("Race")
+    title = N_("Race")
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         # With no 3D view, the map takes the left half and the charts share the right.
@@ -36,7 +37,7 @@ class RaceView(RacingView):
         self.add_racers(inspector)
         card = self.add_rule(inspector)
         self.terms = card.add(Equation(16, tabular=True))
-        if not self.tab.presenting:
+        if not self.presenting:
             card.toggle("view.arrows", _("Draw these as arrows"))
         self.add_setup(inspector)
 
@@ -47,25 +48,28 @@ class RaceView(RacingView):
         if self.unchanged():
             return
         view, step = self.scene.view, self.this_step()
-        self.pair.set_surface(self.result("surface"))
+        self.pair.set_surface(self.now[SURFACE])
         for canvas in self.pair.canvases:
             canvas.set_overlays("race", self.trails(named=canvas is self.pair.map and not view.arrows))
-        shown = rule.StepArrows(self.run, *step) if step and view.arrows else None
+        shown = rule.StepArrows(self.now.run, *step) if step and view.arrows else None
         arrows, note = shown.drawn(self.scene.domain) if shown else ([], "")
         self.pair.map.set_overlays("arrows", arrows)
         if note:
-            self.tab.stage.panels["map"].set_title(_("From above: {note}").format(note=note))
+            self.stage.panels["map"].set_title(_("From above: {note}").format(note=note))
         else:
-            self.tab.stage.panels["map"].set_title(_("From above"), _("click to move the start"))
+            self.stage.panels["map"].set_title(_("From above"), _("click to move the start"))
         for chart, kind in zip(self.charts, view.charts, strict=True):
             chart.show_race(kind)
-        if self.fresh("legend", racers := [run.racer for run in self.paths.runs]):
+        if self.fresh("legend", racers := [run.racer for run in self.now.paths.runs]):
             self.legend.show_racers(racers)
         self.show_readings()
         self.show_rule()
-        self.terms.set_lines(*rule.term_lines(rule.terms_of(self.run, *step), 3) if step else ())
+        self.terms.set_lines(*rule.term_lines(self.now.run.terms(*step), 3) if step else ())
+
+    def caption(self) -> str:
+        return super().caption().replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
 
     def check(self) -> tuple[str, bool]:
         # Himmelblau's function has a minimum at (−3.779310, −3.283186).
-        distance = math.dist(self.paths.runs[1].points[-1], (-3.779310, -3.283186))
+        distance = math.dist(self.now.paths.runs[1].points[-1], (-3.779310, -3.283186))
         return _("Momentum ends at a known minimum of Himmelblau's function"), distance < 0.01

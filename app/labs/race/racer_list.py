@@ -1,25 +1,23 @@
 """The racers in the inspector. It is also the legend; the chosen one opens to show its settings."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
-from app import theme
-from app.labs.race.looks import colour_of, names_of, shape_of
-from app.widgets.icons import icon_button
-from app.widgets.inputs import push_button
-from app.widgets.inspector import Section
-from app.widgets.optimizer_controls import OptimizerControls
+from app.labs.race.looks import colour_of, shape_of
+from app.view.inspector import Section
+from app.view.optimizer_controls import OptimizerControls
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.controls.icons import icon_button
+from app.widgets.controls.inputs import push_button
 from app.widgets.surface import strokes
-from app.widgets.text import label, tooltip
-from compute.i18n import _
+from app.widgets.text.labels import label, tooltip
+from compute.core.i18n import _
+from compute.labs.race.facts import names_of
+from compute.labs.race.scene import RaceScene
 from compute.optimizers.catalogue import OPTIMIZERS
-from compute.scenes.optimizers import Racer
-
-if TYPE_CHECKING:
-    from app.labs.race.base import RacingView
+from compute.optimizers.racer import Racer
 
 
 class RacerRow(QAbstractButton):
@@ -59,7 +57,7 @@ class RacerRow(QAbstractButton):
 
 
 class RacerList(Section):
-    def __init__(self, view: "RacingView") -> None:
+    def __init__(self, view: View[RaceScene]) -> None:
         super().__init__(view)
         self.column.setSpacing(theme.now.px(3))
         self.rows: list[RacerRow] = []
@@ -81,7 +79,7 @@ class RacerList(Section):
         self.controls.column.insertWidget(
             0, self.controls.row(self._swatch, self.controls.menu, self.remove_button)
         )
-        self._editable = not view.tab.presenting
+        self._editable = not view.presenting
         heading.setVisible(self._editable)
         self._card.setVisible(self._editable)
 

@@ -4,17 +4,18 @@ import math
 
 import numpy as np
 
-from app import theme
-from app.widgets.equation import Line, Plain, Tex
+from app.widgets import theme
 from app.widgets.surface.overlays import Arrow
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.numbers import shown
+from app.widgets.text.equation import Line, Plain, Tex
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.core.numbers import shown
 from compute.optimizers.dials import DECAYS, DIALS
 from compute.optimizers.explain import Account, Term
-from compute.scenes.optimizers import Racer
-from compute.scenes.paths import Run
-from compute.scenes.surface import Bounds, checked_domain
+from compute.optimizers.racer import Racer
+from compute.runs.results import Run
+from compute.surfaces.grid import Bounds
+from compute.surfaces.scene import checked_domain
 
 LONGEST = 0.4  # The longest arrow, as a share of the map.
 
@@ -45,16 +46,6 @@ def rule_lines(racer: Racer) -> list[Line]:
         pull = rf"\theta, \phi \leftarrow \phi + {racer.lookahead.alpha:.3g}\,(\theta - \phi)"
         lines.append([Plain(every, tip=tip), Tex(pull, tip=tip)])
     return lines
-
-
-def terms_of(run: Run, step: int, account: Account) -> list[Term]:
-    """The terms that have arrows, then the step that they make, then any pull by Lookahead."""
-    terms = [term for term in account.terms if term.role != "number"]
-    terms.append(Term(_("step"), _("the change that the rule makes to θ"), account.step, "step"))
-    if run.racer.lookahead and (step + 1) % run.racer.lookahead.k == 0:
-        pull = run.points[step + 1] - run.points[step] - account.step
-        terms.append(Term(_("pull"), _("Lookahead's pull back to the slow weights"), pull, "pull"))
-    return terms
 
 
 def inputs_of(run: Run, step: int, account: Account) -> list[Term]:
@@ -94,7 +85,7 @@ class StepArrows:
 
     @np.errstate(all="ignore")
     def __init__(self, run: Run, step: int, account: Account) -> None:
-        self._terms, self._origin = terms_of(run, step, account), run.points[step]
+        self._terms, self._origin = run.terms(step, account), run.points[step]
         self._spans: dict[str, np.ndarray] = {}
         for term in self._terms:
             follows = {"push": "past", "pull": "step"}.get(term.role, "")

@@ -7,18 +7,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.labs.race.base import RacingView
-from app.labs.race.captions import loss_at
 from app.labs.race.charts import RaceChart
 from app.labs.race.looks import colour_of, shape_of
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.surface_pair import show_surface
+from app.widgets import theme
 from app.widgets.surface import strokes
-from app.widgets.surface.pair import show_surface
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.race import SEARCH_BUDGET, SEARCH_RATES
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.race.facts import StandingsReadout
+from compute.labs.race.scene import SEARCH, SEARCH_BUDGET, SEARCH_RATES
+from compute.runs.scene import PATHS
+from compute.surfaces.scene import SURFACE
 
 Cells = tuple[str, ...]
 
@@ -84,7 +86,14 @@ class StandingsTable(QWidget):
 
 
 class StandingsView(RacingView):
-    name, title = "standings", N_("Standings")
+    now: StandingsReadout
+    title = N_("Standings")
+    words = {
+        "none_arrives": N_("No racer reaches the target."),
+        "start_meets_target": N_("The start already meets the target, so the target cannot rank the racers."),
+        "tie": N_("{count} racers reach the target together, at step {step}."),
+        "winner": N_("{name} reaches the target first, at step {step}."),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         headings = _("racer"), _("rate η"), _("steps to target"), _("final L"), _("final ‖g‖"), _("verdict")
@@ -101,7 +110,7 @@ class StandingsView(RacingView):
             "target",
             _("target loss"),
             tip=_("A racer has reached the target once its loss stays at or below it."),
-            read=lambda scene: self.target if self.result("paths") else scene.target,
+            read=lambda scene: self.now.target if self.now.get(PATHS) else scene.target,
         )
         self._search = card.button("", self._toggle_search, role="primary")
         low, high = map(shown, SEARCH_RATES)
@@ -121,22 +130,8 @@ class StandingsView(RacingView):
         elif self.tab.ready:
             self.edit({"view.searching": True})
 
-    def _order(self) -> list[tuple[int, int | None]]:
-        """Racers and their steps to the target: the quickest first, and then by final loss."""
-        runs, target = self.paths.runs, self.target
-        arrivals = [run.steps_to(target) for run in runs]
-        return sorted(
-            enumerate(arrivals),
-            key=lambda each: (
-                runs[each[0]].verdict.status == "diverged",
-                each[1] is None,
-                each[1] or 0,
-                runs[each[0]].losses[-1],
-            ),
-        )
-
     def _cells(self, racer: int, arrival: int | None) -> Cells:
-        run, name = self.paths.runs[racer], self.names[racer]
+        run, name = self.now.paths.runs[racer], self.now.names[racer]
         if self.concealed:
             return name, shown(run.racer.lr), "?", "?", "?", "?"
         if run.verdict.cut_short:
@@ -147,54 +142,39 @@ class StandingsView(RacingView):
         return name, shown(run.racer.lr), steps, *ends, run.verdict.label
 
     def draw(self) -> None:
-        if self.scene.view.searching and self.finished("search"):
-            target, rates = self.result("search")
+        if self.scene.view.searching and self.now.finished(SEARCH):
+            target, rates = self.now[SEARCH]
             found = {f"racers.{index}.lr": rate for index, rate in enumerate(rates)}
             self.edit({"view.searching": False})  # First, or undoing would start the search again.
             self.edit(found | {"target": target})
         if self.unchanged():
             return
-        target = self.target
-        if self.fresh("table", self.paths, target, self.chosen):
-            self._ranked = self._order()
-            order = sorted(self._ranked) if self.concealed else self._ranked
+        target = self.now.target
+        if self.fresh("table", self.now.paths, target, self.now.chosen):
+            order = sorted(self.now.ranking) if self.concealed else self.now.ranking
             self.standings.show_rows(
-                [(racer, self._cells(racer, steps)) for racer, steps in order], self.chosen
+                [(racer, self._cells(racer, steps)) for racer, steps in order], self.now.chosen
             )
             title = _("Steps until the loss stays at or below {target}").format(target=shown(target))
-            self.tab.stage.panels["table"].set_title(title)
+            self.stage.panels["table"].set_title(title)
             self._target.show_scene()
-        show_surface(self, self.map, self.result("surface"))
+        show_surface(self, self.map, self.now[SURFACE])
         self.map.set_overlays("race", self.trails(named=False))
         self.chart.show_race("loss", target)
         self.show_readings()
         self.show_rule()
 
-    def caption(self) -> str:
-        racer, steps = self._ranked[0]
-        if steps is None:
-            first = _("No racer reaches the target.")
-        elif steps == 0:
-            first = _("The start already meets the target, so the target cannot rank the racers.")
-        elif (count := sum(arrival == steps for _racer, arrival in self._ranked)) > 1:
-            first = _("{count} racers reach the target together, at step {step}.")
-            first = first.format(count=count, step=f"{steps:,}")
-        else:
-            first = _("{name} reaches the target first, at step {step}.")
-            first = first.format(name=self.names[racer], step=f"{steps:,}")
-        return f"{first} {self.run.verdict.sentence(self.names[self.chosen])}"
-
     def table(self) -> Mapping[str, Sequence[Any]]:
         rows = [
             (
-                self.names[racer],
+                self.now.names[racer],
                 run.racer.lr,
                 "" if steps is None else steps,
-                loss_at(run, self.paths.steps),
+                run.loss_at(self.now.paths.steps),
                 float(run.gradient_norms[-1]),
                 run.verdict.label,
             )
-            for racer, steps in self._order()
-            for run in [self.paths.runs[racer]]
+            for racer, steps in self.now.ranking
+            for run in [self.now.paths.runs[racer]]
         ]
         return dict(zip(self.standings.headings, zip(*rows, strict=True), strict=True))

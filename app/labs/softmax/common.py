@@ -3,12 +3,14 @@
 import math
 from typing import Any
 
-from app import theme
-from app.view import Fact, View
-from app.widgets.inspector import Section
-from compute.i18n import N_, _
-from compute.numbers import lowered, raised, shown
-from compute.scenes.softmax import Shares, SoftmaxScene, one_hot
+from app.view.inspector import Section
+from app.view.view import View
+from app.widgets import theme
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import lowered, raised, shown
+from compute.labs.softmax.results import Shares
+from compute.labs.softmax.scene import SoftmaxScene, one_hot
 
 SLIDERS = 10  # Classes that get a control each.
 SYMBOLS = N_("y is a logit (an output before softmax), y′ its probability, and ŷ the one-hot target.")

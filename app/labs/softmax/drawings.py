@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.labs.softmax.common import SYMBOLS, colour_of, numbered
+from app.widgets import theme
 from app.widgets.surface import strokes
-from app.widgets.text import tooltip
-from compute.i18n import N_, _
+from app.widgets.text.labels import tooltip
+from compute.core.i18n import N_, _
 
 CLASSES = (N_("cat"), N_("dog"), N_("bird"))
 

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from app import theme
 from app.labs.softmax import common
 from app.labs.softmax.common import SYMBOLS, colour_of, numbered, shown_exp
-from app.view import Fact, View
-from app.widgets.chart import DOTTED, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.softmax import SoftmaxScene
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.charts.chart import DOTTED, Chart
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.softmax.scene import SoftmaxScene
 
 EDGE = 0.001  # How near to 0 and 1 a drag may come.
 

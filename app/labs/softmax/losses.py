@@ -6,23 +6,27 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from app import opengl, theme
 from app.labs.softmax.common import SYMBOLS
-from app.view import Fact, Mark, View
-from app.widgets.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.optimizer_controls import OptimizerControls
-from app.widgets.stage import Stage
+from app.system import opengl
+from app.view.inspector import Inspector
+from app.view.optimizer_controls import OptimizerControls
+from app.view.stage import Stage
+from app.view.surface_pair import follow_scene, show_surface
+from app.view.view import Mark, View
+from app.widgets import theme
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Curve, Handle, Overlay, Trail
-from app.widgets.surface.pair import follow_scene, show_surface
 from app.widgets.surface.view3d import SurfaceView3D
-from compute.i18n import N_, _, ngettext
-from compute.numbers import shown
-from compute.scenes.network import Loss
-from compute.scenes.softmax import LOSSES, Descent, SoftmaxScene
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _, ngettext
+from compute.core.numbers import shown
+from compute.labs.softmax.results import LossRun
+from compute.labs.softmax.scene import LOSSES, SoftmaxScene
+from compute.network.model import Loss
+from compute.runs.results import VERDICT_WORDS
 
 TITLES = {"squared": N_("Squared error"), "cross_entropy": N_("Cross-entropy")}
 LATEX = {
@@ -91,7 +95,7 @@ class LossesView(View[SoftmaxScene]):
             twin.look(self.scene.view.from_above)
 
     @property
-    def descents(self) -> dict[Loss, Descent]:
+    def descents(self) -> dict[Loss, LossRun]:
         return self.result("duel").descents
 
     @property
@@ -180,7 +184,9 @@ class LossesView(View[SoftmaxScene]):
     def caption(self) -> str:
         for loss, descent in self.descents.items():
             if descent.verdict.status == "diverged":
-                return descent.verdict.sentence(_(TITLES[loss]))
+                return _(VERDICT_WORDS[(said := descent.verdict.situation(_(TITLES[loss]))).name]).format(
+                    **said.evidence
+                )
         squared, cross = (self.descents[loss] for loss in LOSSES)
         numbers = {
             "squared": f"{squared.crossing or 0:,}",

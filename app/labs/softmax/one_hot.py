@@ -8,13 +8,14 @@ import numpy as np
 
 from app.labs.softmax.common import SYMBOLS
 from app.labs.softmax.drawings import CLASSES, CodesDrawing, NetworkDrawing
-from app.view import Fact, View
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.softmax import SoftmaxScene
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import View
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.softmax.scene import SoftmaxScene
 
 NUMBERS, ONE_HOT, TWO_OUTPUTS, THREE_OUTPUTS, SOFTMAX = range(5)
 _REGRESSION = r"y = b + c^{T} a"

@@ -9,17 +9,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QApplication
 
-from app import theme
 from app.labs.softmax import common
 from app.labs.softmax.common import SYMBOLS, colour_of, numbered, shown_exp
-from app.view import Fact, View
-from app.widgets.chart import DOTTED, Chart
-from app.widgets.equation import Equation, Plain, Tex
-from app.widgets.inspector import Inspector
-from app.widgets.stage import Stage
-from compute.i18n import N_, _
-from compute.numbers import shown
-from compute.scenes.softmax import Shares, SoftmaxScene
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from app.view.view import View
+from app.widgets import theme
+from app.widgets.charts.chart import DOTTED, Chart
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.facts import Fact
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.labs.softmax.results import Shares
+from compute.labs.softmax.scene import SoftmaxScene
 
 QUARTERS = {share: shown(share) for share in (0.0, 0.25, 0.5, 0.75, 1.0)}
 LABELLED = 4  # With more classes than this, only the right one has its numbers written.

@@ -6,12 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
-from app import theme
+from app.widgets import theme
+from app.widgets.charts.ticks import ticks
 from app.widgets.surface import strokes
 from app.widgets.surface.projection import FLOOR, Projection
 from app.widgets.surface.scale import HeightScale
-from app.widgets.ticks import ticks
-from compute.scenes.surface import Camera, Surface
+from compute.surfaces.grid import Surface
+from compute.surfaces.scene import Camera
 
 CORNERS = np.array([(0, 0, FLOOR), (1, 0, FLOOR), (1, 1, FLOOR), (0, 1, FLOOR)])
 

@@ -9,15 +9,16 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from app import theme
+from app.widgets import theme
 from app.widgets.surface import strokes
 from app.widgets.surface.overlay_painter import OverlayPainter
 from app.widgets.surface.overlays import Curve, Handle, Overlay, Place, Trail, likeness
 from app.widgets.surface.scale import HeightScale
 from app.widgets.surface.thinning import Thinner, shares
-from compute.i18n import _
-from compute.numbers import shown, shown_pair
-from compute.scenes.surface import Bounds, Height, Point, Surface
+from compute.core.i18n import _
+from compute.core.numbers import shown, shown_pair
+from compute.surfaces.grid import Bounds, Point, Surface
+from compute.surfaces.scene import Height
 
 ARROWS: dict[int, Point] = {
     Qt.Key.Key_Left: (-1, 0),

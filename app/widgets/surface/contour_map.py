@@ -8,17 +8,18 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QResizeEvent
 
-from app import theme
+from app.widgets import theme
+from app.widgets.charts.ticks import ticks
 from app.widgets.surface import strokes
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import DEEP, as_image, coloured, contour_colours
 from app.widgets.surface.thinning import clipped, shares
-from app.widgets.ticks import ticks
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.numbers import shown
-from compute.scenes.surface import Bounds, Surface, checked_domain
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.core.numbers import shown
+from compute.surfaces.grid import Bounds, Surface
+from compute.surfaces.scene import checked_domain
 
 
 def relief(heights: np.ndarray) -> QImage:

@@ -5,17 +5,19 @@ from PySide6.QtCore import QPoint, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QToolButton, QWidget
 
-from app import opengl, theme
-from app.widgets.icons import icon
+from app.system import opengl
+from app.widgets import theme
+from app.widgets.controls.icons import icon
 from app.widgets.surface.contour_map import relief
 from app.widgets.surface.projection import Projection
 from app.widgets.surface.renderer import Mesh, renderer
 from app.widgets.surface.scale import HeightScale
-from app.widgets.text import tooltip
+from app.widgets.text.labels import tooltip
+from compute.core.i18n import _
 from compute.formula import parse
-from compute.i18n import _
-from compute.scenes.gallery import GALLERY, Landscape
-from compute.scenes.surface import Camera, grid
+from compute.surfaces.gallery import GALLERY, Landscape
+from compute.surfaces.grid import grid
+from compute.surfaces.scene import Camera
 
 COLUMNS = 4
 

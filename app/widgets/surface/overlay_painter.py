@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app import theme
+from app.widgets import theme
 from app.widgets.surface import strokes
 from app.widgets.surface.overlays import Arrow, Curve, Dots, Handle, Marker, Place, Trail
 from app.widgets.surface.thinning import clipped, joined, shares
-
-if TYPE_CHECKING:
-    from app.widgets.surface.canvas import Canvas
+from compute.surfaces.grid import Bounds
 
 HIDDEN = 0.45  # The opacity of what lies behind a hill.
 SCRIBBLE = 20  # A trail longer than this many widths of the domain is drawn finer, or it would hide all.
@@ -28,8 +26,24 @@ def _last(trail: Trail) -> int:
     return end if trail.upto is None else min(max(trail.upto, 0), end)
 
 
+class Backdrop(Protocol):
+    """What the painter needs of the picture that it draws on."""
+
+    kept_lines: tuple[Any, Any]
+
+    @property
+    def domain(self) -> Bounds: ...
+    def overlays(self, kind: Any) -> list[Any]: ...
+    def thinned(self, points: Any, domain: Bounds) -> Any: ...
+    def project(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+    def draped(self, segments: np.ndarray) -> np.ndarray: ...
+    def frame(self) -> QRectF: ...
+    def size(self) -> QSize: ...
+    def devicePixelRatioF(self) -> float: ...
+
+
 class OverlayPainter:
-    def __init__(self, canvas: "Canvas", painter: QPainter, live: bool) -> None:
+    def __init__(self, canvas: Backdrop, painter: QPainter, live: bool) -> None:
         self.canvas, self.painter, self.domain, self.live = canvas, painter, canvas.domain, live
         self.labels = strokes.Labels()
 

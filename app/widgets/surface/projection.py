@@ -5,7 +5,8 @@ import math
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from compute.scenes.surface import Camera, interpolated
+from compute.surfaces.grid import interpolated
+from compute.surfaces.scene import Camera
 
 BOX = np.array([2.0, 2.0, 0.95])
 WIDEST = 1.2  # Panels are wider than they are tall, and the picture may stretch this much to suit.

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QImage, QMatrix4x4, QVector3D, QVector4D
 from PySide6.QtOpenGL import QOpenGLBuffer, QOpenGLFramebufferObject, QOpenGLShader, QOpenGLShaderProgram
 from shiboken6 import VoidPtr
 
-from app import opengl, theme
+from app.system import opengl
+from app.widgets import theme
 from app.widgets.surface.projection import BOX
 from app.widgets.surface.scale import DEEP, LEVELS, coloured, contour_colours
 

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from app import theme
+from app.widgets import theme
+from app.widgets.charts.ticks import ticks
 from app.widgets.surface.strokes import faded
-from app.widgets.ticks import ticks
-from compute.i18n import _
-from compute.numbers import shown
-from compute.scenes.surface import Height
+from compute.core.i18n import _
+from compute.core.numbers import shown
+from compute.surfaces.scene import Height
 
 LEVELS = 18  # Contour lines lie at equal steps of height, half a step from each end.
 DEEP = 5 / LEVELS  # Below this height the ground is dark, and its lines pale.

@@ -8,7 +8,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
-from app import theme
+from app.widgets import theme
 
 HALO = 3
 ROUNDED = 60  # Turns of a line, from its end. A scribble's older ones stay square, for speed.

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from app.widgets.surface.overlays import memory_of
-from compute.scenes.surface import Bounds
+from compute.surfaces.grid import Bounds
 
 EXACT = 2000  # Points at each end of a path that are all looked at.
 BLOCKS = 400

@@ -11,14 +11,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 
-from app import theme
+from app.widgets import theme
 from app.widgets.surface import box_axes, strokes
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.projection import FLOOR, Projection
 from app.widgets.surface.renderer import LARGEST, Mesh, renderer
 from app.widgets.surface.thinning import shares
-from compute.i18n import _
-from compute.scenes.surface import Camera, interpolated
+from compute.core.i18n import _
+from compute.surfaces.grid import interpolated
+from compute.surfaces.scene import Camera
 
 PASSES = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))  # Shifts, in pixels.
 REST_MS = 120

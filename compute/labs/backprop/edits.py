@@ -5,18 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from compute.errors import Refusal
-from compute.i18n import _
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.data.examples import TrainingData
 from compute.labs.backprop.results import Pass
-from compute.scenes.backprop import (
-    LECTURE_BIASES,
-    LECTURE_WEIGHTS,
-    MAX_LAYERS,
-    MAX_WIDTH,
-    BackpropScene,
-    Draw,
-)
-from compute.scenes.network import TrainingData
+from compute.labs.backprop.scene import LECTURE_BIASES, LECTURE_WEIGHTS, BackpropScene
+from compute.labs.backprop.setup import MAX_LAYERS, MAX_WIDTH, Draw
 
 Changes = dict[str, Any]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.i18n import _
+from compute.core.i18n import _
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import softmax_slopes

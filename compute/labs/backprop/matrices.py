@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from compute.i18n import _
+from compute.core.i18n import _
+from compute.core.numbers import shown
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import (
@@ -22,7 +23,6 @@ from compute.labs.backprop.working import (
     update_formula,
     working,
 )
-from compute.numbers import shown
 
 EACH_TIMES = Term("⊙")
 

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from compute.jobs import Update, drain, stage
+from compute.core.jobs import Update, drain, stage
 from compute.labs.backprop.problem import prepare
 from compute.labs.backprop.results import Pass, Problem, Work, is_plain_descent, with_bias_column
+from compute.labs.backprop.setup import Setup, Train
+from compute.network.model import Network
 from compute.network.passes import evaluate, trace
-from compute.scenes.backprop import Setup, Train
-from compute.scenes.network import Network
 
 NUDGE = 1e-5  # Of a weight's size, or of 1 if that is more.
 NUDGES_PER_SLICE = 100

@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from compute.datasets import load_dataset
+from compute.data.datasets import load_dataset
 from compute.labs.backprop.results import Problem
+from compute.labs.backprop.setup import Setup
 from compute.network.initial import initial_parameters
-from compute.scenes.backprop import Setup
 
 
 def prepare(setup: Setup) -> Problem:

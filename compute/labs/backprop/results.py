@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compute.jobs import Increment
+from compute.core.jobs import Increment
+from compute.data.examples import Dataset
+from compute.labs.backprop.setup import Train
 from compute.labs.backprop.steps import Step
-from compute.scenes.backprop import Train
-from compute.scenes.network import Dataset, Network, Trace
+from compute.network.model import Network, Trace
 
 
 def with_bias_column(network: Network, theta: np.ndarray) -> list[np.ndarray]:

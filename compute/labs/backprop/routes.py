@@ -3,7 +3,8 @@
 from heapq import nlargest
 from math import prod
 
-from compute.i18n import _, ngettext
+from compute.core.i18n import _, ngettext
+from compute.core.numbers import shown
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Step
 from compute.labs.backprop.working import (
@@ -17,7 +18,6 @@ from compute.labs.backprop.working import (
     input_symbol,
     number,
 )
-from compute.numbers import shown
 
 MAX_ROWS = 4
 MAX_FACTORS = 6

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from compute.jobs import Update
+from compute.core.jobs import Update
 from compute.labs.backprop.problem import prepare
 from compute.labs.backprop.results import MoreTraining, Problem, Training
+from compute.labs.backprop.setup import Setup, Train
 from compute.network.passes import trace
 from compute.network.training import Trainer
-from compute.scenes.backprop import Setup, Train
 
 MAX_KEPT_NUMBERS = 1_000_000
 MAX_KEPT_UPDATES = 5_000

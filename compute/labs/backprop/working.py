@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from compute.i18n import N_, _, ngettext
+from compute.core.i18n import N_, _, ngettext
+from compute.core.numbers import shown, shown_factor
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step
-from compute.numbers import shown, shown_factor
 
 Role = Literal["plain", "forward", "backward"]
 

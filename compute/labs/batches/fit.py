@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from compute.datasets import NOISE_STREAM
-from compute.jobs import Update
-from compute.kernels import kernel
+from compute.core.jobs import Update
+from compute.core.pace import Pace
+from compute.data.datasets import NOISE_STREAM
+from compute.fast.kernels import kernel
+from compute.fast.random import normals, shuffle, stream
+from compute.labs.batches.results import SHUFFLES, TRUTH, Examples, Fit, FitRun, Model
+from compute.optimizers.racer import NetworkRacer
 from compute.optimizers.update import make_plan, new_state, update
-from compute.pace import Pace
-from compute.random import normals, shuffle, stream
-from compute.scenes.batches.fit import SHUFFLES, TRUTH, Descent, Examples, Fit, Model
-from compute.scenes.optimizers import NetworkRacer
 
 Array = np.ndarray
 
@@ -62,9 +62,9 @@ def fit(
         _descend(model == "wave", x, data.targets, make_plan(train, updates), size, seed, trial, kept)
         return kept
 
-    def descent(size: int) -> Descent:
+    def descent(size: int) -> FitRun:
         orders, points, gradients = record(size, 0)
-        return Descent(size, orders, points, gradients, data.loss(points.T))
+        return FitRun(size, orders, points, gradients, data.loss(points.T))
 
     result = Fit(data, train, descent(examples), descent(batch_size))
     if result.outcome in ("escaped", "stuck"):

@@ -9,17 +9,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from compute.datasets import load_dataset, split
-from compute.errors import Refusal
-from compute.i18n import _
-from compute.jobs import Update
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.core.jobs import Update
+from compute.core.pace import Pace
+from compute.data.datasets import load_dataset, split
+from compute.data.examples import Dataset, Shape, TrainingData
+from compute.labs.batches.limits import check_limits, training_count
+from compute.labs.batches.results import Course, Look, Run, Sweep
 from compute.network.initial import initial_parameters
+from compute.network.model import Activation, Network
 from compute.network.passes import evaluate
 from compute.network.training import Stretch, Trainer
-from compute.pace import Pace
-from compute.scenes.batches.sweep import Course, Look, Run, Sweep, check_limits, training_count
-from compute.scenes.network import Activation, Dataset, Network, Shape, TrainingData
-from compute.scenes.optimizers import Racer
+from compute.optimizers.racer import Racer
 
 # A stretch this short usually runs without the system handing its core to another program.
 STRETCH_SECONDS = 0.001

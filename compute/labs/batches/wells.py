@@ -4,19 +4,19 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from compute.core.jobs import Update
+from compute.core.pace import Pace
 from compute.critical.classify import bottoms
 from compute.critical.curvature import spectrum
 from compute.critical.ground import Ground
 from compute.critical.grouping import grouped
 from compute.critical.judge import judge_of
+from compute.fast.random import bits
 from compute.formula import parse
-from compute.jobs import Update
-from compute.labs.paths import record
-from compute.pace import Pace
-from compute.random import bits
-from compute.scenes.batches.wells import ELSEWHERE, Crowd, Minimum, MoreRuns, Wells
-from compute.scenes.optimizers import Racer
-from compute.scenes.surface import GRID_SIZE, Bounds, Point, grid
+from compute.labs.batches.results import ELSEWHERE, Crowd, Minimum, MoreRuns, Wells
+from compute.optimizers.racer import Racer
+from compute.runs.jobs import record
+from compute.surfaces.grid import GRID_SIZE, Bounds, Point, grid
 
 Array = np.ndarray
 

@@ -4,15 +4,15 @@ from collections.abc import Generator
 
 import numpy as np
 
+from compute.core.jobs import Update
 from compute.critical import newton
 from compute.critical.classify import Places, locate, slopes
 from compute.critical.ground import Ground
 from compute.critical.grouping import grouped
 from compute.critical.judge import judge_of
 from compute.formula import Formula
-from compute.jobs import Update
-from compute.scenes.race import NEAR
-from compute.scenes.surface import Bounds
+from compute.labs.race.scene import NEAR
+from compute.surfaces.grid import Bounds
 
 Array = np.ndarray
 

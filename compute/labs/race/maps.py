@@ -6,15 +6,16 @@ from time import perf_counter
 
 import numpy as np
 
-from compute.critical.verdicts import has_flown_off
+from compute.core.jobs import Update
 from compute.formula import Formula, parse
-from compute.jobs import Update
 from compute.labs.race.basins import Basins
+from compute.labs.race.results import RunMap, Sweep
+from compute.labs.race.scene import NEAR
 from compute.optimizers.descent import ends, gradient_function
+from compute.optimizers.racer import Racer
 from compute.optimizers.update import make_plan
-from compute.scenes.optimizers import Racer
-from compute.scenes.race import NEAR, RunMap, Sweep
-from compute.scenes.surface import Bounds, Point, grid
+from compute.runs.verdicts import has_flown_off
+from compute.surfaces.grid import Bounds, Point, grid
 
 Array = np.ndarray
 

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from compute.core.jobs import Update, stage
+from compute.core.pace import Pace
 from compute.formula import parse
-from compute.jobs import Update, stage
-from compute.labs.paths import record
-from compute.pace import Pace
-from compute.scenes.optimizers import Racer
-from compute.scenes.paths import paths_job, steps_to
-from compute.scenes.race import SEARCH_BUDGET, SEARCH_RATES, usual_target
-from compute.scenes.surface import Point
+from compute.labs.race.results import usual_target
+from compute.labs.race.scene import SEARCH_BUDGET, SEARCH_RATES
+from compute.optimizers.racer import Racer
+from compute.runs.jobs import record
+from compute.runs.results import steps_to
+from compute.runs.scene import paths_job
+from compute.surfaces.grid import Point
 
 _COARSE = 49  # Four rates in each factor of ten; the rest of the budget goes around the best of them.
 

@@ -8,14 +8,14 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from compute.core.errors import Refusal
 from compute.critical import finder
 from compute.critical.curvature import spectrum
 from compute.critical.judge import judge_of
-from compute.errors import Refusal
 from compute.formula import parse
-from compute.labs.critical import report
-from compute.scenes.critical import CriticalScene
-from compute.scenes.storage import presets
+from compute.labs.critical.jobs import report
+from compute.labs.critical.scene import CriticalScene
+from compute.labs.storage import presets
 
 SQUARE = ((-2.0, 2.0), (-2.0, 2.0))
 LOPSIDED = ((-1.9, 2.3), (-2.4, 1.8))

@@ -3,8 +3,9 @@ import numba
 import numpy as np
 import pytest
 
+from compute.fast.blocks import evaluate_block
 from compute.formula import parse
-from compute.formula.compiled import COMPILED, VALUE, block_function, evaluate_block
+from compute.formula.compiled import COMPILED, VALUE, block_function
 from compute.formula.tokens import FUNCTIONS
 
 
@@ -119,7 +120,7 @@ def test_an_interpreted_program_gives_the_same_bits_as_a_traced_one(width, monke
     found = []
     for most in 10**6, 0:
         monkeypatch.setattr("compute.formula.compiled.COMPILED", {})
-        monkeypatch.setattr("compute.formula.compiled.MOST_TRACED_STEPS", most)
+        monkeypatch.setattr("compute.fast.blocks.MOST_TRACED_STEPS", most)
         found.append(compiled(text, x, y, rows=6, width=width))
     assert np.isfinite(found[0]).mean() > 0.9
     np.testing.assert_array_equal(*found)

@@ -7,7 +7,7 @@ import ziamath
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from compute.errors import Refusal
+from compute.core.errors import Refusal
 from compute.formula import parse
 from compute.formula.program import Program
 from compute.formula.tidy import tidy

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from compute.errors import Refusal
+from compute.core.errors import Refusal
 from compute.formula import parse
 from compute.formula.grammar import MAX_BRACKET_DEPTH
 from compute.formula.latex import MAX_LENGTH

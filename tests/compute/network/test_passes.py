@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compute.errors import Refusal
+from compute.core.errors import Refusal
+from compute.fast.random import permutation
 from compute.network import hessian as hessian_module
 from compute.network.hessian import hessian
 from compute.network.initial import initial_parameters
+from compute.network.model import Network
 from compute.network.passes import evaluate, trace
 from compute.network.training import Trainer
-from compute.random import permutation
-from compute.scenes.network import Network
-from compute.scenes.optimizers import Racer
+from compute.optimizers.racer import Racer
 
 jax.config.update("jax_enable_x64", True)
 

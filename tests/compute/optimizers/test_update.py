@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compute.errors import Refusal
+from compute.core.errors import Refusal
 from compute.optimizers.catalogue import OPTIMIZERS
 from compute.optimizers.descent import learning_rates
 from compute.optimizers.dials import DECAYS, DIALS
 from compute.optimizers.newton import newton_direction
+from compute.optimizers.racer import NetworkRacer, Racer
 from compute.optimizers.state import SWITCHED, M, V
 from compute.optimizers.update import Decay, Rule, make_plan, new_state, update
-from compute.scenes.optimizers import NetworkRacer, Racer
 
 jax.config.update("jax_enable_x64", True)
 

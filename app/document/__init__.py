@@ -1,0 +1,1 @@
+"""What is kept: a tab's scene with its Undo history, autosaves and preferences."""

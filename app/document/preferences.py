@@ -1,0 +1,57 @@
+"""What the app remembers between launches, and where."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from app.system.startup import home
+from compute.core.errors import Refusal
+from compute.core.files import write_atomically
+from compute.core.scene import Settings
+
+MAX_RECENT = 10
+
+
+def make_home() -> None:
+    with contextlib.suppress(OSError):  # Whatever is then written there reports the failure.
+        home().mkdir(parents=True, exist_ok=True)
+
+
+class Preferences(Settings):
+    language: str = ""  # Empty follows the system.
+    dark: bool = False
+    text_size: float = Field(default=1.0, ge=0.5, le=3)
+    recent: tuple[str, ...] = ()
+    display: str = ""  # The one to present on.
+    welcomed: bool = False
+    told_of_no_opengl: bool = False
+    lab: str = ""  # The one on show at quitting.
+    consents: tuple[str, ...] = ()  # See `app.widgets.controls.consent`.
+
+
+def load() -> Preferences:
+    try:
+        return Preferences.model_validate(json.loads((home() / "preferences.json").read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return Preferences()
+
+
+def change(**changes: Any) -> None:
+    """A home folder that cannot be written costs only the memory of these settings."""
+    global now
+    now = now.edit(changes)
+    with contextlib.suppress(Refusal):
+        make_home()
+        # Another window may have changed the others. Unlike pydantic, `json` can write any file's name.
+        write_atomically(home() / "preferences.json", json.dumps(load().edit(changes).model_dump()).encode())
+
+
+def add_recent(path: Path) -> None:
+    name = str(path.absolute())
+    change(recent=[name, *(other for other in now.recent if other != name)][:MAX_RECENT])
+
+
+now = Preferences()

@@ -1,0 +1,64 @@
+"""Opening, saving and dropping files."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from app.document import preferences
+from app.lessons.course import Lessons
+from app.view.tabs import Tabs
+from app.widgets.controls import consent
+from app.widgets.controls.file_dialogs import last_folder, place_to_save
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.labs.storage import SUFFIX
+from compute.lessons.lesson import Lesson, load
+
+
+class FileCommands:
+    def __init__(self, tabs: Tabs, lessons: Lessons) -> None:
+        self._tabs, self._lessons = tabs, lessons
+
+    def ask_and_open(self) -> None:
+        kinds = f"{_('Scenes and lessons')} (*{SUFFIX} *.toml);;{_('All files')} (*)"
+        if name := QFileDialog.getOpenFileName(self._tabs, _("Open"), str(last_folder()), kinds)[0]:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        try:
+            loaded = load(path)
+        except Refusal as refusal:
+            message = _("{file} was not opened. {reason}").format(file=path.name, reason=refusal)
+            self._tabs.notice.say(message, bad=True, lasting=True)
+            return
+        if not consent.ask(self._tabs, path, loaded):
+            return
+        preferences.add_recent(path)
+        self._tabs.needed.emit()
+        if isinstance(loaded, Lesson):
+            self._lessons.start_file(loaded, path.absolute())
+        else:
+            self._lessons.leave()
+            self._tabs.show_scene(loaded, path.absolute()).compute_again()  # Its files may have changed.
+
+    def save(self, ask: bool = False) -> None:
+        tab, editor = self._tabs.current, self._lessons.editor
+        if editor is not None and QApplication.focusWindow() is editor.windowHandle():
+            editor.save(ask)
+            return
+        path = place_to_save(self._tabs, tab.document.path, tab.document.origin, ask)
+        if path is None:
+            return
+        try:
+            tab.document.save(path)
+        except Refusal as refusal:
+            self._tabs.notice.say(refusal.message, bad=True, lasting=True)
+        else:
+            preferences.add_recent(path)
+            consent.assume(path, tab.document.scene)
+
+    def drop(self, paths: list[Path]) -> None:
+        if paths[0].suffix.lower() in (SUFFIX, ".toml"):
+            self.open(paths[0])
+        elif not self._tabs.current.drop(paths):
+            self.open(paths[0])  # A scene may have any name; anything else is refused with the reason.

@@ -1,0 +1,37 @@
+"""The list of keys and gestures."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+
+from app.widgets import theme
+from app.widgets.text.labels import label
+from compute.core.i18n import N_, _
+
+KEYS = (
+    (N_("Space"), N_("Play or pause.")),
+    ("← →  Home  End", N_("Step back, step forward, go to the start, go to the end.")),
+    ("Page Up  Page Down", N_("Step through the lesson, or through the frames.")),
+    ("A–E  1–5", N_("Answer a question that has choices.")),
+    ("F5  Esc", N_("Start and stop presenting.")),
+    ("B  F6", N_("While presenting: blank the screen; show the controls.")),
+    ("Ctrl+1 … Ctrl+7", N_("Choose a lab.")),
+    ("Ctrl +  Ctrl −", N_("Make the text larger or smaller.")),
+    ("Tab", N_("Move to the next picture or control. The arrow keys then move whatever can be dragged.")),
+    (
+        N_("On a surface"),
+        N_("Drag or press Ctrl and an arrow to turn or pan. Scroll or press + and − to zoom; 0 resets."),
+    ),
+    (N_("Right click"), N_("Copy or save a panel.")),
+)
+
+
+def show_keys(window: QWidget) -> None:
+    dialog = QDialog(window)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(_("Keys and gestures"))
+    form = QFormLayout(dialog)
+    form.setSpacing(theme.now.px(10))
+    for keys, meaning in KEYS:
+        form.addRow(label(_(keys), "heading", wrap=False), label(_(meaning)))
+    dialog.setMinimumWidth(theme.now.px(680))
+    dialog.show()

@@ -1,0 +1,64 @@
+"""Work that is done between events, in small pieces, so that it never lands in the middle of a gesture."""
+
+import gc
+from collections.abc import Iterator
+from importlib import import_module
+
+from PySide6.QtCore import QObject, QSize, QTimer
+from PySide6.QtWidgets import QApplication
+
+from app.system import heap, opengl
+from app.view.tab import views_of
+from compute.labs.registry import LABS
+from compute.labs.storage import presets
+
+REST_MS = 250
+PREPARING_MS = 20
+YOUNG_OBJECTS = 5000  # Fewer are not worth a collection.
+SWEEPS_TO_A_FULL_ONE = 10
+
+
+def _prepare() -> Iterator[object]:
+    """What the first visit to each lab would otherwise wait for."""
+    yield import_module("numpy.ma")  # NumPy loads it at the first `median`.
+    yield import_module("app.lessons.band")
+    for lab in LABS.values():
+        yield lab.default_scene()
+        yield presets(lab.name)
+        yield views_of(lab)
+    if opengl.available():
+        yield None
+        from app.widgets.surface import gallery, renderer
+
+        yield renderer.renderer()
+        # A driver finishes compiling the shaders only when they first draw.
+        yield gallery.thumbnail(next(iter(gallery.GALLERY.values())), QSize(16, 16))
+
+
+class IdleWork(QObject):
+    """Loads the other labs, and takes over the collection of garbage.
+
+    Left to itself, Python walks through every loaded module to collect, which stalls the window. It may
+    also collect on the thread that reads the worker's pipe, where Qt's objects must not be destroyed.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        gc.freeze()
+        self.prepared = False
+        self._preparations = _prepare()
+        self._timer = QTimer(self, interval=REST_MS)
+        self._timer.timeout.connect(self._work)
+        self._timer.start()
+
+    def _work(self) -> None:
+        young, sweeps, _older = gc.get_count()
+        if not self.prepared and not QApplication.mouseButtons():
+            self.prepared = next(self._preparations, self) is self
+            self._timer.setInterval(REST_MS if self.prepared else PREPARING_MS)
+            gc.freeze()
+        elif young > YOUNG_OBJECTS:
+            gc.collect(2 if sweeps >= SWEEPS_TO_A_FULL_ONE else 0)
+            if sweeps >= SWEEPS_TO_A_FULL_ONE:
+                heap.trim()

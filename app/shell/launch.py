@@ -1,0 +1,80 @@
+"""Starting the application."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QSize, QTimer
+
+from app.document import preferences
+from app.shell.idle_work import IdleWork
+from app.shell.window import DESIGN_SIZE, Window
+from app.system import language, startup
+from app.system.application import application
+from app.worker.link import WorkerLink
+from app.worker.process import WorkerProcess
+from compute.labs.registry import LABS
+
+TITLE_BAR = 48  # Pixels, at most. Its real height is not known until the window is on screen.
+
+
+class _Milestones(QObject):
+    """Logs how far the launch got, and when."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self._shown = False
+        self._painted = QTimer(self, singleShot=True)
+        self._painted.timeout.connect(self._note)
+        window.installEventFilter(self)
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() == (QEvent.Type.UpdateRequest if self._shown else QEvent.Type.Paint):
+            self._painted.start()
+        return False
+
+    def _note(self) -> None:
+        if not self._shown:
+            self._shown = True
+            startup.log.info("The window is on screen.")
+        if self._window.tab.ready and self._window.tab.drawn:
+            self._window.removeEventFilter(self)
+            startup.log.info("The first result is on screen.")
+
+
+def new_window(link: WorkerLink, size: tuple[int, int] | None = None, lab: str = next(iter(LABS))) -> Window:
+    """With no size, the window takes most of the screen."""
+    window = Window(link)
+    room = window.screen().availableSize()
+    window.resize(QSize(*size) if size else (room * 0.85).expandedTo(QSize(*DESIGN_SIZE)).boundedTo(room))
+    window.restyle()
+    window.tabs.show_lab(lab)
+    if size is None and window.height() + TITLE_BAR > room.height():
+        window.showMaximized()  # Or its foot would be off the screen.
+    else:
+        window.show()
+    return window
+
+
+def launch(worker: WorkerProcess, file: Path | None) -> int:
+    app = application()
+    preferences.now = preferences.load()
+    language.speak(preferences.now.language)
+    link = WorkerLink(worker)
+    lab = preferences.now.lab if preferences.now.lab in LABS else next(iter(LABS))
+    if preferences.now.lab:
+        preferences.change(lab="")  # A lab that crashes must not open at every launch.
+    window = new_window(link, lab=lab)
+    _Milestones(window)
+    IdleWork(window)
+    sys.excepthook = window.notice.report_exception
+    app.file_opened.connect(window.files.open)
+    app.aboutToQuit.connect(window.close)  # Logging out may end the program without closing its windows.
+    if not file and not preferences.now.welcomed:
+        window.welcome.greet()
+    window.autosave.start(quietly=file is not None)
+    if file:
+        window.files.open(file)
+    status = app.exec()
+    link.close()
+    return status

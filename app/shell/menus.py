@@ -1,0 +1,301 @@
+"""The menus and their shortcuts."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar
+
+from app.document import preferences
+from app.document.autosave_files import left_behind
+from app.lessons import progress
+from app.lessons.course import Lessons
+from app.shell.autosave import Autosave
+from app.shell.file_commands import FileCommands
+from app.shell.presenter import Presenter
+from app.shell.tab_bar import TabBar
+from app.system import language
+from app.system.waiting import retire
+from app.view.tabs import Tabs
+from compute.core.files import read_toml
+from compute.core.i18n import LANGUAGES, _
+from compute.labs.registry import LABS
+from compute.lessons.lesson import course
+
+TEXT_SIZES = [tenths / 10 for tenths in range(7, 17)]
+Key = QKeySequence.StandardKey
+
+
+class Commands(NamedTuple):
+    """What the menus act on."""
+
+    window: QMainWindow
+    bar: TabBar
+    tabs: Tabs
+    lessons: Lessons
+    files: FileCommands
+    autosave: Autosave
+    presenter: Presenter
+    restyle: Callable[[], None]
+    scale_at: Callable[[float], float]
+    turn_page: Callable[[int], None]
+
+
+def build_menus(app: Commands) -> None:
+    for action in app.window.actions():
+        app.window.removeAction(action)
+    for menu in app.window.menuBar().findChildren(QMenu):
+        retire(menu)
+    app.window.menuBar().clear()
+    for build in (_file_menu, _edit_menu, _play_menu, _view_menu):
+        build(app)
+    lessons, export = _lessons_menu(app), _export_menu(app)
+    _help_menu(app)
+    app.bar.build(
+        [
+            (_("Lessons"), lessons),
+            (_("Export"), export),
+            (_("Present"), app.presenter.toggle),
+        ]
+    )
+
+
+def _new_menu(parent: QMenu | QMenuBar, title: str) -> QMenu:
+    """PySide would keep what is left of a menu that Qt had made, long after it is deleted."""
+    menu = QMenu(title, parent)
+    parent.addMenu(menu)
+    return menu
+
+
+def _later(function: str, *arguments: object) -> Callable[[], object]:
+    """Loads the command when it is first used, which keeps the launch short."""
+    return lambda: resolve_name(function)(*arguments)
+
+
+def _offer_panel(tabs: Tabs, menu: QMenu, panel: str) -> None:
+    menu.addAction(_("Copy picture"), _later("app.shell.export_commands:copy_picture", tabs, panel))
+    menu.addAction(_("Save picture…"), _later("app.shell.export_commands:save_picture", tabs, panel))
+    if tabs.current.playback.usable:
+        menu.addAction(_("Save animation…"), _later("app.shell.export_commands:save_animation", tabs, panel))
+
+
+def show_panel_menu(tabs: Tabs, panel: str, at: QPoint) -> None:
+    menu = QMenu(tabs)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _offer_panel(tabs, menu, panel)
+    menu.popup(at)
+
+
+def _add(app: Commands, menu: QMenu, text: str, run: Callable[[], object], *keys: Key | str) -> QAction:
+    action = menu.addAction(text)
+    shortcuts = [
+        each
+        for key in keys
+        for each in (QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)])
+    ]
+    action.setShortcuts(list({each.toString(): each for each in shortcuts}.values()))
+    action.triggered.connect(lambda: run())
+    app.window.addAction(action)  # Its shortcut then works while the menu bar is hidden.
+    return action
+
+
+def _file_menu(app: Commands) -> None:
+    menu = _new_menu(app.window.menuBar(), _("&File"))
+    add = partial(_add, app, menu)
+    add(_("&Open…"), app.files.ask_and_open, Key.Open)
+    recent = _new_menu(menu, _("Open &recent"))
+
+    def list_recent() -> None:
+        recent.clear()
+        for name in preferences.now.recent:
+            recent.addAction(name.replace("&", "&&"), partial(app.files.open, Path(name)))
+
+    recent.aboutToShow.connect(list_recent)
+    menu.aboutToShow.connect(lambda: recent.setEnabled(bool(preferences.now.recent)))
+    add(_("&Save"), app.files.save, Key.Save)
+    add(_("Save &as…"), partial(app.files.save, ask=True), "Ctrl+Shift+S")
+    menu.addSeparator()
+    add(_("Start a&fresh"), app.autosave.start_afresh)
+    earlier = _new_menu(menu, _("&Earlier work"))
+    earlier.setStyleSheet("menu-scrollable: 1;")
+
+    def list_earlier() -> None:
+        earlier.clear()
+        for file in left_behind():
+            earlier.addAction(file.title().replace("&", "&&"), partial(app.autosave.restore, file))
+
+    earlier.aboutToShow.connect(list_earlier)
+    menu.aboutToShow.connect(lambda: earlier.setEnabled(bool(left_behind())))
+    menu.addSeparator()
+    add(_("&Quit"), app.window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+
+def _edit_menu(app: Commands) -> None:
+    menu = _new_menu(app.window.menuBar(), _("&Edit"))
+    add = partial(_add, app, menu)
+    undo = add(_("&Undo"), lambda: app.tabs.current.document.undo(), Key.Undo)
+    redo = add(_("&Redo"), lambda: app.tabs.current.document.redo(), Key.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
+
+    def grey_out(showing: bool) -> None:
+        undo.setEnabled(not showing or app.tabs.current.document.can_undo)
+        redo.setEnabled(not showing or app.tabs.current.document.can_redo)
+
+    menu.aboutToShow.connect(partial(grey_out, True))
+    menu.aboutToHide.connect(partial(grey_out, False))
+    menu.addSeparator()
+    add(_("Re&set this scene"), lambda: app.tabs.current.document.reset(), "Ctrl+R")
+    add(_("Compute &again"), lambda: app.tabs.current.compute_again(), "Ctrl+Shift+R")
+
+
+def _play_menu(app: Commands) -> None:
+    menu = _new_menu(app.window.menuBar(), _("&Play"))
+    add = partial(_add, app, menu)
+    # These keys are only named here: a focused field or plot has the first claim on them.
+    add(_("Play or pause") + "\t" + _("Space"), lambda: app.tabs.current.playback.toggle())
+    add(_("Go to the start") + "\tHome", lambda: app.tabs.current.playback.go_to(0))
+    add(_("Go to the end") + "\tEnd", lambda: app.tabs.current.playback.go_to(-1))
+    add(_("Step forward"), partial(app.turn_page, 1), "PgDown")
+    add(_("Step back"), partial(app.turn_page, -1), "PgUp")
+
+
+def _view_menu(app: Commands) -> None:
+    menu = _new_menu(app.window.menuBar(), _("&View"))
+    add = partial(_add, app, menu)
+    for number, lab in enumerate((lab for lab in LABS.values() if not lab.host), 1):
+        add(_(lab.title), partial(app.bar.chosen.emit, lab.name), f"Ctrl+{number}")
+    menu.addSeparator()
+
+    def prefer(**changes: object) -> None:
+        preferences.change(**changes)
+        if "language" in changes:
+            language.speak(preferences.now.language)
+        app.restyle()
+
+    def resize_text(direction: int) -> None:
+        """To the next size that looks different: a small window does not have room for them all."""
+        now = app.scale_at(preferences.now.text_size)
+        others = (size for size in TEXT_SIZES[::direction] if direction * (app.scale_at(size) - now) > 0)
+        if size := next(others, None):
+            prefer(text_size=size)
+        elif direction > 0:
+            app.tabs.notice.say(_("The text is as large as this window allows."))
+
+    add(_("&Larger text"), partial(resize_text, 1), Key.ZoomIn, "Ctrl+=")
+    add(_("&Smaller text"), partial(resize_text, -1), Key.ZoomOut)
+    add(_("&Usual text size"), partial(prefer, text_size=1.0), "Ctrl+0")
+    dark = add(_("&Dark theme"), lambda: prefer(dark=not preferences.now.dark), "Ctrl+D")
+    dark.setCheckable(True)
+    dark.setChecked(preferences.now.dark)
+    languages = _new_menu(menu, _("Language") + " · 语言")
+    for code, name in {"": _("As the system"), **LANGUAGES}.items():
+        _tick(languages, name, code == preferences.now.language, partial(prefer, language=code))
+    menu.addSeparator()
+    add(_("&Present"), app.presenter.toggle, "F5", "Shift+F5")
+    add(_("Controls while presenting"), app.presenter.toggle_controls, "F6")
+    add(_("Lecturer's notes"), app.presenter.open_notes)
+    displays = _new_menu(menu, _("Present on"))
+
+    def present_on(name: str) -> None:
+        preferences.change(display=name)
+        app.presenter.place()
+
+    def list_displays() -> None:
+        displays.clear()
+        for screen in QGuiApplication.screens():
+            name = f"{screen.name()} ({screen.size().width()} × {screen.size().height()})"
+            _tick(displays, name, screen is app.presenter.chosen_screen(), partial(present_on, screen.name()))
+
+    displays.aboutToShow.connect(list_displays)
+
+
+def _tick(menu: QMenu, text: str, ticked: bool, run: Callable[[], object]) -> None:
+    action = menu.addAction(text.replace("&", "&&"))
+    action.setCheckable(True)
+    action.setChecked(ticked)
+    action.triggered.connect(lambda: run())
+
+
+@cache
+def _title(lesson: str) -> str:
+    return str(read_toml(course()[lesson])["title"])
+
+
+def _lessons_menu(app: Commands) -> QMenu:
+    menu, lessons = _new_menu(app.window.menuBar(), _("&Lessons")), app.lessons
+    add = partial(_add, app, menu)
+    shipped = {name: add(name, partial(lessons.start_shipped, name)) for name in course()}
+    menu.addSeparator()
+    again = add(_("Start this lesson again"), lessons.start_again)
+    leave = add(_("Leave the lesson"), lessons.leave)
+    add(_("Save my answers…"), _later("app.shell.export_commands:save_answers", app.tabs, lessons.progress))
+    menu.addSeparator()
+    add(_("Add this view as a step"), lambda: lessons.edit().add_step(), "Ctrl+L")
+    add(_("Write a lesson…"), lessons.edit)
+    change = add(_("Edit this lesson…"), lessons.edit_running)
+
+    def show_progress() -> None:
+        records = lessons.progress.read().lessons
+        for number, (name, action) in enumerate(shipped.items(), 1):
+            record = records.get(name, progress.Record())
+            state = (
+                "✓"
+                if record.finished
+                else _("at step {step}").format(step=record.step + 1)
+                if record.step
+                else ""
+            )
+            action.setText(f"{number}. {_(_title(name))}\t{state}")
+        for action in (again, leave, change):
+            action.setEnabled(lessons.player is not None)
+
+    menu.aboutToShow.connect(show_progress)
+    return menu
+
+
+def _export_menu(app: Commands) -> QMenu:
+    menu = _new_menu(app.window.menuBar(), _("E&xport"))
+    add = partial(_add, app, menu)
+    add(_("Copy picture"), _later("app.shell.export_commands:copy_picture", app.tabs), "Ctrl+Shift+C")
+    add(_("Save picture…"), _later("app.shell.export_commands:save_picture", app.tabs), "Ctrl+E")
+    animation = add(_("Save animation…"), _later("app.shell.export_commands:save_animation", app.tabs))
+    panels = _new_menu(menu, _("One panel"))
+    numbers = add(_("Save numbers…"), _later("app.shell.export_commands:save_numbers", app.tabs))
+    menu.addSeparator()
+
+    def on_paper(kind: str) -> None:
+        if player := app.lessons.player:
+            _later("app.shell.export_commands:save_on_paper", app.tabs, player.lesson, kind)()
+
+    papers = [
+        add(_("Save the lesson as a handout…"), partial(on_paper, "handout")),
+        add(_("Save the lesson as a worksheet and key…"), partial(on_paper, "worksheet")),
+    ]
+
+    def suit_the_view() -> None:
+        animation.setEnabled(app.tabs.current.playback.usable)
+        numbers.setEnabled(app.tabs.current.ready and not app.tabs.current.mode.concealed)
+        for action in papers:
+            action.setEnabled(app.lessons.player is not None)
+        for old in panels.findChildren(QMenu):
+            old.deleteLater()
+        panels.clear()
+        for name, panel in app.tabs.current.stage.panels.items():
+            if not panel.isHidden():
+                title = (panel.title.text() or _("Equation"))[:60].replace("&", "&&")
+                _offer_panel(app.tabs, _new_menu(panels, title), name)
+
+    menu.aboutToShow.connect(suit_the_view)
+    return menu
+
+
+def _help_menu(app: Commands) -> None:
+    menu = _new_menu(app.window.menuBar(), _("&Help"))
+    add = partial(_add, app, menu)
+    add(_("&Keys and gestures"), _later("app.shell.help:show_keys", app.window), "F1")
+    add(_("&About Slopewise"), _later("app.shell.about:show_about", app.window)).setMenuRole(
+        QAction.MenuRole.AboutRole
+    )

@@ -1,0 +1,79 @@
+"""The check before a lecture: every lab, in the real window, against a known result."""
+
+import platform
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy
+import PySide6
+
+from app import __version__
+from app.shell.driver import Driver, wait, wait_until
+from app.shell.launch import new_window
+from app.system import opengl
+from app.system.application import application
+from app.worker.link import WorkerLink
+from app.worker.process import Reply
+from compute.core.jobs import Job
+from compute.labs.registry import LABS
+
+PLAY_SECONDS = 0.4
+
+
+def _machine(link: WorkerLink) -> Iterator[str]:
+    replies: list[Reply] = []
+    link.submit([("kernels", Job("kernels", "compute.fast.kernels:describe", {}), replies.append)])
+    wait_until(lambda: replies)
+    yield f"Slopewise {__version__} on {platform.platform()}"
+    yield f"Python {platform.python_version()}, PySide6 {PySide6.__version__}, NumPy {numpy.__version__}"
+    yield replies[0].update.applied_to(None) if replies[0].update else replies[0].crash
+    yield f"3D: {'available' if opengl.available() else 'not available, so the labs use their 2D views'}"
+
+
+def _try_lab(driver: Driver, lab: str, shots: Path | None) -> tuple[str, bool]:
+    view = driver.open(lab)
+    if not driver.tab.ready:
+        return str(driver.tab.results.refusal), False
+    if view.frames() > 1:
+        playback = driver.tab.playback
+        playback.go_to(0)
+        playback.play()
+        wait(PLAY_SECONDS)
+        wait_until(lambda: view.frame > 0, 20)
+        playback.go_to(-1)
+        driver.settle()
+        driver.edit({"view.frame": LABS[lab].default_scene().view.frame})
+    if shots:
+        shots.mkdir(parents=True, exist_ok=True)
+        driver.shot(shots / f"{lab}.png")
+    return view.check()
+
+
+def selftest(shots: Path | None) -> int:
+    application()
+    link = WorkerLink()
+    driver = Driver(new_window(link))
+    sys.excepthook = driver.window.notice.report_exception
+    failures = 0
+    try:
+        for line in _machine(link):
+            print(line, flush=True)
+        for lab in LABS:
+            started = time.monotonic()
+            try:
+                finding, holds = _try_lab(driver, lab, shots)
+            except Exception:
+                finding, holds = traceback.format_exc(), False
+            failures += not holds
+            print(
+                f"{'ok  ' if holds else 'FAIL'} {lab} ({time.monotonic() - started:.1f} s): {finding}",
+                flush=True,
+            )
+    finally:
+        driver.window.close()
+        link.close()
+    print(f"{len(LABS) - failures} passed, {failures} failed")
+    return int(failures > 0)

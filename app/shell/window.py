@@ -1,0 +1,225 @@
+"""The window: a bar of tabs over one page for each lab."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QMoveEvent,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QVBoxLayout, QWidget
+
+from app.document import preferences
+from app.lessons.course import Lessons
+from app.shell.autosave import Autosave
+from app.shell.file_commands import FileCommands
+from app.shell.menus import Commands, build_menus, show_panel_menu
+from app.shell.presenter import Presenter
+from app.shell.tab_bar import TabBar
+from app.shell.welcome import Welcome
+from app.system import opengl
+from app.view.host import DisplayMode
+from app.view.tab import BREATH_MS, LabTab
+from app.view.tabs import Tabs
+from app.widgets import theme
+from app.widgets.controls.notice import Notice
+from app.widgets.style import apply_theme
+from app.worker.link import WorkerLink
+from compute.core.i18n import _
+
+DESIGN_SIZE = 1280, 720
+LEAST_ROOM = 885, 560  # In the design's pixels. With less, the words would crowd out the pictures.
+PRESENTING_SCALE = 1.15
+
+
+class Window(QMainWindow):
+    restyled = Signal()
+
+    def __init__(self, link: WorkerLink) -> None:
+        super().__init__()
+        self.link, self.bar, self.notice = link, TabBar(), Notice(self)
+        self.tabs = tabs = Tabs(link, self.notice, self._mode_for)
+        self.setCentralWidget(centre := QWidget())
+        body = QVBoxLayout(centre)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(0)
+        body.addWidget(self.bar)
+        body.addWidget(tabs, 1)
+        self.lessons = lessons = Lessons(tabs, body)
+        self.files, self.autosave = FileCommands(tabs, lessons), Autosave(tabs, lessons)
+        self.welcome, self.presenter = Welcome(tabs, lessons), Presenter(self, tabs, lessons)
+        parts = self.bar, tabs, lessons, self.files, self.autosave, self.presenter
+        self._commands = Commands(self, *parts, self.restyle, self.scale_at, self.turn_page)
+        self.bar.chosen.connect(tabs.show_tab)
+        self.bar.chosen.connect(self.welcome.dismiss)  # By its shortcut.
+        self.presenter.changed.connect(self.restyle)
+        tabs.view_chosen.connect(self.show_view)
+        tabs.panel_menu_wanted.connect(partial(show_panel_menu, tabs))
+        tabs.edited.connect(self._show_title)
+        tabs.shown.connect(self._show_place)
+        tabs.shown.connect(self._tell_of_missing_opengl)
+        for part in (lessons, self.welcome, self.autosave):
+            self.restyled.connect(part.restyle)
+        self._resizing = QTimer(self, singleShot=True, interval=150)
+        self._resizing.timeout.connect(self._follow_size)
+        self._restyling = QTimer(self, singleShot=True, interval=BREATH_MS)
+        self._restyling.timeout.connect(self.restyle)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(800, 560)
+        self.resize(*DESIGN_SIZE)
+
+    @property
+    def tab(self) -> LabTab:
+        return self.tabs.current
+
+    @property
+    def settled(self) -> bool:
+        player = self.lessons.player
+        changing = self._resizing.isActive() or self._restyling.isActive()
+        return self.tab.settled and not changing and (player is None or player.at_rest)
+
+    def show_view(self, lab: str, name: str) -> None:
+        player = self.lessons.player
+        self.tabs.tab_of(lab).choose_view(name, keep_scene=player is not None and player.challenging)
+        self.tabs.show_lab(lab)
+
+    def restyle(self) -> None:
+        """Build everything again in the present theme, size and language."""
+        # Qt would style the old pages again. They go one to a turn, the one on show last.
+        tabs = sorted(self.tabs.opened.values(), key=lambda tab: tab is self.tab)
+        discarded = next((tab for tab in tabs if tab.discard_page()), self.tab)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if discarded is not self.tab:
+            self._restyling.start()
+            return
+        self.tabs.update_modes()
+        look = theme.DARK if preferences.now.dark else theme.LIGHT
+        look = replace(look, scale=self._scale(), density=self.devicePixelRatioF())
+        apply_theme(cast(QApplication, QApplication.instance()), look)
+        build_menus(self._commands)
+        self.menuBar().setHidden(self.presenter.active)
+        self.bar.setHidden(self.presenter.active and not self.presenter.show_controls)
+        if self.tabs.opened:
+            self._show_place()
+        self.restyled.emit()
+
+    def scale_at(self, text_size: float) -> float:
+        """Type and lines grow with the window, in steps of a twentieth."""
+        fit = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1])
+        grown = max(0.9, PRESENTING_SCALE * fit if self.presenter.active else fit**0.65)
+        most = min(self.width() / LEAST_ROOM[0], self.height() / LEAST_ROOM[1])
+        return min(round(20 * grown * text_size), int(20 * most)) / 20
+
+    def turn_page(self, direction: int) -> None:
+        """What a clicker's two buttons do."""
+        if not self.presenter.blank.isHidden():
+            self.presenter.blank.hide()
+        elif not self.welcome.isHidden():
+            self.welcome.start_the_course()
+        elif player := self.lessons.player:
+            (player.forward if direction > 0 else self.lessons.turn_back)()
+        else:
+            self.tab.playback.step(direction)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self.tabs.gestures)
+        super().showEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._scale() != theme.now.scale:
+            self._resizing.start()
+        super().resizeEvent(event)
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        if self.devicePixelRatioF() != theme.now.density:  # Now on another display.
+            self._resizing.start()
+        super().moveEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.autosave.finish():
+            event.ignore()
+            return
+        self.presenter.close_notes()
+        self.lessons.leave()
+        for tab in self.tabs.opened.values():
+            tab.playback.pause()
+            tab.results.cancel()
+        super().closeEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The transport gets the keys that the focused widget has no use for."""
+        playback, player = self.tab.playback, self.lessons.player
+        actions: dict[int, Callable[[], None]] = {
+            Qt.Key.Key_Space: playback.toggle,
+            Qt.Key.Key_Left: partial(playback.step, -1),
+            Qt.Key.Key_Right: partial(playback.step, 1),
+            Qt.Key.Key_Home: partial(playback.go_to, 0),
+            Qt.Key.Key_End: partial(playback.go_to, -1),
+            Qt.Key.Key_Escape: self.presenter.stop,
+        }
+        in_sight = player and not player.strayed and self.presenter.blank.isHidden()
+        if player and in_sight and player.predicting and player.step.question:
+            for index in range(len(player.step.question.choices)):
+                actions[Qt.Key(Qt.Key.Key_A + index)] = actions[Qt.Key(Qt.Key.Key_1 + index)] = partial(
+                    player.answer, index
+                )
+        if self.presenter.active:
+            actions[Qt.Key.Key_B] = actions[Qt.Key.Key_Period] = self.presenter.toggle_blank
+        if action := actions.get(event.key()):
+            action()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Opening may ask a question, and the program that the file came from waits until this returns.
+        QTimer.singleShot(0, self, partial(self.files.drop, paths))
+        event.acceptProposedAction()
+
+    def _mode_for(self, lab: str) -> DisplayMode:
+        player, presenter = self.lessons.player, self.presenter
+        if player is None or lab != player.lab:
+            return DisplayMode(folded=presenter.active and not presenter.show_controls)
+        question = player.step.question
+        covered = player.predicting and question is not None and question.cover
+        free = (player.exploring or player.challenging or presenter.show_controls) and not player.predicting
+        return DisplayMode(
+            folded=not free, captioned=player.exploring, concealed=player.predicting, covered=covered
+        )
+
+    def _tell_of_missing_opengl(self) -> None:
+        uses_3d = hasattr(self.tab.document.scene.view, "camera")
+        if uses_3d and not preferences.now.told_of_no_opengl and not opengl.available():
+            preferences.change(told_of_no_opengl=True)
+            self.notice.say(
+                _("This computer has no OpenGL 2.1, which 3D needs. Every lab works from its 2D views.")
+            )
+
+    def _scale(self) -> float:
+        return self.scale_at(preferences.now.text_size)
+
+    def _follow_size(self) -> None:
+        if (self._scale(), self.devicePixelRatioF()) != (theme.now.scale, theme.now.density):
+            self.restyle()
+
+    def _show_place(self) -> None:
+        self.bar.show_current(self.tab.lab.host or self.tab.lab.name)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        document = self.tab.document
+        name = document.path.name if document.path else _(self.tab.lab.title)
+        self.setWindowTitle(f"{name}{' •' if document.modified else ''} — Slopewise")

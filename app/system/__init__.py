@@ -1,0 +1,1 @@
+"""Start-up, OpenGL, memory, the event loop, and our uses of pyqtgraph's and ziamath's private parts."""

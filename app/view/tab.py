@@ -1,0 +1,313 @@
+"""One lab's page: the stage, the inspector, the caption and the transport around its current view."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from app.document.document import Document, same_settings
+from app.system.waiting import retire
+from app.view.host import DisplayMode
+from app.view.inspector import Inspector
+from app.view.playback import Playback
+from app.view.results import Results
+from app.view.stage import Stage
+from app.view.transport import Activity, Transport
+from app.view.view import View
+from app.view.view_bar import ViewBar
+from app.widgets import theme
+from app.widgets.controls.notice import Notice
+from app.widgets.text.labels import FittedText
+from app.worker.link import WorkerLink
+from compute.core.errors import Refusal, internal_error
+from compute.core.facts import Fact
+from compute.core.i18n import _
+from compute.core.scene import Scene
+from compute.labs.registry import LABS, Lab
+from compute.labs.storage import presets
+
+PATIENCE_MS = 18  # An edit waits this long for its result, so that the two are painted as one.
+BREATH_MS = 1  # Between the stages of a long task. With none, Qt may run two of them in a row.
+
+
+def views_of(lab: Lab) -> list[type[View[Any]]]:
+    return list(resolve_name(f"app.labs.{lab.name}:VIEWS"))
+
+
+class LabTab(QWidget):
+    view_chosen = Signal(str, str)  # The lab, which may be another that shares this tab, and its view.
+    refreshed = Signal()
+    panel_menu_wanted = Signal(str, QPoint)
+
+    def __init__(self, lab: Lab, link: WorkerLink, gesture: Callable[[], int | None], notice: Notice) -> None:
+        super().__init__()
+        self.lab, self.link, self.notice = lab, link, notice
+        self.mode = DisplayMode()
+        self.document = Document(lab.default_scene(), gesture, self)
+        self.results = Results(link, self)
+        self.playback = Playback(self.document, self.results, self._playable)
+        self.kept: dict[str, Any] = {}
+        self._page: QWidget | None = None
+        self._outdated = self._blank = True
+        self.view = self._view_type()(self)
+        self._arranged: Scene | None = None
+        self._refusal: Refusal | None = None
+        self._drawing_seconds = 0.0
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.refresh)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self.document.changed.connect(self._scene_changed)
+        self.document.left_unsaved.connect(self._tell_of_unsaved)
+        self.results.changed.connect(self.refresh_soon)
+        self.results.crashed.connect(notice.report_fault)
+        link.compiling_changed.connect(self.refresh_soon)
+
+    @property
+    def stage(self) -> Stage:
+        return self.view.stage
+
+    def _playable(self) -> View[Any] | None:
+        return self.view if self.ready and not self.mode.concealed else None
+
+    @property
+    def ready(self) -> bool:
+        """Whether the view on show has what it needs to draw."""
+        return (
+            self._page is not None
+            and not self._page.isHidden()
+            and self._page_suits
+            and all(self.view.result(job) is not None for job in self.view.needs)
+        )
+
+    @property
+    def _page_suits(self) -> bool:
+        return not self._outdated and type(self.view) is self._view_type()
+
+    @property
+    def on_show(self) -> bool:
+        """False for the few events that a new page takes to appear."""
+        return self.stage.isVisible() and self.stage.updatesEnabled()
+
+    @property
+    def drawn(self) -> bool:
+        """Whether the picture shows all that has arrived."""
+        return self._page is not None and not self._timer.isActive()
+
+    @property
+    def settled(self) -> bool:
+        """Whether the picture is the final one for the scene."""
+        return self.drawn and not self.results.busy
+
+    def start(self) -> None:
+        """Show the page. In a window that is open, a new one comes a few events later."""
+        self.results.follow(self.document.scene)
+        self.show()
+        if self._page_suits or not self.isVisible():
+            self.refresh()
+        else:
+            self.renew_page()
+
+    def choose_view(self, name: str, keep_scene: bool) -> None:
+        scene = self.document.scene
+        if name == scene.view.name:
+            return
+        self.playback.pause()
+        old, new = self._opening_scene(scene.view.name), self._opening_scene(name)
+        untouched = same_settings(scene, old) and self.document.path is None
+        if untouched and not keep_scene and not same_settings(old, new):
+            self.document.load(new.edit({"view.name": name}))
+        else:
+            self.document.edit({"view.name": name, "view.frame": None, "view.panel": ""})
+
+    def _opening_scene(self, name: str) -> Scene:
+        preset = next((view.opens_on for view in views_of(self.lab) if view.name == name), "")
+        return presets(self.lab.name)[preset] if preset else self.lab.default_scene()
+
+    def facts_at(self, frame: int) -> dict[str, Fact] | None:
+        """The view's facts at another frame, without going there. None if that needs other results."""
+        later = self.view.now.at(frame)
+        return later.facts() if later.scene.jobs() == self.document.scene.jobs() else None
+
+    def drop(self, paths: list[Path]) -> bool:
+        if not self._page_suits:
+            self.refresh()
+        return self.view.drop(paths)
+
+    def compute_again(self) -> None:
+        self.results.follow(self.document.scene, again=True)
+        self.refresh_soon()
+
+    def set_mode(self, mode: DisplayMode) -> None:
+        if mode != self.mode:
+            self.mode = mode
+            self.renew_page()  # No view can then keep an answer that it drew earlier.
+
+    def renew_page(self) -> None:
+        """Build it again soon, in the present theme and language. The old one is frozen until then."""
+        self._outdated = True
+        self.setUpdatesEnabled(False)
+        self._timer.start(BREATH_MS)
+
+    def discard_page(self) -> bool:
+        """False if there was none. The next refresh builds it again."""
+        page, self._page = self._page, None
+        if page is not None:
+            self.renew_page()
+            self.view.stage = Stage(self.view)  # A command that comes meanwhile finds no panels.
+            page.hide()
+            retire(page)
+        return page is not None
+
+    def refresh_soon(self, streaming: bool = False) -> None:
+        """Changes that arrive together are drawn once. Partial results leave the window time for input."""
+        self._refresh_within(min(200, max(45, round(4000 * self._drawing_seconds))) if streaming else 0)
+
+    def _refresh_within(self, delay: int) -> None:
+        if not self._timer.isActive() or delay < self._timer.remainingTime():
+            self._timer.start(delay)
+
+    def refresh(self) -> None:
+        self._timer.stop()
+        if self.isHidden():
+            return  # `start` catches up.
+        if self._page is None or not self._page_suits:
+            # A new page takes several turns, with input between them. The old picture stays meanwhile.
+            self.setUpdatesEnabled(False)
+            self._build_page()
+            self._blank, self._outdated = True, False
+            self._timer.start(BREATH_MS)
+        elif self._page.isHidden():
+            self._timer.start(BREATH_MS)
+            self._page.show()
+            if not isinstance(self.window().focusWidget(), QLineEdit):
+                self.stage.setFocus()
+        elif self._blank and self.ready:
+            self._blank = False
+            self.stage.setUpdatesEnabled(False)  # The first drawing is the slowest. It is painted next turn.
+            self._timer.start(BREATH_MS)
+            self._draw()
+        else:
+            self.setUpdatesEnabled(True)
+            self.stage.setUpdatesEnabled(True)
+            self._draw()
+
+    def catch_up(self) -> None:
+        """Suit the controls to the scene before the next drawing, so that input meets no outdated one."""
+        if self._page is not None and self._page_suits:
+            self._arrange()
+
+    def _arrange(self) -> None:
+        scene = self.document.scene
+        if self._arranged is None or _without_frame(scene) != _without_frame(self._arranged):
+            self.view.arrange()
+            self.inspector.show_scene()
+            self.stage.fill_with(scene.view.panel)
+            self._arranged = scene
+
+    def _draw(self) -> None:
+        started = time.perf_counter()
+        self._arrange()
+        self._show_refusal()
+        self.stage.set_waiting("" if self.ready and not self.mode.covered else self._waiting_text())
+        if self.ready:
+            self.view.draw()
+        self.caption.set_text(self.view.caption() if self.ready and not self.mode.concealed else "")
+        if not self.mode.bare:
+            self.transport.show_state(self.view if self.ready else None)
+        self.activity.show_state(self.results.busy, self.results.progress, self.link.compiling)
+        self._drawing_seconds = time.perf_counter() - started
+        self.refreshed.emit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.playback.pause()
+        super().hideEvent(event)
+
+    def _scene_changed(self) -> None:
+        if not self.isHidden():
+            self.results.follow(self.document.scene)
+            self._refresh_within(PATIENCE_MS if self.results.busy else 0)
+
+    def _tell_of_unsaved(self, file: str) -> None:
+        self.notice.say(_("Your changes to {file} are not saved. Undo goes back to them.").format(file=file))
+
+    def _view_type(self) -> type[View[Any]]:
+        views = views_of(self.lab)
+        return next((view for view in views if view.name == self.document.scene.view.name), views[0])
+
+    def _waiting_text(self) -> str:
+        if self.mode.covered:
+            return _("Make your prediction first.")
+        if refusal := self.results.refusal:
+            return refusal.message
+        if self.results.crash:
+            return internal_error(self.results.crash).message
+        if self.link.compiling:
+            return _("Preparing the kernels for this computer. This is needed only once.")
+        return _("Computing…")
+
+    def _show_refusal(self) -> None:
+        refusal = self.results.refusal
+        if refusal is self._refusal:
+            return
+        if self._refusal is not None:
+            self.notice.withdraw(self._refusal.message)
+        if refusal is not None:
+            self.notice.say(refusal.message, bad=True, lasting=True)
+            self.inspector.mark(refusal)
+        self._refusal = refusal
+
+    def _build_page(self) -> None:
+        self.discard_page()
+        px = theme.now.px
+        retire(self.view)
+        self.view = self._view_type()(self)
+        self.stage.menu_wanted.connect(self.panel_menu_wanted)
+        self.inspector = Inspector(self.view, self.stage)
+        self.caption = FittedText(size=19, lines=2)
+        self.caption.setAccessibleName(_("Caption"))
+        self.transport = Transport(self.playback)
+        self.activity = Activity()
+        host = self.lab.host or self.lab.name
+        sharing = [lab for lab in LABS.values() if host in (lab.name, lab.host)]
+        self.view_bar = ViewBar([(lab.name, view) for lab in sharing for view in views_of(lab)], self.view)
+        self.view_bar.chosen.connect(self.view_chosen)
+
+        self._page = QWidget(self)  # Giving it a parent later would style every widget in it again.
+        row = QHBoxLayout(self._page)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        column = QVBoxLayout()
+        column.setContentsMargins(px(16), px(6), px(14), px(8))
+        column.setSpacing(px(4))
+        column.addWidget(self.view_bar)
+        column.addWidget(self.stage, 1)
+        column.addWidget(self.caption)
+        column.addWidget(self.transport)
+        row.addLayout(column, 1)
+        row.addWidget(self.inspector.scroller)
+        self.activity.setParent(self.stage)
+
+        self.view.build(self.stage, self.inspector)
+        self.inspector.finish()
+        self.view_bar.setVisible(self.view_bar.offers_choice and not self.mode.folded)
+        self.caption.setVisible(self.mode.captioned)
+        self.transport.setHidden(self.mode.bare)
+        if self.mode.folded:
+            self.inspector.fold_controls_away()
+        if self.mode.covered:
+            self.inspector.scroller.hide()
+        self._arranged = None
+        self._page.hide()
+        self._layout.addWidget(self._page)
+
+
+def _without_frame(scene: Scene) -> tuple[Any, ...]:
+    return *(value for key, value in scene if key != "view"), *(
+        value for key, value in scene.view if key != "frame"
+    )

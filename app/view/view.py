@@ -1,0 +1,149 @@
+"""The base of every named view: it draws results and turns gestures into scenes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, cast, get_type_hints
+
+from app.view.host import Host, SceneEditor
+from app.view.inspector import Inspector
+from app.view.stage import Stage
+from compute.core.facts import Fact, Memo, Readout, S, Situation
+from compute.core.i18n import _, ngettext
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An event on the timeline."""
+
+    frame: int
+    text: str
+    colour: str
+
+
+class View(SceneEditor[S]):
+    """One arrangement of panels and controls. A subclass names its `Readout` as the type of `now`."""
+
+    readout: ClassVar[type[Readout]] = Readout
+    title: ClassVar[str]  # Marked with N_.
+    # A sentence for each situation, added to the base class's. Exports leave out those named "…_hint".
+    words: Mapping[str, str | tuple[str, str]] = {}
+    opens_on: ClassVar[str] = ""  # A preset that suits it better than the untouched default scene.
+    name: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.readout = get_type_hints(cls).get("now", Readout)
+        cls.words = {**super(cls, cls).words, **cls.words}  # type: ignore[misc]
+        if hasattr(cls.readout, "name"):
+            cls.name, cls.needs = cls.readout.name, tuple(job.name for job in cls.readout.needs)
+
+    def __init__(self, tab: Host) -> None:
+        super().__init__(tab)
+        self.stage = Stage(self)
+        self._drawn, self._memo = Memo(), Memo()
+        self._now, self._version = self.readout(self.scene, tab.results.slots, self._memo), -1
+
+    # What a view provides.
+
+    def build(self, stage: Stage, inspector: Inspector) -> None:
+        """Add the panels and controls. Called once."""
+        raise NotImplementedError
+
+    def arrange(self) -> None:
+        """Add, remove or hide controls and panels to suit the scene. Not called when only the frame moves."""
+
+    def draw(self) -> None:
+        """Show the results at `self.frame`. Called after every change, so guard slow parts with `fresh`."""
+        raise NotImplementedError
+
+    def caption(self) -> str:
+        said = (each for each in self.now.situations() if not (self.tab.mode.bare and "_hint" in each.name))
+        return " ".join(map(self._sentence, said))
+
+    def _sentence(self, situation: Situation) -> str:
+        words, evidence = self.words[situation.name], situation.evidence
+        text = _(words) if isinstance(words, str) else ngettext(*words, cast(int, evidence["count"]))
+        return text.format(**evidence)
+
+    def frames(self) -> int:
+        return self.now.frames()
+
+    def opening_frame(self) -> int:
+        return self.now.opening_frame() if self.readout is not Readout else self.frames() - 1
+
+    def frame_after(self, direction: int) -> int:
+        """Where a step forward (1) or back (-1) leads."""
+        return self.frame + direction
+
+    def frames_per_second(self) -> float:
+        return max(1.0, self.frames() / 8)
+
+    def frame_label(self) -> str:
+        return _("step {step} / {steps}").format(step=f"{self.frame:,}", steps=f"{self.frames() - 1:,}")
+
+    def marks(self) -> Sequence[Mark]:
+        return ()
+
+    def facts(self) -> dict[str, Fact]:
+        return self.now.facts()
+
+    def table(self) -> Mapping[str, Sequence[Any]]:
+        """The numbers behind the picture, as columns by heading, for saving as CSV."""
+        return {}
+
+    def drop(self, paths: list[Path]) -> bool:
+        """Take files or folders (never scenes) dropped on the window, and say whether they were of use."""
+        return False
+
+    def check(self) -> tuple[str, bool]:
+        """For the self-test, in a lab's first view on its default scene: a known result, and if it holds."""
+        raise NotImplementedError
+
+    # What a view can use.
+
+    @property
+    def now(self) -> Any:
+        """The `Readout` of the scene and the results as they stand."""
+        scene, results = self.scene, self.tab.results
+        if scene is not self._now.scene or results.version != self._version:
+            self._now, self._version = self.readout(scene, results.slots, self._memo), results.version
+        return self._now
+
+    @property
+    def presenting(self) -> bool:
+        return self.tab.mode.folded
+
+    @property
+    def frame(self) -> int:
+        chosen = self.scene.view.frame
+        return max(0, min(self.opening_frame() if chosen is None else chosen, self.frames() - 1))
+
+    @property
+    def concealed(self) -> bool:
+        """A question is open: draw nothing past this frame, and no verdict or answer."""
+        return self.tab.mode.concealed
+
+    def result(self, job: str) -> Any:
+        """The newest result or None. It may be partial, and it may lag behind the scene."""
+        slot = self.tab.results.slots.get(job)
+        return slot.value if slot else None
+
+    def scene_of(self, job: str) -> S:
+        """The scene that `result(job)` answers."""
+        return cast(S, self.tab.results.slots[job].scene)
+
+    def finished(self, job: str) -> bool:
+        """Whether `result(job)` is whole and answers the present scene."""
+        slot = self.tab.results.slots.get(job)
+        return slot is not None and slot.done and slot.refusal is None and not slot.crash
+
+    def fresh(self, what: str, *inputs: Any) -> bool:
+        """Whether `inputs` differ from the last call for `what`. Results and arrays compare by identity."""
+        made = object()
+        return self._drawn(what, lambda: made, *inputs) is made
+
+    def redraw(self) -> None:
+        """Ask for `draw` after a change that the scene does not keep, such as a hover."""
+        self.tab.refresh_soon()

@@ -1,0 +1,1 @@
+"""Charts with named axes."""

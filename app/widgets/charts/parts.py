@@ -1,0 +1,211 @@
+"""A chart's axes, curves, labels and legend, legible from the back row."""
+
+import html
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
+
+from app.widgets import theme
+from app.widgets.charts.ticks import axis_ticks, round_ticks, tick_texts
+from compute.core.i18n import _
+
+_LABEL_MARGINS = 8  # Pixels that Qt leaves around a text item.
+
+
+def _fitting_title(name: str, log: bool, room: float) -> tuple[str, int]:
+    look, whole, short = theme.now, name, name
+    if log and name:
+        whole, short = _("{axis} (log scale)").format(axis=name), _("{axis} (log)").format(axis=name)
+    for text, size in ((whole, 14), (short, 14), (short, 13), (short, 12), (short, 11)):
+        if QFontMetrics(look.font(size)).horizontalAdvance(text) + _LABEL_MARGINS <= room:
+            break
+    return text, look.px(size)
+
+
+class Axis(pg.AxisItem):
+    """Set `log` or `whole` (ticks at whole numbers only) before drawing."""
+
+    _name: tuple[str, bool] | None = None
+    _title = "", 0  # Its words and type size, as they fit.
+
+    def __init__(self, side: str, log: bool) -> None:
+        super().__init__(side)
+        look = theme.now
+        self.log, self.whole = log, False
+        self._named: dict[float, str] | None = None
+        self._metrics = QFontMetrics(look.font(13))
+        self.setPen(look.pen(look.faint, 1))
+        self.setTextPen(look.muted)
+        self.setStyle(tickFont=look.font(13), tickLength=look.px(4), maxTickLevel=0, tickAlpha=255)
+        self.setStyle(hideOverlappingLabels=look.px(60), tickTextOffset=look.px(3))
+        self.setStyle(textFillLimits=[(0, 2.0)], autoExpandTextSpace=False)
+        self.enableAutoSIPrefix(False)
+
+    def placed(self, values: Any) -> np.ndarray:
+        """Where data values go on this axis; NaN where they cannot."""
+        values = np.array(values, dtype=float, ndmin=1)
+        return np.log10(np.where(values > 0, values, np.nan)) if self.log else values
+
+    def value(self, place: float) -> float:
+        return float(10.0**place if self.log else place)
+
+    def set_name(self, name: str) -> None:
+        if (name, self.log) != self._name:
+            self._name = name, self.log
+            if self.orientation == "bottom":
+                self.setHeight(theme.now.px(42 if name else 24))
+            self.resizeEvent()
+
+    def resizeEvent(self, event: Any = None) -> None:
+        """The title is shortened, then shrunk, to fit the chart, and is kept inside it."""
+        view, upright = self.getViewWidget(), self.orientation == "left"
+        if self._name is None or view is None:
+            return
+        room = view.height() if upright else view.width()
+        if (title := _fitting_title(*self._name, room)) != self._title:
+            self._title = text, pixels = title
+            self.setLabel(html.escape(text) or None, color=theme.now.muted, **{"font-size": f"{pixels}px"})
+        super().resizeEvent(event)
+        box = self.label.sceneBoundingRect()
+        start, end = (box.top(), box.bottom()) if upright else (box.left(), box.right())
+        shift = max(-start, min(0, room - end))
+        self.label.moveBy(*((0, shift) if upright else (shift, 0)))
+
+    def _updateLabel(self) -> None:
+        if self._name is not None:  # While it is being set up, pyqtgraph would lay the label out ten times.
+            super()._updateLabel()
+
+    def set_named_ticks(self, ticks: Mapping[float, str] | None) -> None:
+        named = None if ticks is None else {self.placed(at)[0]: name for at, name in ticks.items()}
+        if named != self._named:
+            self._named, self.picture = named, None
+            self.update()
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        if self._named is not None:
+            return [(1.0, [at for at in self._named if low <= at <= high])]
+        most = pixels / theme.now.px(62 if self.orientation == "bottom" else 36)
+        if not self.log:
+            return [(1.0, axis_ticks(low, high, most, self.whole))]
+        ticks = round_ticks(low, high, most, whole=True)
+        if len(ticks) < 2 and high - low < 3:
+            decades = range(math.floor(low), math.ceil(high))
+            ticks = [at for d in decades for f in (1, 2, 5) if low <= (at := d + math.log10(f)) <= high]
+        if len(ticks) < 2 and high - low < 1:
+            ticks = list(np.log10(round_ticks(10**low, 10**high, most)))
+        return [(1.0, ticks)]
+
+    def tickStrings(self, places: Sequence[float], _scale: float, _spacing: float) -> list[str]:
+        if self._named is not None:
+            texts = [self._named[at] for at in places]
+        else:
+            texts = tick_texts([self.value(min(at, 308) if self.log else at) for at in places])
+            if self.log:
+                texts = [text.removeprefix("1×") for text in texts]
+        if self.orientation == "left":
+            needed = max(map(self._metrics.horizontalAdvance, texts), default=0)
+            width = needed + theme.now.px(32 if self.labelText else 10)
+            # It shrinks only by a lot, so that the plot does not jitter as the numbers change.
+            if not 0 <= (self.fixedWidth or 0) - width < theme.now.px(24):
+                self.setWidth(width)
+        return texts
+
+
+class Curve(pg.PlotCurveItem):
+    """On screen Qt strokes separate segments far faster than one wide path.
+
+    An export gets the path: PySide never frees the segments that it hands to the relay.
+    """
+
+    _in_segments = False
+
+    def __init__(self) -> None:
+        super().__init__(antialias=True)
+
+    def draw_in_segments(self, wanted: bool) -> None:
+        self._in_segments = wanted
+        self.setSegmentedLineMode("on" if wanted else "off")
+
+    def setExportMode(self, export: bool, options: Any = None) -> None:
+        super().setExportMode(export, options)
+        self.setSegmentedLineMode("on" if self._in_segments and not export else "off")
+
+
+class Label(pg.TextItem):
+    wanted_anchor = 0.5, 1.0
+
+    def keep_within(self, span: Sequence[float], pixels: float) -> None:
+        """Slide along its point rather than run off the chart's side."""
+        across, down = self.wanted_anchor
+        place = pixels * (self.pos().x() - span[0]) / (span[1] - span[0] or 1)
+        if 0 <= place <= pixels:
+            width = self.textItem.boundingRect().width()
+            across = min(max(across, 1 - (pixels - place) / width), place / width)
+        if (across, down) != (self.anchor.x(), self.anchor.y()):
+            self.setAnchor((across, down))
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    colour: str
+    sample: Qt.PenStyle | str  # A line's style or a point's symbol.
+    hollow: bool = False
+
+
+class Legend(pg.GraphicsObject):
+    def __init__(self, box: Any) -> None:
+        super().__init__(box)
+        self._box = box
+        self._entries: list[Entry] = []
+        self._corner = ""
+        self._rect = QRectF()
+        self.setZValue(1e6)
+        box.sigResized.connect(self._place)
+
+    def show_entries(self, entries: list[Entry], corner: str) -> None:
+        if (entries, corner) != (self._entries, self._corner):
+            self._entries, self._corner = entries, corner
+            self.prepareGeometryChange()
+            px, metrics = theme.now.px, QFontMetrics(theme.now.font(13))
+            widest = max((metrics.horizontalAdvance(entry.label) for entry in entries), default=0)
+            self._rect = QRectF(0, 0, widest + px(40), px(18) * len(entries) + px(4)) if entries else QRectF()
+            self._place()
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_options: Any) -> None:
+        look, px = theme.now, theme.now.px
+        backing = QColor(look.paper)
+        backing.setAlphaF(0.85)
+        painter.fillRect(self._rect, backing)
+        painter.setFont(look.font(13))
+        for index, entry in enumerate(self._entries):
+            y = px(11) + index * px(18)
+            if isinstance(entry.sample, str):
+                shape = QTransform().translate(px(16), y).scale(px(10), px(10)).map(Symbols[entry.sample])
+                if entry.hollow:
+                    painter.strokePath(shape, look.pen(entry.colour))
+                else:
+                    painter.fillPath(shape, QColor(entry.colour))
+            else:
+                painter.setPen(look.pen(entry.colour, 2.5, entry.sample))
+                painter.drawLine(QPointF(px(5), y), QPointF(px(27), y))
+            painter.setPen(QColor(look.ink))
+            painter.drawText(QPointF(px(34), y + px(4.5)), entry.label)
+
+    def _place(self, *_box: Any) -> None:
+        gap = theme.now.px(4)
+        x = self._box.width() - self._rect.width() - gap if "right" in self._corner else gap
+        y = self._box.height() - self._rect.height() - gap if "bottom" in self._corner else gap
+        self.setPos(x, y)

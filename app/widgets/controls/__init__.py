@@ -1,0 +1,1 @@
+"""Buttons, fields, notices and dialogs."""

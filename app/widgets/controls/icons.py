@@ -1,0 +1,65 @@
+"""The few icons, as strokes on a 24 × 24 grid."""
+
+from functools import cache
+
+from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QToolButton
+
+from app.widgets import theme
+
+_FILLED = {
+    "play": "M8 5.5v13l11-6.5z",
+    "pause": "M7.5 6h2v12h-2zM14.5 6h2v12h-2z",
+    "first": "M6 6v12M18 6.5v11L10 12z",
+    "last": "M18 6v12M6 6.5v11l8-5.5z",
+}
+_OUTLINED = {
+    "back": "M15 5.5L8.5 12l6.5 6.5",
+    "forward": "M9 5.5l6.5 6.5L9 18.5",
+    "down": "M6 9l6 6 6-6",
+    "up": "M6 15l6-6 6 6",
+    "close": "M6.5 6.5l11 11M17.5 6.5l-11 11",
+    "add": "M12 5v14M5 12h14",
+    "remove": "M5 12h14",
+    "enlarge": "M14 5h5v5M19 5l-5.5 5.5M10 19H5v-5M5 19l5.5-5.5",
+    "shrink": "M19 10h-5V5M14 10l5.5-5.5M5 14h5v5M10 14l-5.5 5.5",
+    "reset": "M5.5 9A7 7 0 1 1 5.2 14M5 4.5V9.5h5",
+}
+
+
+@cache
+def _renderer(name: str, colour: str) -> QSvgRenderer:
+    fill = colour if name in _FILLED else "none"
+    stroke = f'stroke="{colour}" stroke-width="2.2" stroke-linecap="round" stroke-linejoin="round"'
+    path = f'<path d="{(_FILLED | _OUTLINED)[name]}" fill="{fill}" {stroke}/>'
+    return QSvgRenderer(QByteArray(f'<svg viewBox="0 0 24 24">{path}</svg>'.encode()))
+
+
+def paint_icon(painter: QPainter, name: str, box: QRectF, colour: str) -> None:
+    _renderer(name, colour).render(painter, box)
+
+
+def icon(name: str, colour: str = "") -> QIcon:
+    return _icon(name, colour or theme.now.muted)
+
+
+@cache
+def _icon(name: str, colour: str) -> QIcon:
+    pixmap = QPixmap(96, 96)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_icon(painter, name, QRectF(pixmap.rect()), colour)
+    return QIcon(pixmap)
+
+
+def icon_button(name: str, tip: str, size: int = 26) -> QToolButton:
+    button = QToolButton()
+    button.setIcon(icon(name))
+    button.setIconSize(QSize(1, 1) * theme.now.px(size * 0.62))
+    button.setFixedSize(QSize(1, 1) * theme.now.px(size))
+    button.setToolTip(tip)
+    button.setAccessibleName(tip)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button

@@ -1,0 +1,1 @@
+"""Labels, prose and typeset equations."""

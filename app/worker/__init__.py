@@ -1,0 +1,1 @@
+"""The process that runs jobs, and the pipe to it."""

@@ -1,0 +1,1 @@
+"""Scenes, jobs, facts, errors and translation, which all the rest builds on."""

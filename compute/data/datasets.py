@@ -1,0 +1,90 @@
+"""Examples to learn from: drawn shapes, handwritten digits, or the user's table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+import resources
+from compute.core.errors import Refusal
+from compute.core.files import read_text
+from compute.core.recent import Recent
+from compute.data.examples import Dataset, Shape, TrainingData
+from compute.data.table_examples import table_examples
+from compute.data.tables import MAX_BYTES
+from compute.fast.random import normals, permutation
+
+Array = np.ndarray
+
+# Far from the indices that draw a network's parameters, so that one seed can serve for all.
+NOISE_STREAM, SPLIT_STREAM = 2**40, 2**40 + 1
+
+
+def _xor(side: Array, along: Array) -> tuple[Array, Array]:
+    """The four corners in turn, so that four examples without noise are the truth table."""
+    x = np.where(np.arange(len(side)) % 4 < 2, -1.0, 1.0)
+    return x, np.where(side == 1, -x, x)
+
+
+def _circles(side: Array, along: Array) -> tuple[Array, Array]:
+    radius = np.where(side == 1, 0.55, 1.2)
+    return radius * np.cos(2 * np.pi * along), radius * np.sin(2 * np.pi * along)
+
+
+def _moons(side: Array, along: Array) -> tuple[Array, Array]:
+    turn = 1 - 2 * side
+    return turn * (np.cos(np.pi * along) - 0.5), turn * (np.sin(np.pi * along) - 0.25)
+
+
+def _spirals(side: Array, along: Array) -> tuple[Array, Array]:
+    radius = 1.5 * np.sqrt(0.01 + along)  # The root spaces the points evenly along an arm.
+    angle = 1.7 * np.pi * radius + np.pi * side
+    return radius * np.cos(angle), radius * np.sin(angle)
+
+
+# From each point's class and how far along its class's shape it lies, to its two coordinates.
+SHAPES: dict[str, Callable[[Array, Array], tuple[Array, Array]]] = {
+    "xor": _xor,
+    "circles": _circles,
+    "moons": _moons,
+    "spirals": _spirals,
+}
+
+
+_datasets = Recent[Dataset]()
+
+
+def load_dataset(data: TrainingData, check: Callable[[Shape], object] = lambda _shape: None) -> Dataset:
+    """`check` may refuse a new table by its shape, before its numbers are read."""
+    table = data.table if data.source == "table" else None
+    try:
+        key = data, hash(table and read_text(table, MAX_BYTES))
+        known = _datasets.get(key)
+        return known or _datasets.keep(key, table_examples(table, data, check) if table else _built_in(data))
+    except Refusal as refusal:
+        raise Refusal(refusal.message, refusal.key or "data.table") from None
+
+
+def _built_in(data: TrainingData) -> Dataset:
+    if data.source == "digits":
+        rows = np.loadtxt(resources.ROOT / "data" / "digits.csv.gz", delimiter=",", encoding="ascii")
+        pixels = tuple(str(pixel + 1) for pixel in range(64))
+        return Dataset(rows[:, :-1] / 16, rows[:, -1], tuple("0123456789"), pixels, "ŷ")
+
+    noise = data.noise * normals(data.seed, NOISE_STREAM, 2 * data.examples).reshape(-1, 2)
+    if data.source == "curve":
+        x = np.linspace(-2, 2, data.examples)
+        return Dataset(x[:, None], np.sin(3 * x) + noise[:, 0], (), ("x",), "ŷ")
+    place, side = np.divmod(np.arange(data.examples), 2)
+    points = np.column_stack(SHAPES[data.source](side, (place + 0.5) / (place[-1] + 1)))
+    return Dataset(points + noise, side.astype(float), ("0", "1"), ("x₁", "x₂"), "ŷ")
+
+
+def split(dataset: Dataset, train_count: int, seed: int) -> tuple[Dataset, Dataset]:
+    """A random training set of that size, and the rest to test on."""
+    order = permutation(seed, SPLIT_STREAM, len(dataset.inputs))
+    train, test = (
+        replace(dataset, inputs=dataset.inputs[rows], values=dataset.values[rows])
+        for rows in (order[:train_count], order[train_count:])
+    )
+    return train, test

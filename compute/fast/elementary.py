@@ -1,0 +1,234 @@
+"""The elementary functions for many points at once, to a few ulp over all doubles.
+
+The C library takes one number at a time, and would be most of the cost of a basin map. Each function
+here brings its argument into a small range, sums a Taylor series there, and never branches.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from math import factorial, inf, nan
+from typing import Any
+
+from compute.fast.lanes import Lanes, unless, where
+
+# Constants as sums of doubles, for more digits than one holds.
+_HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
+_LN2_HIGH = math.floor(math.log(2) * 2**32) / 2**32  # Short, so that its multiples are exact.
+_LN2_LOW = (math.log(2) - _LN2_HIGH) + 2.3190468138462996e-17
+
+_ROUNDER = 1.5 * 2.0**52  # Adding it rounds to a whole number and leaves that in the lowest bits.
+_BIAS, _MANTISSA_BITS, _SIGN_BIT = 1023, 52, 63
+_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
+_SMALLEST_NORMAL = 2.0**-1022
+_LARGEST_REDUCED_ANGLE = 2.0**40
+
+
+def _mul_add(a: Lanes, b: Any, c: Any) -> Lanes:
+    return a.intrinsic("fmuladd", b, c)
+
+
+def _exact_mul_add(a: Lanes, b: Any, c: Any) -> Lanes:
+    """a · b + c with a single rounding."""
+    return a.intrinsic("fma", b, c)
+
+
+def _series(x: Lanes, coefficients: Sequence[float]) -> Lanes:
+    """Σ cᵢ xⁱ by Horner's rule in x², which halves the chain that each point waits for."""
+    square = x * x
+    terms = [x.like(c) for c in coefficients]
+    pairs = [
+        _mul_add(x, terms[i + 1], terms[i]) if terms[i + 1 :] else terms[i] for i in range(0, len(terms), 2)
+    ]
+    total = pairs.pop()
+    for pair in reversed(pairs):
+        total = _mul_add(total, square, pair)
+    return total
+
+
+def _at_most(x: Lanes, limit: float) -> Lanes:
+    return where(x > limit, limit, x)
+
+
+def _with_sign(size: Lanes, x: Lanes) -> Lanes:
+    return size.intrinsic("copysign", x)
+
+
+def _two_to(k: Lanes) -> Lanes:
+    return ((k + _BIAS) << _MANTISSA_BITS).from_bits()
+
+
+def _exp_parts(x: Lanes, correction: Lanes | None = None) -> tuple[Lanes, Lanes]:
+    """k and p with exp(x) = 2ᵏ (1 + p)."""
+    rounded = _mul_add(x, 1 / math.log(2), _ROUNDER)
+    k = rounded - _ROUNDER
+    r = _mul_add(k, -_LN2_LOW, _mul_add(k, -_LN2_HIGH, x))
+    if correction is not None:
+        r += correction
+    p = _mul_add(r * r, _series(r, [1 / factorial(n) for n in range(2, 14)]), r)
+    return rounded.bits() - x.like(_ROUNDER).bits(), p
+
+
+def _scaled(k: Lanes, p: Lanes) -> Lanes:
+    """2ᵏ (1 + p) in two steps, so that it overflows and underflows only when the result does."""
+    half = k >> 1
+    first = _two_to(half)
+    return _mul_add(p, first, first) * _two_to(k - half)
+
+
+def exp(x: Lanes) -> Lanes:
+    vanishes = x < -746.0  # Kept out of the arithmetic: underflow is very slow on some processors.
+    return where(vanishes, 0, _scaled(*_exp_parts(where(vanishes, 0, _at_most(x, 710)))))
+
+
+def _log_parts(x: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """k, f, s and t with x = 2ᵏ (1 + f), s = f / (2 + f) and ln(1 + f) = 2s + st, for a normal x > 0."""
+    exponent = (x.bits() - _ROOT_HALF_BITS) >> _MANTISSA_BITS
+    f = (x.bits() - (exponent << _MANTISSA_BITS)).from_bits() - 1
+    s = f / (2 + f)
+    k = (exponent + x.like(_ROUNDER).bits()).from_bits() - _ROUNDER
+    return k, f, s, s * s * _series(s * s, [2 / n for n in range(3, 23, 2)])
+
+
+def log(x: Lanes) -> Lanes:
+    tiny = x < _SMALLEST_NORMAL
+    k, f, s, t = _log_parts(where(tiny, x * 2.0**54, x))
+    k = where(tiny, k - 54, k)
+    result = _mul_add(k, _LN2_HIGH, _mul_add(k, _LN2_LOW, _mul_add(s, t - f, f)))
+    return where(x > 0, where(x < inf, result, inf), where(x.equals(0), -inf, nan))
+
+
+def power(x: Lanes, y: Lanes) -> Lanes:
+    """exp(y ln x), with the logarithm carried to more digits, because exp magnifies its error."""
+    k, f, s, t = _log_parts(x)
+    divisor = 2 + f
+    s_low = (_exact_mul_add(-s, divisor, f) - s * (f - (divisor - 2))) * (0.5 - 0.5 * s)
+    whole = k * _LN2_HIGH
+    rough = whole + 2 * s
+    rest = ((whole - rough) + 2 * s) + _mul_add(k, _LN2_LOW, _mul_add(s, t, s_low * (2 + 3 * t)))
+    high = rough + rest
+    low = (rough - high) + rest
+    exponent = y * high
+    fast = _scaled(*_exp_parts(exponent, _mul_add(y, low, _exact_mul_add(y, high, -exponent))))
+    easy = (x >= _SMALLEST_NORMAL) & (x < inf) & (abs(exponent) < 700) & (abs(y) < 100)
+    return unless(~easy, fast, "pow", x, y)
+
+
+def _sine(x: Lanes, quarter_turns: int) -> Lanes:
+    """sin(x + quarter_turns · π/2). The sine and cosine of one angle share all but the last step."""
+    rounded = _mul_add(x, 2 / math.pi, _ROUNDER)
+    r = x
+    for part in _HALF_PI:
+        r = _exact_mul_add(rounded - _ROUNDER, -part, r)
+    square = r * r
+    odd = _mul_add(r * square, _series(square, [(-1) ** n / factorial(2 * n + 1) for n in range(1, 9)]), r)
+    even = _mul_add(square, _series(square, [(-1) ** n / factorial(2 * n) for n in range(1, 9)]), 1)
+    quadrant = rounded.bits() + quarter_turns
+    size = where((quadrant & 1).equals(0), odd, even)
+    return (size.bits() ^ ((quadrant & 2) << (_SIGN_BIT - 1))).from_bits()
+
+
+def _is_huge(x: Lanes) -> Lanes:
+    return abs(x) > _LARGEST_REDUCED_ANGLE
+
+
+def atan(x: Lanes) -> Lanes:
+    size = abs(x)
+    large, middling = size > math.tan(3 * math.pi / 8), size > math.tan(math.pi / 8)
+    above = where(large, -1, where(middling, size - 1, size))
+    r = above / where(large, size, where(middling, size + 1, 1))
+    share = where(large, 1, where(middling, 0.5, 0))
+    tail = r * r * r * _series(r * r, [(-1) ** n / (2 * n + 1) for n in range(1, 21)])
+    return _with_sign(_mul_add(share, _HALF_PI[0], r + _mul_add(share, _HALF_PI[1], tail)), x)
+
+
+def sqrt(x: Lanes) -> Lanes:
+    return x.intrinsic("sqrt")
+
+
+def _half_exp(x: Lanes) -> Lanes:
+    k, p = _exp_parts(_at_most(abs(x), 711))
+    return _scaled(k - 1, p)
+
+
+def sinh(x: Lanes) -> Lanes:
+    half = _half_exp(x)
+    near_zero = _mul_add(x * x * x, _series(x * x, [1 / factorial(n) for n in range(3, 21, 2)]), x)
+    return where(abs(x) < 1, near_zero, _with_sign(half - 0.25 / half, x))
+
+
+def cosh(x: Lanes) -> Lanes:
+    half = _half_exp(x)
+    return half + 0.25 / half
+
+
+def _decay(x: Lanes) -> tuple[Lanes, Lanes]:
+    """exp(−2|x|), and the same less one without the cancellation."""
+    vanishes = abs(x) > 373
+    k, p = _exp_parts(-2 * where(vanishes, 40, abs(x)))
+    lifted = _two_to(k + 64)  # As in `_scaled`, but here it can only underflow.
+    small = where(vanishes, 0, _mul_add(p, lifted, lifted) * 2.0**-64)
+    return small, where(k.equals(0), p, small - 1)
+
+
+def tanh(x: Lanes) -> Lanes:
+    small, less_one = _decay(x)
+    return _with_sign(less_one / (1 + small), x)
+
+
+def sech_squared(x: Lanes) -> Lanes:
+    small = _decay(x)[0]
+    return 4 * small / ((1 + small) * (1 + small))
+
+
+def sigmoid(x: Lanes) -> Lanes:
+    small = exp(-abs(x))
+    return where(x >= 0, 1, small) * (1 / (1 + small))
+
+
+def relu(x: Lanes) -> Lanes:
+    return where(x < 0, 0, x)
+
+
+def log1p(x: Lanes) -> Lanes:
+    rounded = 1 + x
+    lost = (x - (rounded - 1)) / rounded
+    return log(rounded) + where(lost.is_number(), lost, 0)
+
+
+def softplus(x: Lanes) -> Lanes:
+    return relu(x) + log1p(exp(-abs(x)))
+
+
+def times(a: Lanes, b: Lanes) -> Lanes:
+    plain = a * b
+    return where(a.is_number() & b.is_number() & ~plain.is_number(), 0, plain)
+
+
+LONG_FUNCTIONS: dict[str, Callable[..., Lanes]] = {
+    "exp": exp,
+    "log": log,
+    "pow": power,
+    "sin": lambda x: unless(_is_huge(x), _sine(x, 0), "sin", x),
+    "cos": lambda x: unless(_is_huge(x), _sine(x, 1), "cos", x),
+    "tan": lambda x: unless(_is_huge(x), _sine(x, 0) / _sine(x, 1), "tan", x),
+    "asin": lambda x: atan(x / sqrt((1 - x) * (1 + x))),
+    "acos": lambda x: 2 * atan(sqrt((1 - x) / (1 + x))),
+    "atan": atan,
+    "sinh": sinh,
+    "cosh": cosh,
+    "tanh": tanh,
+    "sech2": sech_squared,
+    "sigmoid": sigmoid,
+    "softplus": softplus,
+}
+SHORT_FUNCTIONS: dict[str, Callable[..., Lanes]] = {
+    "sqrt": sqrt,
+    "abs": abs,
+    "relu": relu,
+    "max": lambda a, b: where((a >= b) | ~a.is_number(), a, b),
+    "min": lambda a, b: where((a <= b) | ~a.is_number(), a, b),
+    "sign": lambda x: where(x > 0, 1, where(x < 0, -1, abs(x))),
+    "step": lambda x: where(x > 0, 1, where(x <= 0, 0, nan)),
+    "times": times,
+    "nan_if_negative": lambda x: where(x >= 0, 0, nan),
+}

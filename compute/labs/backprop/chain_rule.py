@@ -1,0 +1,130 @@
+"""Backpropagation through a formula: values forward, then derivatives back, with a sum where paths meet."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from compute.core.jobs import Update
+from compute.core.numbers import lowered, raised, shown
+from compute.formula import Formula, parse
+from compute.formula.latex import latex
+from compute.formula.program import Program
+from compute.formula.rules import RULES, local_slopes
+from compute.formula.tree import Node, X, Y, in_order
+from compute.labs.backprop.graph import Edge, Graph, Step, Vertex
+
+_SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷", "pow": "^"}
+
+
+def _alone(node: Node) -> Node:
+    """The node's own operation, with X and Y standing in for its first and second argument."""
+    if not node.args:
+        return node
+    return Node(
+        node.op, *(stand_in if arg.varies else arg for arg, stand_in in zip(node.args, (X, Y), strict=False))
+    )
+
+
+def _as_text(op: str, args: Sequence[str]) -> str:
+    if op == "pow" and args[1].lstrip("−").isdecimal():
+        return args[0] + raised(args[1])
+    if op in _SIGNS:
+        return f" {_SIGNS[op]} ".join(f"({arg})" if arg.startswith("−") else arg for arg in args)
+    return "−" + args[0] if op == "neg" else f"{'ln' if op == 'log' else op}({', '.join(args)})"
+
+
+def _as_latex(value: float) -> str:
+    digits, _mark, exponent = f"{value + 0.0:.4g}".partition("e")
+    if not math.isfinite(value):
+        return "(?)" if math.isnan(value) else "(" + digits.replace("inf", r"\infty") + ")"
+    if exponent:
+        return rf"({digits} \times 10^{{{int(exponent)}}})"
+    return f"({{-}}{digits[1:]})" if value < 0 else digits
+
+
+def _names(formula: Formula, nodes: Sequence[Node]) -> dict[Node, tuple[str, str]]:
+    """As text and as LaTeX."""
+    names = dict(zip((X, Y), zip(formula.labels, formula.symbols, strict=True), strict=True))
+    for number, node in enumerate((node for node in nodes if node not in (X, Y)), start=1):
+        inner = "v" + lowered(number), f"v_{{{number}}}"
+        names[node] = ("L", "L") if node is formula.tree else inner
+    return names
+
+
+def _nudged(formula: Formula, at: tuple[float, float]) -> tuple[float, float]:
+    point = np.array(at)[:, None]
+    nudges = np.diag(1e-6 * np.maximum(np.abs(at), 1))
+    with np.errstate(all="ignore"):
+        x, y = (formula.value(*(point + nudges)) - formula.value(*(point - nudges))) / (2 * nudges.diagonal())
+    return float(x), float(y)
+
+
+@np.errstate(all="ignore")
+def _is_kink(formula: Formula, at: tuple[float, float]) -> bool:
+    """Whether the slopes on the two sides differ by as much for a small nudge as for a larger one."""
+    point, value = np.array(at)[:, None], float(formula.value(*at))
+    wide, narrow = (
+        abs(formula.value(*(point + nudges)) + formula.value(*(point - nudges)) - 2 * value)
+        / nudges.diagonal()
+        for nudges in (np.diag(size * np.maximum(np.abs(at), 1)) for size in (1e-5, 1e-6))
+    )
+    return bool(((abs(wide - narrow) < 0.1 * wide) & (narrow > 1e-6 * max(abs(value), 1))).any())
+
+
+def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
+    loss = parse(formula)
+    everything = in_order([loss.tree])
+    inputs = [node for node in (X, Y) if node in everything]
+    nodes = inputs + [
+        node for node in everything if (node.varies or node is loss.tree) and node not in inputs
+    ]
+    index, names = {node: i for i, node in enumerate(nodes)}, _names(loss, nodes)
+    links = [(node, place) for node in nodes for place, arg in enumerate(node.args) if arg.varies]
+
+    # Forward: each node's value, and its slope with respect to each argument.
+    numbers = Program([*everything, *(local_slopes(node)[place] for node, place in links)])(*at).tolist()
+    values, slopes = dict(zip(everything, numbers, strict=False)), numbers[len(everything) :]
+    steps = [Step("inputs", 0), *(Step("forward", i) for i in range(len(inputs), len(nodes)))]
+
+    # Backward: ∂L/∂u = Σ (∂v/∂u)(∂L/∂v), over every node v that u feeds.
+    gradients = {loss.tree: math.nan if math.isnan(values[loss.tree]) else 1.0}
+    shares = [0.0] * len(links)
+    steps.append(Step("seed", len(nodes) - 1))
+    for node in reversed(nodes[:-1]):
+        leaving = [i for i, (target, place) in enumerate(links) if target.args[place] is node]
+        for i in leaving:
+            with np.errstate(all="ignore"):
+                shares[i] = float(RULES["times"].apply(slopes[i], gradients[links[i][0]]))
+            steps.append(Step("edge", index[node], i))
+        gradients[node] = sum(shares[i] for i in leaving)
+        steps += [Step("sum", index[node])] * (len(leaving) > 1)
+    steps.append(Step("done", 0))
+
+    def symbols(node: Node) -> list[str]:
+        return [names[arg][1] if arg.varies else "" for arg in node.args] + ["", ""]
+
+    def vertex(node: Node) -> Vertex:
+        if node in inputs:
+            return Vertex(*names[node], "", "", "", values[node], gradients[node])
+        texts = [names[arg][0] if arg.varies else shown(values[arg]) for arg in node.args]
+        operation = _as_text(node.op, texts) if node.args else shown(values[node])
+        filled_in = latex(_alone(node), [_as_latex(values[arg]) for arg in node.args] + ["", ""])
+        return Vertex(
+            *names[node],
+            operation,
+            latex(_alone(node), symbols(node)),
+            filled_in,
+            values[node],
+            gradients[node],
+        )
+
+    def edge(node: Node, place: int, slope: float, share: float) -> Edge:
+        alone = _alone(node)
+        rule = latex(local_slopes(alone)[place], symbols(node), {alone: names[node][1]})
+        return Edge(index[node.args[place]], index[node], rule, slope, share)
+
+    edges = tuple(edge(*link, slope, share) for link, slope, share in zip(links, slopes, shares, strict=True))
+    variables = {i: index[node] for i, node in enumerate((X, Y)) if node in inputs}
+    checks = _nudged(loss, at), _is_kink(loss, at)
+    yield Update(Graph(formula, at, tuple(map(vertex, nodes)), edges, tuple(steps), variables, *checks))

@@ -1,0 +1,30 @@
+"""The jobs of the Batches lab."""
+
+from typing import Any
+
+from compute.labs.batches.claims import findings
+from compute.labs.batches.scene import BatchesScene
+
+
+def report(scene: BatchesScene) -> dict[str, Any]:
+    sweep = scene.sweep_job(looks=1).result()
+    by_size = {run.batch_size: run for run in sweep.runs}
+    runs = [(size, by_size[min(size, sweep.train_examples)]) for size in scene.batch_sizes]
+    return {
+        "train_examples": sweep.train_examples,
+        "test_examples": sweep.test_examples,
+        "runs": [
+            {
+                "batch_size": size,
+                "updates": run.looks[-1].updates,
+                "seconds_per_update": run.seconds_per_update,
+                "seconds_per_epoch": run.seconds_per_epoch,
+                "train_accuracy": run.looks[-1].train_accuracy,
+                "test_accuracy": run.looks[-1].test_accuracy,
+                "losses": run.losses,
+            }
+            for size, run in runs
+        ],
+        # The claims about time are left out, so that only the timings differ from one run to the next.
+        "claims": {key: findings(sweep, sweep.last)[key].verdict for key in ("training", "generalization")},
+    }

@@ -1,0 +1,141 @@
+"""Ways off a saddle: the race's optimizers, and a step along the eigenvector of a negative eigenvalue."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from compute.core.jobs import Update, stage
+from compute.critical.classify import critical_near
+from compute.critical.ground import Ground
+from compute.critical.judge import Judge, judge_of
+from compute.fast.blocks import evaluate_block
+from compute.fast.kernels import kernel
+from compute.formula import Formula
+from compute.formula.compiled import GX, GY, HXX, HXY, HYY, VALUE, block_function
+from compute.labs.critical.local import read
+from compute.labs.critical.results import Descents
+from compute.optimizers.racer import Racer
+from compute.runs import verdicts
+from compute.runs.jobs import paths
+from compute.runs.results import Run, steps_to
+from compute.surfaces.grid import Bounds, Point
+
+Array = np.ndarray
+
+_CLEAR_DROP = 0.1  # A run has escaped when it has made this share of the best run's fall below the saddle.
+
+
+@kernel
+def _slide(
+    address: int, lr: float, stride: float, points: Array, losses: Array, norms: Array, slides: Array
+) -> int:
+    """θ ← the lowest of θ − ηg and, where λ < 0, θ ± su. Returns how many points have a finite loss."""
+    here, tried, out = np.empty((2, 1)), np.empty((2, 3)), np.empty((6, 3))
+    for t in range(len(points)):
+        here[0, 0], here[1, 0] = x, y = points[t, 0], points[t, 1]
+        evaluate_block(address, here, out, 1)
+        losses[t], norms[t] = out[VALUE, 0], math.hypot(out[GX, 0], out[GY, 0])
+        if not (math.isfinite(losses[t]) and math.isfinite(norms[t])):
+            return t
+        if t + 1 == len(points):
+            break
+        a, b, c = out[HXX, 0], out[HXY, 0], out[HYY, 0]
+        lowest = (a + c) / 2 - math.hypot((a - c) / 2, b)
+        angle = math.atan2(-2 * b, c - a) / 2
+        ux, uy = math.cos(angle), math.sin(angle)
+        tried[0, 0], tried[1, 0] = x - lr * out[GX, 0], y - lr * out[GY, 0]
+        tried[0, 1], tried[1, 1] = x + stride * ux, y + stride * uy
+        tried[0, 2], tried[1, 2] = x - stride * ux, y - stride * uy
+        best = 0
+        if lowest < 0:
+            evaluate_block(address, tried, out, 3)
+            for choice in (1, 2):
+                best = choice if out[VALUE, choice] < out[VALUE, best] else best
+        points[t + 1, 0], points[t + 1, 1], slides[t] = tried[0, best], tried[1, best], best > 0
+    return len(points)
+
+
+def _eigenvector_run(loss: Formula, at: Point, racer: Racer, steps: int, stride: float) -> tuple[Run, Array]:
+    points, losses, norms = np.empty((steps + 1, 2)), np.empty(steps + 1), np.empty(steps + 1)
+    points[0], slides = at, np.zeros(steps, bool)
+    stop = _slide(block_function(loss, 6), racer.lr, stride, points, losses, norms, slides)
+    kept = max(stop, 1)
+    history = points[:kept], losses[:kept], norms[:kept]
+    if stop <= steps:
+        verdict = verdicts.diverged(stop, points[stop], *history[1:], points[kept - 1])
+    else:
+        (verdict,) = verdicts.verdicts(loss, [verdicts.History(*history)], noisy=False)
+    return Run(racer, *history, np.array([racer.lr]), verdict, ()), slides[: kept - 1]
+
+
+def _saddle_met(judge: Judge, runs: list[Run]) -> tuple[Point | None, bool]:
+    """The first point with a way down and no slope that any run comes near, and whether it is a maximum."""
+    count = max(len(run.points) for run in runs)
+    moments = np.unique(np.linspace(0, count - 1, 48).astype(int))
+    seeds = np.array([run.points[min(moment, run.last)] for moment in moments for run in runs]).T
+    for part in np.split(seeds, [1], axis=1):  # Usually the probe is on it.
+        found = critical_near(judge, part, 0.035 * judge.span)
+        found = found.where(np.flatnonzero(np.isin(found.ground, (Ground.SADDLE, Ground.MAXIMUM)))[:1])
+        if found.ground.size:
+            x, y = judge.tidied(found.at, np.fmin(found.doubt, 1e-6 * judge.span))[:, 0]
+            return (float(x), float(y)), found.ground[0] == Ground.MAXIMUM
+    return None, False
+
+
+def _lowest_in_view(judge: Judge, runs: dict[str, Run]) -> float:
+    """A surface may have no bottom, so only what happens inside the domain sets a scale."""
+    return min(
+        float(run.losses[judge.inside(run.points.T)].min(initial=run.losses[0])) for run in runs.values()
+    )
+
+
+def _escape_steps(judge: Judge, level: float, runs: dict[str, Run], noise: float) -> dict[str, int | None]:
+    fall = level - _lowest_in_view(judge, runs)
+    return {
+        name: steps_to(run.losses, level - _CLEAR_DROP * fall) if fall > noise else None
+        for name, run in runs.items()
+    }
+
+
+def _loss_range(judge: Judge, runs: dict[str, Run], level: float) -> tuple[float, float] | None:
+    low, start = _lowest_in_view(judge, runs), next(iter(runs.values())).losses[0]
+    high = float(np.fmax(level, min(start, level + (level - low)) if level > low else start))
+    return (low - 0.06 * (high - low), high + 0.25 * (high - low)) if low < high else None
+
+
+def descents(
+    formula: str,
+    domain: Bounds,
+    at: Point,
+    methods: tuple[str, ...],
+    steps: int,
+    lr: float,
+    stride: float,
+    noise: float,
+    momentum: float,
+    newton_lr: float,
+    seed: int,
+) -> Iterator[Update[Descents]]:
+    judge, plain = judge_of(formula, domain), Racer(optimizer="gd", lr=lr)
+    racers = {
+        "momentum": Racer(optimizer="momentum", lr=lr, momentum=momentum),
+        "newton": Racer(optimizer="newton", lr=newton_lr),
+    }
+    runs, slides = {}, np.zeros(0, bool)
+    for index, method in enumerate(methods):
+        if method == "eigenvector":
+            runs[method], slides = _eigenvector_run(judge.formula, at, plain, steps, stride)
+            continue
+        shake = noise if method == "noise" else 0.0
+        job = paths(formula, at, (racers.get(method, plain),), steps, shake, seed, None, False)
+        runs[method] = (yield from stage(job, index / len(methods), (index + 1) / len(methods))).runs[0]
+    reading = read(judge, at)
+    saddle, is_maximum, level, escaped = None, False, math.nan, {}
+    if len(methods) > 1:
+        saddle, is_maximum = _saddle_met(judge, list(runs.values()))
+    if saddle is not None:
+        level, error = float(judge.formula.value(*saddle)), float(judge.value_error(np.array(saddle)))
+        escaped = _escape_steps(judge, level, runs, 100 * error)
+    loss_range = _loss_range(judge, runs, level)
+    yield Update(Descents(reading, runs, slides, saddle, bool(is_maximum), level, loss_range, escaped))

@@ -1,0 +1,103 @@
+"""What the jobs of the Generalization lab give."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compute.data.thresholds import Classes
+from compute.statistics.bounds import largest_good_gap
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One training set beside D_all."""
+
+    titles: tuple[str, str]
+    draw: int
+    among: int  # If it is the worst of many draws, of how many.
+    train: Classes
+    whole: Classes
+    test: Classes | None
+    thresholds: Ints  # H, with one h for each labelling.
+
+    @cached_property
+    def h_train(self) -> int:
+        return self.train.best(self.thresholds)
+
+    @cached_property
+    def h_all(self) -> int:
+        return self.whole.best(self.thresholds)
+
+    @cached_property
+    def _gaps(self) -> Ints:
+        return np.abs(
+            self.train.errors(self.thresholds) * self.whole.size
+            - self.whole.errors(self.thresholds) * self.train.size
+        )
+
+    @cached_property
+    def h_widest(self) -> int:
+        return int(self.thresholds[self._gaps.argmax()])
+
+    @property
+    def widest_gap(self) -> float:
+        return float(self._gaps.max()) / (self.train.size * self.whole.size)
+
+    def is_bad(self, epsilon: float) -> bool:
+        """Whether some h has a gap above ε."""
+        return int(self._gaps.max()) > largest_good_gap(epsilon, self.train.size, self.whole.size)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Many training sets of one size. Each row is the tally after `trials[row]` of them."""
+
+    n: int
+    epsilon: float
+    hypotheses: int
+    best_loss: float
+    bin_width: float
+    trials: Ints
+    bad: Ints
+    gaps: Ints  # Rows × bins: the histogram of each draw's widest gap.
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """How many draws were bad at each N. Each row is the tally after `trials[row]` draws."""
+
+    epsilon: float
+    hypotheses: int
+    sizes: Ints
+    trials: Ints
+    bad: Ints
+
+
+@dataclass(frozen=True)
+class Overlap:
+    n: int
+    epsilon: float
+    thresholds: Ints
+    bad: NDArray[np.bool_]  # Draws × thresholds: whether the draw is bad due to that h.
+
+
+@dataclass(frozen=True)
+class TradeOff:
+    """Means over random sets H of each size, each with a training set of its own."""
+
+    n: int
+    trials: int
+    sizes: Ints
+    best_loss: Floats  # L(h_all, D_all)
+    widest_gap: Floats
+    reached_loss: Floats  # L(h_train, D_all)
+
+    @property
+    def guarantee(self) -> Floats:
+        """L(h_train, D_all) ≤ L(h_all, D_all) + 2ε, with the least ε that holds for every h."""
+        return self.best_loss + 2 * self.widest_gap

@@ -1,0 +1,53 @@
+"""The labs, in the order of the lecture.
+
+A lab called `name` keeps its mathematics in `compute.labs.name`, its `VIEWS` in `app.labs.name` and its
+presets in `resources/presets/name`. Each is imported when it is first needed.
+"""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from compute.core.facts import Readout, Slot
+from compute.core.i18n import N_
+from compute.core.scene import Scene
+
+
+@dataclass(frozen=True)
+class Lab:
+    name: str
+    title: str
+    scene_class: str
+    host: str = ""  # The lab whose tab this one shares.
+
+    def scene_type(self) -> type[Scene]:
+        return resolve_name(f"compute.labs.{self.name}.scene:{self.scene_class}")
+
+    def default_scene(self) -> Scene:
+        return self.scene_type().parse({})
+
+    def report(self, scene: Scene) -> dict[str, Any]:
+        """What `slopewise run` prints. It may hold arrays."""
+        scene.check_run()  # Before Numba is loaded.
+        return resolve_name(f"compute.labs.{self.name}.jobs:report")(scene)
+
+    def readout(self, scene: Scene) -> Readout:
+        """What the scene's view would show, with every job run to its end."""
+        kinds = {kind.name: kind for kind in resolve_name(f"compute.labs.{self.name}.facts:READOUTS")}
+        slots = {name: Slot(job, job.result(), scene, 1, True) for name, job in scene.jobs().items()}
+        return kinds[scene.view.name](scene, slots)
+
+
+LABS = {
+    lab.name: lab
+    for lab in (
+        Lab("backprop", N_("Backprop"), "BackpropScene"),
+        Lab("critical", N_("Critical points"), "CriticalScene"),
+        Lab("minimum_ratio", N_("Minimum ratio"), "MinimumRatioScene", host="critical"),
+        Lab("batches", N_("Batches"), "BatchesScene"),
+        Lab("race", N_("Race"), "RaceScene"),
+        Lab("softmax", N_("Softmax"), "SoftmaxScene"),
+        Lab("edges", N_("Edges"), "EdgesScene"),
+        Lab("generalization", N_("Generalization"), "GeneralizationScene"),
+    )
+}

@@ -1,0 +1,1 @@
+"""Lessons as data: their steps and questions, and the marking of answers."""

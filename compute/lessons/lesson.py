@@ -1,0 +1,224 @@
+"""A lesson: steps that each show a scene, say a few sentences and perhaps ask a question."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, SerializeAsAny, field_validator, model_validator
+
+import resources
+from compute.core.errors import Refusal
+from compute.core.files import read_toml, write_toml
+from compute.core.i18n import _
+from compute.core.scene import FORMAT, Scene, Settings, lowered, unknown
+from compute.labs.registry import LABS
+from compute.labs.storage import SUFFIX, as_table, check_format, is_lesson, parse_scene, presets
+
+MAX_STEPS = 200
+Text = Annotated[str, Field(max_length=2000)]
+Name = Annotated[str, Field(max_length=200)]
+
+
+class Condition(Settings):
+    fact: Name = Field(description="The name of a fact of the step's view.")
+    equals: float | Name | None = Field(default=None, description="A word or a whole number.")
+    at_least: float | Name | None = Field(default=None, description="A number, or another fact's name.")
+    below: float | Name | None = Field(default=None, description="A number, or another fact's name.")
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.equals is None and self.at_least is None and self.below is None:
+            raise Refusal(_("A condition needs equals, at_least or below."))
+        return self
+
+
+Conditions = Annotated[tuple[Condition, ...], Field(max_length=20)]
+
+
+class Choice(Settings):
+    text: Name = Field(description="What the student reads.")
+    when: Conditions = Field(default=(), description="If given, the run decides: it is right when all hold.")
+    correct: bool = Field(default=False, description="Whether the author expects it to be right.")
+
+
+class Question(Settings):
+    kind: Literal["choice", "number", "point", "challenge"] = Field(
+        default="choice", description="What the student gives."
+    )
+    ask: Text = Field(description="The question.")
+    reason: Text = Field(default="", description="Shown with the answer.")
+    choices: tuple[Choice, ...] = Field(default=(), max_length=5, description="For a choice: two or more.")
+    fact: Name = Field(default="", description="For a number or a point: the fact that is asked for.")
+    tolerance: float = Field(
+        default=0.05, ge=0, description="For a number: the share of it by which an answer may be off."
+    )
+    within: float = Field(
+        default=0.0, ge=0, description="A difference, or for a point a distance, that is always accepted."
+    )
+    goals: Conditions = Field(default=(), description="For a challenge: what must hold.")
+    free: tuple[Name, ...] = Field(
+        default=(), max_length=50, description="For a challenge: the keys that may change, as `racers.0.lr`."
+    )
+    cover: bool = Field(default=False, description="Hide the whole picture until the answer.")
+
+    @model_validator(mode="after")
+    def _can_be_marked(self) -> Self:
+        if self.kind == "choice" and (
+            len(self.choices) < 2 or not any(choice.correct or choice.when for choice in self.choices)
+        ):
+            raise Refusal(_("Give at least two choices, and say which is correct."), "choices")
+        if self.kind in ("number", "point") and not self.fact:
+            raise Refusal(_("Name the fact that is asked for."), "fact")
+        if self.kind == "point" and not self.within:
+            raise Refusal(_("Say how near a point must be."), "within")
+        if self.kind == "challenge" and not (self.goals and self.free):
+            raise Refusal(_("A challenge needs goals, and the keys that are free to change."), "goals")
+        return self
+
+
+Frame = Annotated[int, Field(ge=-1)]
+
+
+class Step(Settings):
+    title: Name = Field(default="", description="The step's one idea, in a few words.")
+    text: Text = Field(default="", description="A few sentences, with $LaTeX$, **bold** and [[facts]].")
+    notes: Text = Field(default="", description="For the lecturer's own display.")
+    scene: SerializeAsAny[Scene] = Field(
+        description="What is shown: a whole scene, or changes to the step's `preset` or to the step before."
+    )
+    reveal: SerializeAsAny[Scene] | None = Field(
+        default=None, description="What is shown once the question is answered; a challenge's solution."
+    )
+    play: tuple[Frame, Frame] | None = Field(
+        default=None, description="Play from one frame to another (-1 is the last), after any question."
+    )
+    question: Question | None = Field(default=None, description="A prediction to make first.")
+    claims: Conditions = Field(default=(), description="What the text relies on. The app says if one fails.")
+
+    @field_validator("play")
+    @classmethod
+    def _forwards(cls, play: tuple[int, int] | None) -> tuple[int, int] | None:
+        if play and (play[0] < 0 or 0 <= play[1] < play[0]):
+            raise Refusal(_("The first frame must come before the second."))
+        return play
+
+    def opening(self) -> Scene:
+        """As it stands while the question is open."""
+        return self.scene.at(self.play[0]) if self.play and self.scene.view.frame is None else self.scene
+
+    def starting(self) -> Scene:
+        """As it stands when the answer starts to play."""
+        scene = self.reveal or self.scene
+        return scene.at(self.play[0]) if self.play else scene
+
+    def ending(self) -> Scene:
+        scene = self.reveal or self.scene
+        return scene.at(self.last_frame) if self.play else scene
+
+    @property
+    def last_frame(self) -> int:
+        """Views clamp a frame that is past their end."""
+        return self.play[1] if self.play and self.play[1] >= 0 else 10**9
+
+
+class Lesson(Settings):
+    format: int = Field(default=FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
+    title: Name = Field(default="", description="The lesson's name.")
+    summary: Text = Field(default="", description="A sentence for the list of lessons.")
+    steps: tuple[Step, ...] = Field(
+        default=(),
+        max_length=MAX_STEPS,
+        description="The steps, in order. Each may name a `preset`, such as `race/valley`.",
+    )
+
+
+def _dotted(table: Mapping[str, Any], base: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Changes by dotted key: tables merge into the base's tables, and numbered keys into its lists."""
+    for key, value in table.items():
+        key = key.lower()
+        if isinstance(base, tuple):
+            if not (key.isdecimal() and int(key) < len(base)):
+                raise Refusal(_("There is no item with this number."), prefix + key)
+            inner = base[int(key)]
+        else:
+            inner = dict(base).get(key)
+        if isinstance(value, dict) and isinstance(inner, Settings | tuple):
+            yield from _dotted(value, inner, f"{prefix}{key}.")
+        elif "." in key:
+            raise Refusal(_("Write this key without quotes."), prefix + key)
+        else:
+            yield prefix + key, value
+
+
+def _check_is_table(value: Any) -> None:
+    if not isinstance(value, dict):
+        raise Refusal(_("It must be a table of settings, but is {given}.").format(given=repr(value)[:60]))
+
+
+def _scene(table: Any, base: Scene | None, folder: Path | None) -> Scene:
+    """A table that names its lab is a whole scene. Any other changes the base."""
+    _check_is_table(table)
+    if base is None or "lab" in map(str.lower, table):
+        return parse_scene(table, folder)
+    return base.edit(dict(_dotted(table, base)), folder)
+
+
+def _preset(name: Any) -> Scene:
+    lab, _slash, preset = str(name).lower().partition("/")
+    if lab not in LABS or preset not in presets(lab):
+        known = [f"{lab}/{each}" for each in presets(lab)] if lab in LABS else LABS
+        raise unknown(str(name), known)
+    return presets(lab)[preset]
+
+
+def _resolved(step: Any, previous: Scene | None, folder: Path | None) -> dict[str, Any]:
+    _check_is_table(step)
+    step = lowered(step)
+    part = "preset"
+    try:
+        base = _preset(step.pop("preset")) if "preset" in step else previous
+        part = "scene"
+        step["scene"] = _scene(step.get("scene", {}), base, folder)
+        part = "reveal"
+        if "reveal" in step:
+            step["reveal"] = _scene(step["reveal"], step["scene"], folder)
+    except Refusal as refusal:
+        raise Refusal(refusal.message, f"{part}.{refusal.key}".rstrip(".")) from None
+    return step
+
+
+def parse_lesson(table: Mapping[str, Any], folder: Path | None = None) -> Lesson:
+    table = lowered(table)
+    check_format(table)
+    if not is_lesson(table) or not 1 <= len(table["steps"]) <= MAX_STEPS:
+        raise Refusal(_("A lesson has 1 to {most} steps.").format(most=MAX_STEPS), "steps")
+    steps: list[Step] = []
+    for number, step in enumerate(table["steps"], 1):
+        previous = (steps[-1].reveal or steps[-1].scene) if steps else None
+        try:
+            steps.append(Step.parse(_resolved(step, previous, folder)))
+        except Refusal as refusal:
+            raise Refusal(_("Step {number}: {reason}").format(number=number, reason=refusal)) from None
+    return Lesson.parse({**table, "steps": steps})
+
+
+def load(path: Path) -> Scene | Lesson:
+    table = read_toml(path)
+    return (parse_lesson if is_lesson(table) else parse_scene)(table, path.absolute().parent)
+
+
+def save_lesson(lesson: Lesson, path: Path) -> None:
+    folder = path.absolute().parent
+    write_toml(path, as_table(lesson, folder), partial(parse_lesson, folder=folder), multiline=True)
+
+
+@cache
+def course() -> dict[str, Path]:
+    """The lessons that come with the app, by name and in order."""
+    paths = sorted((resources.ROOT / "lessons").glob(f"*{SUFFIX}"))
+    return {path.stem.partition("-")[2]: path for path in paths}
+
+
+def load_lesson(path: Path) -> Lesson:
+    return parse_lesson(read_toml(path), path.absolute().parent)

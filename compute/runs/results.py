@@ -1,0 +1,277 @@
+"""Runs on a surface, with their histories: what the race and the labs that borrow it draw."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from compute.core.facts import Situation
+from compute.core.i18n import N_, _
+from compute.core.numbers import shown
+from compute.optimizers.explain import Account, History, Term
+from compute.optimizers.racer import Racer
+
+Array = np.ndarray
+
+# Each reason has its status, a word or two for a table, and a sentence with the evidence.
+_REASONS = {
+    "minimum": (
+        "minimum",
+        N_("at a minimum"),
+        N_("{name} is at a minimum: the gradient is zero, and no direction leads downhill."),
+    ),
+    "near_minimum": (
+        "minimum",
+        N_("near a minimum"),
+        N_("{name} is near a minimum, at a distance of {distance}, with ‖g‖ = {norm}."),
+    ),
+    "saddle": (
+        "saddle",
+        N_("on a saddle"),
+        N_("{name} is on a saddle: the gradient is zero, yet there is a way down."),
+    ),
+    "near_saddle": (
+        "saddle",
+        N_("near a saddle"),
+        N_("{name} is near a saddle, at a distance of {distance}, with ‖g‖ = {norm}."),
+    ),
+    "maximum": (
+        "saddle",
+        N_("on a maximum"),
+        N_("{name} is on a maximum: the gradient is zero, and no direction leads uphill."),
+    ),
+    "near_maximum": (
+        "saddle",
+        N_("near a maximum"),
+        N_("{name} is near a maximum, at a distance of {distance}, with ‖g‖ = {norm}."),
+    ),
+    "kink": (
+        "saddle",
+        N_("stuck on a kink"),
+        N_("{name} has almost stopped on a kink, although there is a way down along the kink."),
+    ),
+    "flat": (
+        "plateau",
+        N_("on a plateau"),
+        N_("{name} is on a plateau, with ‖g‖ = {norm}. It is too flat to show whether there is a way down."),
+    ),
+    "plateau": (
+        "plateau",
+        N_("on a plateau"),
+        N_("{name} has almost stopped on a plateau, with ‖g‖ = {norm}. This is not a critical point."),
+    ),
+    "stalled": (
+        "plateau",
+        N_("stalled"),
+        N_("{name} has almost stopped, but not at a critical point: ‖g‖ is still {norm}."),
+    ),
+    "bouncing": (
+        "oscillating",
+        N_("bouncing"),
+        N_("{name} bounces between the walls, {pace} a step, and its gradient is still large: {norm}."),
+    ),
+    "jittering": (
+        "oscillating",
+        N_("swinging"),
+        N_("{name} still swings to and fro, {pace} a step, with ‖g‖ = {norm}."),
+    ),
+    "widening": (
+        "oscillating",
+        N_("swinging wider"),
+        N_("{name} swings wider and wider: the loss has grown to {loss}."),
+    ),
+    "shaken": (
+        "oscillating",
+        N_("shaken by noise"),
+        N_("{name} is shaken about by the noise, {pace} a step, at L = {loss}."),
+    ),
+    "escaping": (
+        "moving",
+        N_("running away"),
+        N_("{name} runs away downhill: the loss has fallen to {loss}."),
+    ),
+    "crawling": (
+        "moving",
+        N_("crawling"),
+        N_("{name} is still crawling: ‖g‖ = {norm}, but it moves only {pace} a step."),
+    ),
+    "descending": (
+        "moving",
+        N_("on its way"),
+        N_("{name} is still on its way, at {pace} a step, with ‖g‖ = {norm}."),
+    ),
+    "zigzagging": (
+        "moving",
+        N_("zigzagging down"),
+        N_("{name} zigzags, but its loss falls at each step, and ‖g‖ is down to {norm}."),
+    ),
+    "climbing": (
+        "moving",
+        N_("above its start"),
+        N_("{name} has ended higher than it began: the loss has risen from {first} to {loss}."),
+    ),
+    "growing": (
+        "diverged",
+        N_("diverging"),
+        N_("{name} diverges: the loss has grown from {first} to {loss}."),
+    ),
+    "overflow": (
+        "diverged",
+        N_("diverged"),
+        N_("{name} diverged: at step {step} the numbers overflowed."),
+    ),
+    "undefined": (
+        "diverged",
+        N_("diverged"),
+        N_("{name} diverged: at step {step} it was where the loss or its slope is not defined."),
+    ),
+}
+VERDICT_WORDS = {f"ends_{reason}": sentence for reason, (_status, _label, sentence) in _REASONS.items()}
+_EVENTS = {
+    "warmup": N_("warm-up ends"),
+    "rectify": N_("starts to rectify"),
+    "switch": N_("switches to SGD"),
+    "pull": N_("Lookahead pulls back"),
+    "diverge": N_("diverges"),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: str
+    step: int
+    loss: float
+    gradient_norm: float
+    pace: float  # The mean length of its last steps.
+    first_loss: float = float("nan")
+    distance: float = float("nan")  # To the critical point that it is near.
+
+    @property
+    def status(self) -> str:
+        """`minimum`, `saddle`, `plateau`, `diverged`, `oscillating` or `moving`."""
+        return _REASONS[self.reason][0]
+
+    @property
+    def wild(self) -> bool:
+        """Whether its numbers grow without bound, so that no axis should try to hold them."""
+        return self.reason in ("overflow", "growing", "widening", "escaping")
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the run ended early, at its last finite loss."""
+        return self.reason in ("overflow", "undefined")
+
+    @property
+    def label(self) -> str:
+        return _(_REASONS[self.reason][1])
+
+    def situation(self, name: str) -> Situation:
+        """`VERDICT_WORDS` has its sentence."""
+        numbers = {"norm": self.gradient_norm, "pace": self.pace, "loss": self.loss}
+        numbers |= {"first": self.first_loss, "distance": self.distance}
+        shown_numbers = {key: shown(value, 3) for key, value in numbers.items()}
+        return Situation(f"ends_{self.reason}", name=name, step=f"{self.step:,}", **shown_numbers)
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: str
+    steps: range  # The indices of the points that it leads to.
+
+    @property
+    def label(self) -> str:
+        return _(_EVENTS[self.kind])
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """What the rule read and remembered at each step. Arrays that stay zero are one shared row."""
+
+    states: tuple[Array, ...]  # By slot; row t is the state before step t.
+    gradients: Array  # With the noise, if any.
+    asides: Array
+
+
+def _rows(array: Array, first: int, last: int) -> Array:
+    return array[first:last] if len(array) > 1 else np.broadcast_to(array, (last - first, *array.shape[1:]))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    racer: Racer
+    points: Array  # The start first. It stops early only on divergence, at the last finite loss.
+    losses: Array
+    gradient_norms: Array
+    rates: Array  # ηᵗ for each step, or one number if it never changes.
+    verdict: Verdict
+    events: tuple[Event, ...]
+    trace: Trace | None = None
+    goal: Array | None = None  # The minimum downhill from its best point, if asked for and found.
+
+    @property
+    def last(self) -> int:
+        return len(self.points) - 1
+
+    def learning_rates(self, first: int, last: int) -> Array:
+        return _rows(self.rates, first, last)
+
+    @np.errstate(all="ignore")
+    def account(self, first: int, last: int) -> Account:
+        """Steps `first` to `last − 1` of a traced run, taken apart."""
+        assert self.trace is not None
+        history = History(
+            self.racer,
+            k=np.arange(first + 1.0, last + 1)[:, None],
+            eta=self.learning_rates(first, last)[:, None],
+            theta=self.points[first:last],
+            g=_rows(self.trace.gradients, first, last),
+            aside=_rows(self.trace.asides, first, last),
+            before={slot: _rows(rows, first, last) for slot, rows in enumerate(self.trace.states)},
+            after={slot: _rows(rows, first + 1, last + 1) for slot, rows in enumerate(self.trace.states)},
+        )
+        return self.racer.entry.account(history)
+
+    def terms(self, step: int, account: Account) -> list[Term]:
+        """The terms that have arrows, then the step that they make, then any pull by Lookahead."""
+        terms = [term for term in account.terms if term.role != "number"]
+        terms.append(Term(_("step"), _("the change that the rule makes to θ"), account.step, "step"))
+        if self.racer.lookahead and (step + 1) % self.racer.lookahead.k == 0:
+            pull = self.points[step + 1] - self.points[step] - account.step
+            terms.append(Term(_("pull"), _("Lookahead's pull back to the slow weights"), pull, "pull"))
+        return terms
+
+    def loss_at(self, step: int) -> float:
+        """NaN once the run has diverged."""
+        return float(self.losses[step]) if step <= self.last else float("nan")
+
+    def steps_to(self, target: float) -> int | None:
+        return steps_to(self.losses, target) if self.verdict.status != "diverged" else None
+
+
+def steps_to(losses: Array, target: float) -> int | None:
+    """The step from which the loss stays at or below `target`: passing through does not count."""
+    above = np.flatnonzero(~(losses <= target))
+    step = int(above[-1]) + 1 if above.size else 0
+    return step if step < len(losses) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    formula: str
+    start: tuple[float, float]
+    steps: int
+    runs: tuple[Run, ...]
+    noise: float = 0.0
+    seed: int = 0
+
+    def sharing_with(self, old: "Paths") -> "Paths":
+        """Runs that have not changed keep their old arrays, and so whatever has been drawn from them."""
+        if replace(self, runs=()).__dict__ != replace(old, runs=()).__dict__:
+            return self
+        known = {run.racer: run for run in old.runs}
+        runs = [
+            replace(run, points=same.points, losses=same.losses, gradient_norms=same.gradient_norms)
+            if (same := known.get(run.racer))
+            else run
+            for run in self.runs
+        ]
+        return replace(self, runs=tuple(runs))

@@ -1,0 +1,1 @@
+"""Drawing training sets, and the bounds on how much they can mislead."""

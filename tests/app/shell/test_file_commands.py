@@ -1,0 +1,72 @@
+"""No save replaces a file unasked."""
+
+import os
+
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from app.document import preferences
+from app.shell import export_commands as commands
+from app.system.waiting import wait_until
+from compute.lessons.lesson import Lesson, Step, load
+
+
+@pytest.fixture
+def driver(open_lab, monkeypatch):
+    """Its file dialog is like GTK's: any suffix would come only after the check for an existing file."""
+    plain = QFileDialog.exec
+
+    def unchecked(dialog):
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.filterSelected.emit("")
+        return plain(dialog)
+
+    monkeypatch.setattr(QFileDialog, "exec", unchecked)
+    return open_lab("softmax")
+
+
+def test_a_name_typed_without_its_suffix_replaces_nothing_unasked(driver, answering, tmp_path):
+    (old := tmp_path / "race.slopewise").write_text("old")
+    questions = answering(tmp_path / "race", "Cancel", tmp_path / "other")
+    driver.press("Ctrl+S")
+    assert "race.slopewise already exists" in questions[0]
+    assert (old.read_text(), load(tmp_path / "other.slopewise")) == ("old", driver.scene)
+    answering(tmp_path / "race", "Replace")
+    driver.window.activateWindow()
+    wait_until(driver.window.isActiveWindow, 10)
+    driver.press("Ctrl+Shift+S")
+    assert load(old) == driver.scene
+
+
+@pytest.mark.parametrize(
+    ("command", "suffix"),
+    [("save_picture", "png"), ("save_animation", "gif"), ("save_numbers", "csv"), ("save_answers", "csv")],
+)
+def test_an_export_asks_too(driver, answering, tmp_path, monkeypatch, command, suffix):
+    exported = []
+    monkeypatch.setattr(commands, "_export", lambda _window, path, _work: exported.append(path.name))
+    monkeypatch.setattr(commands.QInputDialog, "getInt", lambda *_arguments: (100, True))
+    (tmp_path / f"old.{suffix}").touch()
+    answering(tmp_path / "old", "Cancel", tmp_path / "new")
+    answers = [driver.window.lessons.progress] if command == "save_answers" else []
+    getattr(commands, command)(driver.window.tabs, *answers)
+    assert exported == [f"new.{suffix}"]
+
+
+@pytest.mark.parametrize("choice", ["Cancel", "Replace"])
+def test_the_key_beside_a_worksheet_is_asked_about_by_itself(driver, answering, tmp_path, choice):
+    for name in "sheet.pdf", "sheet-key.pdf":
+        (tmp_path / name).write_text("old")
+    questions = answering(tmp_path / "sheet", "Replace", choice)
+    commands.save_on_paper(driver.window.tabs, Lesson(steps=(Step(scene=driver.scene),)), "worksheet")
+    assert "sheet-key.pdf" in questions[1]
+    assert [file.read_bytes() == b"old" for file in tmp_path.iterdir()] == [choice == "Cancel"] * 2
+
+
+def test_preferences_keep_any_file_name_and_another_windows_changes(tmp_path):
+    preferences.now = preferences.Preferences()
+    preferences.change(dark=True)
+    preferences.now = preferences.Preferences()
+    path = tmp_path / os.fsdecode("课".encode() + b"\xed\xb3\xbf")
+    preferences.add_recent(path)
+    assert (preferences.load().dark, preferences.load().recent) == (True, (str(path),))

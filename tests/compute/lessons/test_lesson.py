@@ -1,0 +1,52 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from compute.core.errors import Refusal
+from compute.lessons.lesson import load, parse_lesson, save_lesson
+from tests.fuzzing import damaged
+
+DOCS = Path(__file__).parents[3] / "docs"
+EXAMPLE = tomllib.loads(re.search(r"```toml\n(.*?)```", (DOCS / "lessons.md").read_text("utf-8"), re.S)[1])
+
+
+def test_a_step_changes_the_scene_before_it():
+    first, second = parse_lesson(EXAMPLE).steps
+    assert second.scene == first.scene.edit({"racers.0.lr": 0.3})
+    assert (second.opening().view.frame, second.ending().view.frame) == (0, 40)
+
+
+def test_a_saved_lesson_opens_whole(tmp_path):
+    lesson = parse_lesson(EXAMPLE)
+    save_lesson(lesson, tmp_path / "lesson.slopewise")
+    assert load(tmp_path / "lesson.slopewise") == lesson
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ({"scene": {"stpes": 1}}, "Step 3: scene.stpes"),
+        ({"scene": {"racers": {"7": {"lr": 1}}}}, "racers.7"),
+        ({"preset": "race/nowhere"}, "Step 3: preset"),
+        ({"question": {"ask": "?", "kind": "number"}}, "question.fact"),
+        ({"play": [9, 2]}, "play"),
+    ],
+)
+def test_a_bad_step_is_refused_by_number_and_key(step, words):
+    with pytest.raises(Refusal, match=words):
+        parse_lesson({**EXAMPLE, "steps": [*EXAMPLE["steps"], step]})
+
+
+@settings(max_examples=500)
+@given(data=st.data())
+def test_a_damaged_lesson_loads_or_is_refused(data):
+    try:
+        lesson = parse_lesson(damaged(EXAMPLE, data))
+    except Refusal as refusal:
+        assert "Input should" not in refusal.message
+    else:
+        assert all(step.opening().jobs() and step.ending().jobs() for step in lesson.steps)
