@@ -106,9 +106,9 @@ class View(SceneEditor[S]):
     @property
     def now(self) -> Any:
         """The `Readout` of the scene and the results as they stand."""
-        scene, results = self.scene, self.tab.results
-        if scene is not self._now.scene or results.version != self._version:
-            self._now, self._version = self.readout(scene, results.slots, self._memo), results.version
+        scene, results, hidden = self.scene, self.tab.results, self.concealed
+        if scene is not self._now.scene or (results.version, hidden) != (self._version, self._now.concealed):
+            self._now, self._version = self.readout(scene, results.slots, self._memo, hidden), results.version
         return self._now
 
     @property

@@ -66,8 +66,11 @@ class Readout(Generic[S]):
     name: str  # As in the scene's `view.name`.
     needs: tuple[JobHandle[Any], ...] = ()  # Nothing is read until these have a result.
 
-    def __init__(self, scene: S, slots: Mapping[str, Slot], memo: Memo | None = None) -> None:
+    def __init__(
+        self, scene: S, slots: Mapping[str, Slot], memo: Memo | None = None, concealed: bool = False
+    ) -> None:
         self.scene, self._slots = scene, slots
+        self.concealed = concealed  # A question is open, so nothing may default to its answer.
         self.memo = memo or Memo()  # Handed on to the next, for what does not change with the frame.
 
     def __getitem__(self, job: JobHandle[T]) -> T:
@@ -87,7 +90,7 @@ class Readout(Generic[S]):
         return slot is not None and slot.done and slot.refusal is None and not slot.crash
 
     def at(self, frame: int) -> Self:
-        return type(self)(self.scene.at(frame), self._slots, self.memo)
+        return type(self)(self.scene.at(frame), self._slots, self.memo, self.concealed)
 
     @property
     def frame(self) -> int:
