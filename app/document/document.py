@@ -136,8 +136,11 @@ class Document(QObject):
         self._future.clear()
 
     def _become(self, scene: Scene, source: _Source) -> None:
-        if source is not self._source and self.modified:
-            self._aside.append((self.scene, self._source))
+        if source is not self._source:
+            # Undo has to pass through a file's changes to get to the file before it. That does not drop them.
+            latest = next((undone for undone, its in self._future if its is self._source), self.scene)
+            if not same_settings(latest, self.origin):
+                self._aside.append((latest, self._source))
         oldest = [kept for _scene, kept in self._aside if kept.path is None][:-MAX_SET_ASIDE]
         self._aside = [kept for kept in self._aside if kept[1] not in (source, *oldest)]
         self.scene, self._source, self._last_gesture, self.just_edited = scene, source, None, False

@@ -80,7 +80,8 @@ class Lessons(QObject):
             self._tabs.notice.say(message.format(reason=refusal), bad=True, lasting=True)
         if player := self.player:
             # The file may have changed, and another question must not be given away.
-            if bookmark.answered and player.record.answer_to(player.lesson, player.index):
+            if bookmark.answered and (answer := player.record.answer_to(player.lesson, player.index)):
+                player.given = answer.value if answer.right is not None else None
                 player.forward()
             player.explore(bookmark.exploring)
 

@@ -250,6 +250,7 @@ class Player(QObject):
         answer = answer or progress.Answer(
             step=self.index,
             identity=progress.identity(self.lesson, self.index),
+            setup=progress.setup(self.step),
             question="",
             given=_("Solved") if self.solved else self.given_text(self.given),
             expected="",

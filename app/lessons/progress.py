@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -15,7 +16,7 @@ from compute.core.errors import Refusal
 from compute.core.files import write_atomically
 from compute.core.i18n import _
 from compute.core.scene import FORMAT, Settings
-from compute.lessons.lesson import Lesson
+from compute.lessons.lesson import Lesson, Step
 from compute.lessons.marking import Given
 
 
@@ -27,6 +28,7 @@ class Answer(Settings):
     expected: str
     right: bool | None  # None until the run has marked it, which the student need not wait for.
     value: Given | None = None  # What is to be marked.
+    setup: str = ""  # Tells apart the same words on different scenes. Version 0.1 did not record it.
     revealed: bool = False  # The student saw the answer without giving one.
 
 
@@ -37,15 +39,15 @@ class Record(Settings):
     answers: tuple[Answer, ...] = ()
 
     def answer_to(self, lesson: Lesson, index: int) -> Answer | None:
-        wanted = identity(lesson, index)
-        return next((each for each in self.answers if each.identity == wanted), None)
+        wanted, setups = identity(lesson, index), ("", setup(lesson.steps[index]))
+        return next((each for each in self.answers if each.identity == wanted and each.setup in setups), None)
 
     def with_answer(self, new: Answer) -> "Record":
         """The first answer to a question counts. All that can happen to it later is that it is marked."""
-        answers = {answer.identity: answer for answer in self.answers}
-        old = answers.setdefault(new.identity, new)
+        answers = {(answer.identity, answer.setup): answer for answer in self.answers}
+        old = answers.setdefault((new.identity, new.setup), new)
         if old.right is None and (old.value, old.revealed) == (new.value, new.revealed):
-            answers[new.identity] = new
+            answers[new.identity, new.setup] = new
         return self.edit({"answers": tuple(answers.values())})
 
 
@@ -68,6 +70,12 @@ def identity(lesson: Lesson, index: int) -> str:
     texts = [f"{step.title}\n{step.question.ask if step.question else ''}" for step in lesson.steps]
     repeats = texts[:index].count(texts[index])
     return f"{texts[index]}\n{repeats + 1}" if repeats else texts[index]
+
+
+def setup(step: Step) -> str:
+    """A checksum of the settings, which survives a move of the lesson's folder."""
+    settings = step.ending().model_dump(exclude_defaults=True, exclude={"view", "title", "note"})
+    return f"{zlib.crc32(json.dumps(settings, default=lambda path: path.name).encode()):08x}"
 
 
 def _path() -> Path:

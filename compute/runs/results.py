@@ -244,7 +244,9 @@ class Run:
         return float(self.losses[step]) if step <= self.last else float("nan")
 
     def steps_to(self, target: float) -> int | None:
-        return steps_to(self.losses, target) if self.verdict.status != "diverged" else None
+        """A loss that overflowed on its way down has still passed the target."""
+        fell = self.verdict.reason == "overflow" and self.losses[-1] < self.losses[0]
+        return steps_to(self.losses, target) if fell or self.verdict.status != "diverged" else None
 
 
 def steps_to(losses: Array, target: float) -> int | None:

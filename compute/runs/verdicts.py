@@ -85,8 +85,9 @@ def is_swelling(run: History) -> bool:
 
 @np.errstate(all="ignore")
 def has_flown_off(start: Array, end: Array, first_loss: Array, last_loss: Array) -> Array:
-    """Whether a run has gone uphill to an absurd distance. Points are columns."""
-    return (last_loss > first_loss) & (np.hypot(*(end - start)) > _FAR * (1 + abs(start).max(axis=0)))
+    """Whether a run has gone far uphill, and to an absurd distance. Points are columns."""
+    climbed = last_loss - first_loss > 100 * (1 + abs(first_loss))
+    return climbed & (np.hypot(*(end - start)) > _FAR * (1 + abs(start).max(axis=0)))
 
 
 def _has_blown_up(run: History) -> bool:
@@ -122,18 +123,18 @@ def _is_nearly_flat(formula: Formula, point: Array, size: float) -> bool:
     slope = float(np.hypot(*gradient))
     losses = formula.value(*(point + np.outer(np.linspace(-size, size, 65), gradient / slope)).T)
     losses = losses[np.isfinite(losses)]
-    return slope == 0 or bool(losses.size and slope * size < 1e-3 * np.ptp(losses))
+    return slope == 0 or bool(losses.size and slope * size < 1e-4 * np.ptp(losses))
 
 
 def _moving(judge: Judge, run: History) -> str:
     """The reason for a run that is at no critical point, and does not swing."""
     end, net = run.points[-1], _distances(run.tail)[1]
-    size = max(run.way, 1 + float(abs(end).max()))
+    size = max(run.way, 1.0)
     onward = net * run.last / max(run.window, 1)  # How far another whole race at this pace would take it.
     if run.last and onward <= NEAR * size:
         if is_on_kink(judge, end[:, None], np.full((2, 1), run.reach))[0]:
             return "kink"
-        if _is_nearly_flat(judge.formula, end, size):
+        if _is_nearly_flat(judge.formula, end, 16 * size):
             return "plateau"
         if onward <= NEAR * run.way:
             return "stalled"

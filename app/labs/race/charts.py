@@ -1,12 +1,12 @@
 """A chart over the steps of a race, of whichever quantity is chosen. Drag to scrub; scroll to zoom."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
+from app.labs.race.base import RacingView
 from app.labs.race.curves import Curves, Stroke
 from app.labs.race.looks import colour_of
 from app.view.stage import Panel, Stage
@@ -18,9 +18,6 @@ from compute.core.i18n import N_, _
 from compute.formula import parse
 from compute.labs.race.facts import names_of
 from compute.runs.results import Paths
-
-if TYPE_CHECKING:
-    from app.labs.race.base import RacingView
 
 TITLES = {
     "loss": N_("Loss L"),
@@ -84,7 +81,7 @@ def fitted_range(parts: list[np.ndarray], may_be_log: bool) -> tuple[tuple[float
 
 
 class RaceChart(Chart):
-    def __init__(self, view: "RacingView", stage: Stage, name: str, row: int, column: int) -> None:
+    def __init__(self, view: RacingView, stage: Stage, name: str, row: int, column: int) -> None:
         super().__init__("")  # The title names both axes, which leaves the curves more room.
         self.centralLayout.setContentsMargins(0, theme.now.px(6), theme.now.px(30), 0)
         self._view, self._panel_name = view, name
@@ -151,6 +148,7 @@ class RaceChart(Chart):
         parts = [each.values[span][: 1 if each.racer in wild else None] for each in self.series]
         if all(each.racer in wild for each in self.series):
             parts = [each.values[span][:20] for each in self.series]
+            parts = [part[abs(part) * DEPTH * 10 <= abs(part[:1]).max(initial=0) + DEPTH] for part in parts]
         parts += [] if target is None else [np.array([target])]
         self.y_range, log = fitted_range(parts, kind not in ("first", "second", "rate"))
         if log != self.y_axis.log:

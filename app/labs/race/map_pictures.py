@@ -56,6 +56,7 @@ def _texture(end: str, size: int) -> np.ndarray:
     look = theme.now
     plain = {
         "moving": _rgba(look.faint, 0.25),
+        "plateau": _rgba(look.muted, 0.55),
         "saddle": _rgba(look.ink, 0.85),
         "diverged": _rgba(look.ink, 0.3),
     }
@@ -112,11 +113,11 @@ class MapKey(QWidget):
             places = np.where(
                 abs(found.minima[:, :2]) < 1e-4 * np.ptp(found.domain, axis=1), 0, found.minima[:, :2]
             )
-            self.entries = [
-                _Entry(as_image(colour[None, None]), f"{letter(basin)} {shown_pair(place, 3)}", shares)
-                for basin, (colour, place) in enumerate(zip(colours, places, strict=True))
-                for shares in [(found.basin == basin).mean(axis=(1, 2))]
-            ]
+            self.entries = []
+            for basin, (colour, place) in enumerate(zip(colours, places, strict=True)):
+                where = _("(a curve of minima)") if found.minima[basin, 3] else shown_pair(place, 3)
+                shares = (found.basin == basin).mean(axis=(1, 2))
+                self.entries.append(_Entry(as_image(colour[None, None]), f"{letter(basin)} {where}", shares))
         for end, (label, kinds) in OTHER_ENDS.items():
             if (shares := found.share_of(*kinds)).any():
                 self.entries.append(_Entry(as_image(_texture(end, 10)), _(label), shares))

@@ -26,7 +26,10 @@ from compute.surfaces.scene import SURFACE
 
 class MapView(RacingView):
     now: MapReadout
-    words = {"noisy": N_("With noise, arrival depends on where the last kicks leave a run.")}
+    words = {
+        "some_flat": N_("For {name}, {flat} of the runs end on a plateau that is too flat to judge."),
+        "noisy": N_("With noise, arrival depends on where the last kicks leave a run."),
+    }
 
     @property
     def found(self) -> RunMap | None:
@@ -145,6 +148,7 @@ class SettingsView(MapView):
         "quickest": N_(
             "{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge."
         ),
+        "starts_near": N_("The start is already near a minimum, so move it to compare these settings."),
         "no_settings": N_(
             "{name} ends near a minimum with none of these settings, and diverges with {lost}."
         ),

@@ -136,7 +136,14 @@ class StandingsView(RacingView):
             return name, shown(run.racer.lr), "?", "?", "?", "?"
         if run.verdict.cut_short:
             verdict = _("diverged at step {step}").format(step=f"{run.verdict.step:,}")
-            return name, shown(run.racer.lr), _("never"), "–", "–", verdict
+            return (
+                name,
+                shown(run.racer.lr),
+                _("never") if arrival is None else f"{arrival:,}",
+                "–",
+                "–",
+                verdict,
+            )
         steps = _("not reached") if arrival is None else f"{arrival:,}"
         ends = shown(run.losses[-1], 4, True), shown(run.gradient_norms[-1], 3, True)
         return name, shown(run.racer.lr), steps, *ends, run.verdict.label

@@ -47,15 +47,20 @@ class Basins:
         return indices[which]
 
     def numbered(self) -> tuple[Array, Array, Array]:
-        """Each index's `Ground` and basin (or −1), and each basin's x, y and loss, from left to right."""
+        """Each index's `Ground` and basin (or −1), and the rows of `RunMap.minima`, from left to right."""
         judge, found = self._judge, Places(*map(np.hstack, zip(*self._found, strict=True)))
         is_minimum = found.ground == Ground.MINIMUM
         minima = found.where(is_minimum)
         groups = grouped(judge, minima)
         # A curve is marked at its point nearest the middle, whatever the order in which it was found.
         nearest = np.lexsort((np.hypot(*judge.unit(minima.at) - 0.5), groups))
-        marked = minima.at[:, nearest[np.unique(groups[nearest], return_index=True)[1]]]
+        chosen = minima.where(nearest[np.unique(groups[nearest], return_index=True)[1]])
+        marked = chosen.at
         order = np.lexsort(np.round(judge.unit(marked) / NEAR + 0.01)[::-1])
         basins = np.full(is_minimum.size, -1, np.int32)
         basins[is_minimum] = np.argsort(order)[groups]
-        return found.ground, basins, np.vstack([marked, judge.formula.value(*marked)]).T[order]
+        return (
+            found.ground,
+            basins,
+            np.vstack([marked, judge.formula.value(*marked), chosen.on_curve]).T[order],
+        )

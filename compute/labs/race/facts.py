@@ -217,7 +217,7 @@ class StandingsReadout(RaceReadout):
 
         def place(each: tuple[int, int | None]) -> tuple[Any, ...]:
             run, steps = runs[each[0]], each[1]
-            return run.verdict.status == "diverged", steps is None, steps or 0, run.losses[-1]
+            return steps is None, steps or 0, run.verdict.status == "diverged", run.losses[-1]
 
         arrivals = (run.steps_to(target) for run in runs)
         return self.memo("ranking", lambda: sorted(enumerate(arrivals), key=place), self.paths, target)
@@ -249,6 +249,8 @@ class MapReadout(RaceReadout):
             yield from super().situations()
             return
         yield from self.memo("about", lambda: list(self.about(found)), found)
+        if (flat := found.share_of(Ground.FLAT)[0]) > 0.005:
+            yield Situation("some_flat", flat=percent(flat), name=names_of(found.racers)[0])
         if self.scene.noise:
             yield Situation("noisy")
 
@@ -296,7 +298,9 @@ class SettingsReadout(MapReadout):
 
     def about(self, found: RunMap) -> Iterator[Situation]:
         name, lost = found.racers[0].title, percent(found.share_of(Ground.LOST)[0])
-        if best := _quickest(found):
+        if (best := _quickest(found)) and not best[1]:
+            yield Situation("starts_near")
+        elif best:
             x, y = (
                 f"{_(DIALS[s.key].title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)
             )

@@ -29,8 +29,8 @@ def report(scene: RaceScene) -> dict[str, Any]:
         axes = {sweep.key: sweep.values(found.losses.shape[1]) for sweep in found.sweeps}
         shares = np.bincount(found.basin[found.basin >= 0], minlength=len(found.minima)) / found.basin.size
         minima = [
-            {"at": (x, y), "loss": loss, "share": share}
-            for (x, y, loss), share in zip(found.minima.tolist(), shares.tolist(), strict=True)
+            {"at": (x, y), "loss": loss, "share": share, "curve": bool(curve)}
+            for (x, y, loss, curve), share in zip(found.minima.tolist(), shares.tolist(), strict=True)
         ]
         result["map"] = {"losses": found.losses[0], "minima": minima} | ({"settings": axes} if axes else {})
     return result

@@ -12,7 +12,8 @@ from compute.runs.results import Paths
 from compute.surfaces.grid import Bounds
 
 OTHER_ENDS = {
-    "moving": (N_("not near a minimum"), (Ground.SLOPE, Ground.FLAT)),
+    "moving": (N_("not near a minimum"), (Ground.SLOPE,)),
+    "plateau": (N_("on a plateau"), (Ground.FLAT,)),
     "saddle": (N_("near a saddle or maximum"), (Ground.SADDLE, Ground.MAXIMUM)),
     "diverged": (N_("diverged"), (Ground.LOST,)),
 }
@@ -67,7 +68,7 @@ class RunMap:
     ground: np.ndarray = field(default_factory=_not_yet)  # A `Ground`: what each run ended on.
     basin: np.ndarray = field(default_factory=_not_yet)  # An index into `minima`, or −1.
     arrivals: np.ndarray = field(default_factory=_not_yet)  # The steps after which a run stays near its end.
-    minima: np.ndarray = field(default_factory=_not_yet)  # Rows of x, y and loss. A curve of minima is one.
+    minima: np.ndarray = field(default_factory=_not_yet)  # Rows of x, y, loss, and 1 for a whole curve.
     limit: np.ndarray | None = None  # Rows of the two settings where theory says that stability ends.
 
     def share_of(self, *kinds: Ground) -> np.ndarray:

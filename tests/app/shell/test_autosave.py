@@ -58,6 +58,43 @@ def test_the_score_in_practice_outlasts_quitting(launch):
     assert relaunch(driver, launch).view.score.text() == "Right at the first try: 0 of 1"
 
 
+def test_changes_that_undo_passes_through_on_the_way_to_another_file_are_kept(launch, tmp_path):
+    driver = launch()
+    for name, steps in (("first", 11), ("second", 22)):
+        (path := tmp_path / f"{name}.slopewise").write_text('lab = "softmax"\nsteps = 5')
+        driver.drop(path)
+        driver.edit({"steps": steps})
+    driver.press("Ctrl+Z")
+    driver.press("Ctrl+Z")
+    driver = relaunch(driver, launch)
+    assert driver.scene.steps == 11
+    driver.press("Ctrl+Z")
+    assert (driver.scene.steps, driver.tab.document.path.stem) == (22, "second")
+
+
+def test_a_wrong_answer_is_still_the_students_own_after_quitting(launch, tmp_path):
+    driver = launch()
+    (path := tmp_path / "quiz.slopewise").write_text(QUIZ)
+    driver.drop(path)
+    driver.press("PgDown")
+    driver.press("A")
+    player = relaunch(driver, launch).window.lessons.player
+    assert (player.given, player.right) == (0, False)
+
+
+def test_the_same_question_on_another_scene_gets_an_answer_of_its_own(launch, tmp_path):
+    driver = launch()
+    for steps, key in ((5, "A"), (6, "B"), (6, "A")):
+        (path := tmp_path / "quiz.slopewise").write_text(
+            QUIZ.replace('"softmax"', f'"softmax"\nscene.steps = {steps}')
+        )
+        driver.drop(path)
+        driver.window.lessons.player.go_to(1)
+        driver.settle()
+        driver.press(key)
+    assert progress.answers_table(progress.load())["Right"] == [0, 1]
+
+
 def crash(driver):
     autosave = driver.window.autosave
     autosave.save()

@@ -219,6 +219,7 @@ def ending(formula, start, steps=150, **racer):
         ("1 + y^2 + x^12", (0, 1), 400, 0.1, "minimum"),
         ("x^2 + y^2", (1, 1), 40, 0.1, "near_minimum"),
         ("x^2 - y^2", (1, 0), 50, 0.1, "near_saddle"),
+        ("(x - 1e7)^2 + y^2", (1e7 + 1, 1), 150, 0.001, "descending"),
         ("x^2 + y^2", (1, 1), 150, 2, "growing"),
         ("x^2 + y^2", (1, 1), 150, 1.001, "growing"),
         ("x^2 + y^2", (1, 1), 20, 0.95, "zigzagging"),
@@ -234,6 +235,10 @@ def test_a_rate_that_has_decayed_away_stops_a_racer_short_of_any_minimum():
     schedule = {"decay": "exponential", "gamma": 0.5}
     assert ending("x^2 + y^2", (3, 1), lr=0.05, schedule=schedule).reason == "stalled"
     assert ending("abs(x) + y", (1e-3, 1), lr=0.05, schedule=schedule).reason == "kink"
+
+
+def test_a_bounded_loss_never_grows_without_bound():
+    assert ending("sin(x) + sin(y)", (1, 1), 500, lr=1e6).status != "diverged"
 
 
 def test_a_run_that_has_climbed_is_not_on_its_way():

@@ -1,0 +1,78 @@
+"""What the race's captions claim, decided with no window."""
+
+import pytest
+
+from compute.labs.registry import LABS
+
+
+def gd(*rates, **more):
+    return [{"optimizer": "gd", "lr": rate, **more} for rate in rates]
+
+
+def only(optimizer, lr, **more):
+    return {"racers": [{"optimizer": optimizer, "lr": lr, **more}]}
+
+
+def readout(view, frame=None, **settings):
+    table = {"formula": "x^2 + y^2", "start": (3, 2), "racers": gd(0.1), "steps": 100} | settings
+    scene = LABS["race"].scene_type().parse(table | {"view": {"name": view, "racer": 0, "frame": frame}})
+    return LABS["race"].readout(scene)
+
+
+SMALL = {"map": {"size": 16}}
+SETTINGS = {"map": {"kind": "settings", "size": 12}}
+
+
+@pytest.mark.parametrize(
+    ("view", "frame", "settings", "names"),
+    [
+        ("race", 0, {}, ["starts"]),
+        ("race", 3, {}, ["falls"]),
+        ("race", 3, {"start": (0, 0)}, ["stays"]),
+        ("race", 3, {"racers": gd(0.9)}, ["overshoots"]),
+        ("race", 4, {"racers": gd(0.01, lookahead={})}, ["turns"]),
+        ("race", 5, {"racers": gd(0.01, lookahead={})}, ["event"]),
+        ("race", 3, only("newton", 0.1) | {"formula": "-x^2 - y^2"}, ["rises"]),
+        ("race", 3, {"racers": gd(0.1, 0.01)}, ["falls", "leads"]),
+        ("race", 3, {"racers": gd(0.01, 0.1)}, ["falls", "another_leads"]),
+        ("race", None, {"racers": gd(0.1, 0.2)}, ["ends_near_minimum", "all_level"]),
+        ("race", None, {"racers": gd(0.1, 0.2, 1e-4)}, ["ends_near_minimum", "some_level"]),
+        ("step", 3, {}, ["plain_step"]),
+        ("step", 3, only("newton", 0.1), ["other_step"]),
+        ("step", 4, {"racers": gd(0.01, lookahead={})}, ["pulled_back"]),
+        ("step", 3, only("adam", 0.1), ["own_rates"]),
+        ("step", 3, only("adam", 0.1) | {"start": (3, 3)}, ["same_rate"]),
+        ("step", 1, only("momentum", 0.01), ["pushed_on"]),
+        ("step", 1, only("momentum", 0.7), ["braked"]),
+        ("standings", None, {"racers": gd(0.1, 0.01)}, ["winner", "ends_near_minimum"]),
+        ("standings", None, {"racers": gd(0.1, 0.1)}, ["tie", "ends_near_minimum"]),
+        ("standings", None, {"target": -1}, ["none_arrives", "ends_near_minimum"]),
+        ("standings", None, {"target": 99}, ["start_meets_target", "ends_near_minimum"]),
+        ("basins", None, SMALL, ["some_starts"]),
+        ("basins", None, SMALL | {"formula": "x + y", "noise": 1}, ["no_starts", "noisy"]),
+        ("basins", None, SMALL | {"formula": "relu(x - 9)"}, ["no_starts", "some_flat"]),
+        ("settings", None, SETTINGS, ["quickest"]),
+        ("settings", None, SETTINGS | {"steps": 5}, ["quickest", "some_climb"]),
+        ("settings", None, SETTINGS | {"start": (0.01, 0)}, ["starts_near", "some_climb"]),
+        ("settings", None, SETTINGS | {"formula": "x + y"}, ["no_settings"]),
+    ],
+)
+def test_the_situation_fits_the_run(view, frame, settings, names):
+    assert [situation.name for situation in readout(view, frame, **settings).situations()] == names
+
+
+def test_a_racer_that_falls_until_it_overflows_has_reached_the_target():
+    racers = [{"optimizer": "adam", "lr": 0.1}, {"optimizer": "momentum", "lr": 0.1}]
+    standings = readout("standings", formula="x^3 + y^2", start=(1, 1), racers=racers)
+    assert standings.paths.runs[1].verdict.reason == "overflow"
+    assert next(standings.situations()).evidence["name"] == "Momentum"
+
+
+def test_facts_at_another_frame_leave_this_one_alone():
+    now = readout("race", 0)
+    assert (now.at(1).facts()["racer1_x"].value, now.facts()["racer1_x"].value) == pytest.approx((2.4, 3))
+
+
+def test_a_ring_of_minima_is_known_to_be_a_curve():
+    found = readout("basins", formula="(x^2 + y^2 - 4)^2", racers=gd(0.005), **SMALL).found
+    assert found.minima[:, 3].tolist() == [1]
