@@ -7,8 +7,8 @@ row of H. Here `d_x` is the change in x, with all the nudges side by side: (para
 import numpy as np
 from numpy.typing import ArrayLike
 
-from compute.network.model import Network, Output, Trace
-from compute.network.passes import checked, trace
+from compute.network.backpropagation import Layer
+from compute.network.model import Network, Trace, checked, trace
 
 Array = np.ndarray
 
@@ -23,47 +23,45 @@ def hessian(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: Arra
     with np.errstate(all="ignore"):
         for first in range(0, len(inputs), group):
             chosen = slice(first, first + group)
-            _add_rows(network, theta, trace(network, theta, inputs[chosen], targets[chosen]), total)
+            _add_rows(network, trace(network, theta, inputs[chosen], targets[chosen]), total)
         return (total + total.T) / 2
 
 
-def _add_rows(network: Network, theta: Array, passes: Trace, total: Array) -> None:
-    weights = network.split(theta)[0]
-    d_weights, d_biases = network.split(np.eye(theta.size))
-    d_dL_dw, d_dL_db = network.split(total)
-    entering = [passes.inputs, *passes.a]
+def _add_rows(network: Network, passes: Trace, total: Array) -> None:
+    layers = passes.layers
+    d_W, d_b = network.split(np.eye(len(total)))
+    d_dL_dW, d_dL_db = network.split(total)
 
     d_z: list[Array] = []
-    d_entering = [np.zeros((theta.size, *passes.inputs.T.shape))]
-    for layer, w in enumerate(weights):
-        d_z.append(d_weights[layer] @ entering[layer].T + w @ d_entering[layer] + d_biases[layer][..., None])
-        d_entering.append(passes.slope[layer].T * d_z[layer])
+    d_entering = [np.zeros((len(total), *layers[0].entering.shape))]
+    for i, layer in enumerate(layers):
+        d_z.append(d_W[i] @ layer.entering + layer.W @ d_entering[i] + d_b[i][..., None])
+        d_entering.append(layer.slope * d_z[i])
 
     d_dC_dz = _output_change(network, passes, d_z[-1])
-    for layer in reversed(range(len(weights))):
-        dC_dz = passes.dC_dz[layer].T
-        d_dL_dw[layer] += d_dC_dz @ entering[layer] + dC_dz @ d_entering[layer].mT
-        d_dL_db[layer] += d_dC_dz.sum(axis=-1)
-        if layer > 0:
-            d_dC_da = d_weights[layer].mT @ dC_dz + weights[layer].T @ d_dC_dz
-            a, slope, dC_da = (page[layer - 1].T for page in (passes.a, passes.slope, passes.dC_da))
-            d_dC_dz = slope * d_dC_da + _bend(network.activation, a, slope) * dC_da * d_z[layer - 1]
+    for i, layer in reversed(list(enumerate(layers))):
+        d_dL_dW[i] += d_dC_dz @ layer.entering.T + layer.dC_dz @ d_entering[i].mT
+        d_dL_db[i] += d_dC_dz.sum(axis=-1)
+        if i > 0:
+            before, d_dC_da = layers[i - 1], d_W[i].mT @ layer.dC_dz + layer.W.T @ d_dC_dz
+            d_dC_dz = before.slope * d_dC_da + _bend(before) * before.dC_da * d_z[i - 1]
 
 
-def _bend(name: Output, a: Array, slope: Array) -> Array | float:
+def _bend(layer: Layer) -> Array | float:
     """σ″(z)."""
-    if name == "sigmoid":
-        return slope * (1 - 2 * a)
-    return -2 * a * slope if name == "tanh" else 0.0
+    if layer.activation == "sigmoid":
+        return layer.slope * (1 - 2 * layer.a)
+    return -2 * layer.a * layer.slope if layer.activation == "tanh" else 0.0
 
 
 def _output_change(network: Network, passes: Trace, d_z: Array) -> Array:
     """The change in the output layer's ∂C/∂z."""
-    y, slope, dC_dy, dC_dz = (page[-1].T for page in (passes.a, passes.slope, passes.dC_da, passes.dC_dz))
+    output = passes.layers[-1]
+    y, slope, dC_dz = output.a, output.slope, output.dC_dz
     if network.output != "softmax":
         if network.loss == "cross_entropy":
             return slope * d_z
-        return (2 * slope**2 + _bend(network.output, y, slope) * dC_dy) * d_z
+        return (2 * slope**2 + _bend(output) * output.dC_da) * d_z
 
     def centred(values: Array) -> Array:
         """Less their mean under y. Measuring from the likeliest class keeps it exact when y is near 1."""

@@ -1,4 +1,4 @@
-"""What the labs that train networks share: a network's shape, one pass through it, and its data."""
+"""What the labs that train networks share: a network's shape, and one pass through it."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from compute.core.errors import Refusal
 from compute.core.i18n import N_, _
+from compute.network.backpropagation import LOSSES, Layer, backward, forward
 
 Array = np.ndarray
 Activation = Literal["sigmoid", "tanh", "relu", "linear"]
@@ -54,44 +55,51 @@ class Network:
             start = middle + neurons
         return weights, biases
 
+    def forward(self, theta: Array, inputs: ArrayLike) -> list[Layer]:
+        """The layers after a forward pass. Inputs and targets are always given as a row per example."""
+        parts = zip(*self.split(theta), self.activations, strict=True)
+        layers = [Layer(weights, biases[..., None], name) for weights, biases, name in parts]
+        forward(layers, np.asarray(inputs, float).T)
+        return layers
+
     def responses(self, theta: Array, inputs: ArrayLike) -> list[Array]:
         """Each layer's activations, a row per input: for the window to draw any frame without a job."""
-        layers = [np.asarray(inputs, float).T]
-        with np.errstate(all="ignore"):
-            for weights, biases, name in zip(*self.split(theta), self.activations, strict=True):
-                layers.append(_activated(name, weights @ layers[-1] + biases[:, None]))
-        return [layer.T for layer in layers[1:]]
+        return [layer.a.T for layer in self.forward(theta, inputs)]
+
+    @np.errstate(all="ignore")
+    def costs(self, theta: Array, inputs: Array, targets: Array) -> Array:
+        """Each example's cost, in a row for each θ if there are several."""
+        return LOSSES[self.loss](self.forward(theta, inputs)[-1], targets.T)[0]
 
 
-def _activated(name: Output, z: Array) -> Array:
-    match name:
-        case "sigmoid":
-            return 1 / (1 + np.exp(-z))
-        case "tanh":
-            return np.tanh(z)
-        case "relu":
-            return np.maximum(z, 0)
-        case "linear":
-            return z
-        case "softmax":
-            powers = np.exp(z - z.max(axis=0))
-            return powers / powers.sum(axis=0)
+def checked(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> list[Array]:
+    """Kernels check no bounds, and NumPy would broadcast, so shapes are checked here."""
+    arrays = [np.require(array, float, ["C", "W"]) for array in (theta, inputs, targets)]
+    count = len(arrays[1])
+    shapes = [(network.parameter_count,), (count, network.sizes[0]), (count, network.sizes[-1])]
+    if [array.shape for array in arrays] != shapes:
+        raise ValueError(f"Expected the shapes {shapes}, not {[array.shape for array in arrays]}")
+    return arrays
 
 
 @dataclass(frozen=True)
 class Trace:
-    """Every number of a forward and a backward pass. Lists go by layer, and arrays have a row per example."""
+    """Every number of a forward and a backward pass."""
 
+    layers: list[Layer]
     inputs: Array
     targets: Array
-    z: list[Array]
-    a: list[Array]
-    slope: list[Array]  # σ′(z); for softmax, the diagonal of its Jacobian.
-    dC_da: list[Array]
-    dC_dz: list[Array]
     costs: Array
     gradient: Array  # Of the summed loss, laid out like θ.
 
     @property
     def loss(self) -> float:
         return float(self.costs.sum())
+
+
+def trace(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> Trace:
+    theta, inputs, targets = checked(network, theta, inputs, targets)
+    layers = network.forward(theta, inputs)
+    costs = backward(layers, network.loss, targets.T)
+    gradient = network.join([layer.dL_dW for layer in layers], [layer.dL_db for layer in layers])
+    return Trace(layers, inputs, targets, costs, gradient)

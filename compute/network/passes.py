@@ -1,4 +1,4 @@
-"""The forward and the backward pass.
+"""The two passes of `backpropagation.py` as kernels, for training.
 
 A pass writes its numbers on a *tape*, which has a row per neuron and a column per example, and a page for
 each quantity. The backward pass then reads what the forward pass wrote.
@@ -15,7 +15,7 @@ from compute.fast.kernels import inlined, kernel
 from compute.fast.product import multiply
 from compute.fast.vectors import aligned_zeros, borrowed, pointer, turn
 from compute.network import rules
-from compute.network.model import Network, Trace
+from compute.network.model import Network, checked
 from compute.network.rules import Cost, Kind
 
 Array = np.ndarray
@@ -118,9 +118,9 @@ def forward(layers: Array, theta: Array, tape: Array) -> None:
         rules.squared_error(last.kind, (y, slope, dC_dy, dC_dz), targets, terms)
     elif last.kind == Kind.softmax:
         totals = of_layer_after(tape, TARGET_SUM, last)
-        rules.cross_entropy((y, slope, log_y, targets, totals, terms, dC_dy, dC_dz))
+        rules.cross_entropy((y, slope, log_y, targets, totals, terms, dC_dz))
     else:
-        rules.binary_cross_entropy((z, targets, terms, dC_dy, dC_dz))
+        rules.binary_cross_entropy((z, targets, terms, dC_dz))
     rules.sum_rows(terms, tape[COSTS, 0])
 
 
@@ -164,16 +164,6 @@ def _evaluate(layers: Array, thetas: Array, memory: Array, examples: tuple, cost
                 y[first + n, i] = output[i, n]
 
 
-def checked(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> list[Array]:
-    """Kernels check no bounds, so shapes are checked here."""
-    arrays = [np.require(array, float, ["C", "W"]) for array in (theta, inputs, targets)]
-    count = len(arrays[1])
-    shapes = [(network.parameter_count,), (count, network.sizes[0]), (count, network.sizes[-1])]
-    if [array.shape for array in arrays] != shapes:
-        raise ValueError(f"Expected the shapes {shapes}, not {[array.shape for array in arrays]}")
-    return arrays
-
-
 def _forward_only(
     network: Network, thetas: Array, inputs: ArrayLike, targets: ArrayLike
 ) -> tuple[Array, Array]:
@@ -196,17 +186,3 @@ def evaluate(
 def mean_losses(network: Network, thetas: Array, inputs: ArrayLike, targets: ArrayLike) -> Array:
     """The mean cost at each row of `thetas`."""
     return _forward_only(network, thetas, inputs, targets)[0].mean(axis=1)
-
-
-def trace(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> Trace:
-    """Both passes, with every number kept."""
-    theta, inputs, targets = checked(network, theta, inputs, targets)
-    layers, gradient = layers_of(network), np.zeros_like(theta)
-    tape = np.zeros((PAGES, tape_rows(network), len(inputs)))
-    start_tape(layers, tape.ravel(), inputs, targets, np.arange(len(inputs)))
-    forward(layers, theta, tape)
-    backward(layers, theta, tape, gradient, False)
-    z, a, slope, dC_da, dC_dz = (
-        [rows[row : row + neurons].T for row, neurons in layers[["row", "neurons"]].tolist()] for rows in tape
-    )
-    return Trace(inputs, targets, z, a, slope, dC_da, dC_dz, tape[COSTS, 0], gradient)

@@ -1,4 +1,4 @@
-"""Activations and losses, each beside its derivative.
+"""The activations and losses of `backpropagation.py` as vector code, for the fast passes.
 
 Arrays have a row per neuron and a column per example. Nothing is found as 1 − y where y is near 1, so
 saturated neurons keep all their digits.
@@ -167,15 +167,14 @@ def squared_error(kind: int, output: Pages, targets: Array, terms: Array) -> Non
 
 @elementwise(reads=5)
 def cross_entropy(y: Lanes, slope: Lanes, log_y: Lanes, target: Lanes, total: Lanes) -> tuple[Lanes, ...]:
-    """After softmax: C = −ŷ ln y, ∂C/∂y, and ∂C/∂z = y Σŷ − ŷ, which is y − ŷ for a one-hot target."""
+    """After softmax: C = −ŷ ln y, and ∂C/∂z = y Σŷ − ŷ, which is y − ŷ for a one-hot target."""
     dC_dz = where(y > 0.5, (total - target) - total * slope / y, y * total - target)
-    return 0 - target * log_y, where(target.equals(0), 0, -target / y), dC_dz
+    return 0 - target * log_y, dC_dz
 
 
 @elementwise(reads=2)
-def binary_cross_entropy(z: Lanes, target: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """After a sigmoid: C = −ŷ ln y − (1 − ŷ) ln(1 − y), ∂C/∂y, and ∂C/∂z = y − ŷ."""
+def binary_cross_entropy(z: Lanes, target: Lanes) -> tuple[Lanes, Lanes]:
+    """After a sigmoid: C = −ŷ ln y − (1 − ŷ) ln(1 − y), and ∂C/∂z = y − ŷ."""
     y, not_y, not_target = elementary.sigmoid(z), elementary.sigmoid(-z), 1 - target
     cost = target * elementary.softplus(-z) + not_target * elementary.softplus(z)
-    dC_dy = where(not_target.equals(0), 0, not_target / not_y) - where(target.equals(0), 0, target / y)
-    return cost, dC_dy, not_target * y - target * not_y
+    return cost, not_target * y - target * not_y

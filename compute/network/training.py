@@ -13,14 +13,13 @@ from numpy.typing import ArrayLike
 from compute.fast.kernels import inlined, kernel, parallel_kernel, summing_kernel
 from compute.fast.random import shuffle, stream
 from compute.fast.vectors import aligned_zeros, borrowed
-from compute.network.model import Network
+from compute.network.model import Network, checked
 from compute.network.passes import (
     BLOCK,
     COSTS,
     DC_DZ,
     PAGES,
     backward,
-    checked,
     forward,
     layers_of,
     of_layer,

@@ -123,6 +123,6 @@ class ExamplesView(DiagramView):
             _("example"): range(1, state.examples + 1),
             "C": state.trace.costs.tolist(),
             "∂z/∂w": state.forward_values(step).tolist(),
-            "∂C/∂z": state.trace.dC_dz[step.layer][:, step.neuron].tolist(),
+            "∂C/∂z": state.trace.layers[step.layer].dC_dz[step.row].tolist(),
             "∂C/∂w": state.shares(step).tolist(),
         }

@@ -9,7 +9,7 @@ from compute.labs.backprop.results import Problem
 from compute.labs.backprop.scene import MAX_HESSIAN_PARAMETERS, TRAINING, BackpropScene
 from compute.labs.backprop.setup import check_parameters
 from compute.network.hessian import hessian
-from compute.network.passes import trace
+from compute.network.model import trace
 
 
 def report(scene: BackpropScene) -> dict[str, Any]:
@@ -22,9 +22,9 @@ def report(scene: BackpropScene) -> dict[str, Any]:
         "bias_gradients": bias_gradients,
         "examples": [
             {
-                "z": [layer[example] for layer in traced.z],
-                "dC_dz": [layer[example] for layer in traced.dC_dz],
-                "output": traced.a[-1][example],
+                "z": [layer.z[:, example] for layer in traced.layers],
+                "dC_dz": [layer.dC_dz[:, example] for layer in traced.layers],
+                "output": traced.layers[-1].a[:, example],
             }
             for example in range(len(problem.inputs))
         ],

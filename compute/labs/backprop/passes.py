@@ -11,8 +11,7 @@ from compute.core.jobs import Update, drain, stage
 from compute.labs.backprop.problem import prepare
 from compute.labs.backprop.results import Pass, Problem, Work, is_plain_descent, with_bias_column
 from compute.labs.backprop.setup import Setup, Train
-from compute.network.model import Network
-from compute.network.passes import evaluate, trace
+from compute.network.model import trace
 
 NUDGE = 1e-5  # Of a weight's size, or of 1 if that is more.
 NUDGES_PER_SLICE = 100
@@ -38,30 +37,23 @@ def _pass(
     with np.errstate(all="ignore"):
         if updated is None:
             updated = theta - train.lr * traced.gradient
-        loss = float(evaluate(network, updated, problem.inputs, problem.targets)[0].sum())
+        loss = float(network.costs(updated, problem.inputs, problem.targets).sum())
         nudges = NUDGE * np.maximum(1, np.abs(theta))
     layers = partial(with_bias_column, network)
     nudged = np.full_like(theta, np.nan)
     state = Pass(
         network, traced, example, update, train, layers(theta), layers(updated), loss, layers(nudges)
     )
-    for index, nudge in enumerate(nudges.tolist()):
-        if index % NUDGES_PER_SLICE == 0 and len(theta) > NUDGES_PER_SLICE:
+    for first in range(0, len(theta), NUDGES_PER_SLICE):
+        if len(theta) > NUDGES_PER_SLICE:
             # A large network is shown at once, and its check follows.
-            yield Update(None if index else state, index / len(theta))
-        nudged[index] = _slope_by_nudging(network, theta, index, nudge, *one)
+            yield Update(None if first else state, first / len(theta))
+        some = slice(first, first + NUDGES_PER_SLICE)
+        with np.errstate(all="ignore"):
+            moves = np.eye(len(nudges[some]), len(theta), first) * nudges[some, None]
+            up, down = (network.costs(moved, *one)[:, 0] for moved in (theta + moves, theta - moves))
+            nudged[some] = (up - down) / (2 * nudges[some])
     yield Update(replace(state, nudged=layers(nudged)))
-
-
-def _slope_by_nudging(
-    network: Network, theta: np.ndarray, index: int, nudge: float, inputs: np.ndarray, targets: np.ndarray
-) -> float:
-    def cost(change: float) -> float:
-        moved = theta.copy()
-        moved[index] += change
-        return float(evaluate(network, moved, inputs, targets)[0][0])
-
-    return (cost(nudge) - cost(-nudge)) / (2 * nudge)
 
 
 def practice(setup: Setup) -> Iterator[Update[Pass]]:

@@ -90,19 +90,19 @@ class Pass:
         return "y" if layer == self.last else "a"
 
     def entering(self, layer: int) -> np.ndarray:
-        return self.a(layer - 1) if layer else self.trace.inputs[self.example]
+        return self.trace.layers[layer].entering[:, self.example]
 
     def z(self, layer: int) -> np.ndarray:
-        return self.trace.z[layer][self.example]
+        return self.trace.layers[layer].z[:, self.example]
 
     def a(self, layer: int) -> np.ndarray:
-        return self.trace.a[layer][self.example]
+        return self.trace.layers[layer].a[:, self.example]
 
     def slope(self, layer: int) -> np.ndarray:
-        return self.trace.slope[layer][self.example]
+        return self.trace.layers[layer].slope[:, self.example]
 
     def dC_dz(self, layer: int) -> np.ndarray:
-        return self.trace.dC_dz[layer][self.example]
+        return self.trace.layers[layer].dC_dz[:, self.example]
 
     def gradient(self, layer: int) -> np.ndarray:
         """This example's ∂C/∂w: backward value × forward value."""
@@ -113,7 +113,7 @@ class Pass:
         """What enters one weight, in every example."""
         if self.symbol(step) == "b":
             return np.ones(self.examples)
-        return (self.trace.a[step.layer - 1] if step.layer else self.trace.inputs)[:, step.source]
+        return self.trace.layers[step.layer].entering[step.source]
 
     def forward_value(self, step: Step) -> float:
         return float(self.forward_values(step)[self.example])
@@ -121,7 +121,7 @@ class Pass:
     def shares(self, step: Step) -> np.ndarray:
         """One weight's ∂C/∂w, in every example."""
         with np.errstate(all="ignore"):
-            return self.forward_values(step) * self.trace.dC_dz[step.layer][:, step.row]
+            return self.forward_values(step) * self.trace.layers[step.layer].dC_dz[step.row]
 
     def nearest(self, weight: tuple[int, int, int]) -> tuple[int, int, int]:
         """A choice may outlive the neuron that it named."""

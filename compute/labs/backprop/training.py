@@ -8,7 +8,7 @@ from compute.core.jobs import Update
 from compute.labs.backprop.problem import prepare
 from compute.labs.backprop.results import MoreTraining, Problem, Training
 from compute.labs.backprop.setup import Setup, Train
-from compute.network.passes import trace
+from compute.network.model import trace
 from compute.network.training import Trainer
 
 MAX_KEPT_NUMBERS = 1_000_000

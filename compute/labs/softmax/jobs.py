@@ -10,8 +10,7 @@ import numpy as np
 from compute.core.jobs import Update, drain
 from compute.labs.softmax.results import Duel, LossRun, Shares
 from compute.labs.softmax.scene import LOSSES, SoftmaxScene
-from compute.network.model import Loss, Network
-from compute.network.passes import trace
+from compute.network.model import Loss, Network, trace
 from compute.optimizers.racer import Racer
 from compute.runs.results import Paths, Run
 from compute.runs.scene import paths_job
@@ -35,9 +34,9 @@ def shares(logits: tuple[float, ...], target: tuple[float, ...]) -> Iterator[Upd
         Shares(
             logits=np.array(logits),
             right_class=target.index(1),
-            probabilities=passes["squared"].a[-1][0],
+            probabilities=passes["squared"].layers[0].a[:, 0],
             losses={loss: float(each.loss) for loss, each in passes.items()},
-            gradients={loss: each.dC_dz[-1][0] for loss, each in passes.items()},
+            gradients={loss: each.layers[0].dC_dz[:, 0] for loss, each in passes.items()},
         )
     )
 

@@ -1,10 +1,6 @@
-"""Both passes, the Hessian and training, against JAX."""
-
-import math
-from itertools import pairwise
+"""The fast passes against the plain ones, and training against optax."""
 
 import jax
-import jax.numpy as jnp
 import numba
 import numpy as np
 import optax
@@ -12,92 +8,46 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compute.core.errors import Refusal
 from compute.fast.random import permutation
-from compute.network import hessian as hessian_module
-from compute.network.hessian import hessian
 from compute.network.initial import initial_parameters
-from compute.network.model import Network
-from compute.network.passes import evaluate, trace
+from compute.network.model import Network, trace
+from compute.network.passes import evaluate, mean_losses
 from compute.network.training import Trainer
 from compute.optimizers.racer import Racer
-
-jax.config.update("jax_enable_x64", True)
-
-ACTIVATIONS = {"sigmoid": jax.nn.sigmoid, "tanh": jnp.tanh, "relu": jax.nn.relu, "linear": lambda z: z}
-OUTPUTS = ACTIVATIONS | {"softmax": jax.nn.softmax}
-ENDINGS = [(name, "squared") for name in OUTPUTS] + [
-    (name, "cross_entropy") for name in ("sigmoid", "softmax")
-]
-
-
-def jax_loss(network, theta, inputs, targets, nudges=None):
-    """`nudges` are added to each z, so that the gradient with respect to them is ∂C/∂z."""
-    a, start = inputs, 0
-    for layer, (before, width) in enumerate(pairwise(network.sizes)):
-        weights = theta[start : start + before * width].reshape(width, before)
-        start += (before + 1) * width
-        z = a @ weights.T + theta[start - width : start] + (nudges[layer] if nudges else 0)
-        a = OUTPUTS[network.activations[layer]](z)
-    if network.loss == "squared":
-        return ((a - targets) ** 2).sum()
-    if network.output == "softmax":
-        return -(targets * jax.nn.log_softmax(z)).sum()
-    return optax.sigmoid_binary_cross_entropy(z, targets).sum()
-
-
-def problem(network, examples, seed=0):
-    random = np.random.default_rng(seed)
-    theta = random.normal(size=network.parameter_count) / math.sqrt(max(network.sizes))
-    inputs = random.normal(size=(examples, network.sizes[0]))
-    return theta, inputs, random.uniform(size=(examples, network.sizes[-1]))
-
-
-def close(actual, expected):
-    np.testing.assert_allclose(actual, expected, rtol=1e-9, atol=1e-11)
-
-
-@pytest.mark.parametrize(("output", "loss"), ENDINGS)
-@settings(derandomize=True, max_examples=4, deadline=None)
-@given(
-    sizes=st.lists(st.integers(1, 5), min_size=2, max_size=4).map(tuple),
-    activation=st.sampled_from(list(ACTIVATIONS)),
-    examples=st.integers(1, 9),
-    seed=st.integers(0, 1000),
+from tests.compute.network.test_backpropagation import (
+    ACTIVATIONS,
+    ENDINGS,
+    SATURATED,
+    close,
+    jax_loss,
+    problem,
 )
-def test_derivatives_of_random_networks(output, loss, sizes, activation, examples, seed):
-    network = Network(sizes, activation, output, loss)
-    theta, inputs, targets = problem(network, examples, seed)
-    passes = trace(network, theta, inputs, targets)
 
-    def cost(theta, nudges):
-        return jax_loss(network, theta, inputs, targets, nudges)
 
-    def everything(*at):
-        return jax.value_and_grad(cost, (0, 1))(*at), jax.hessian(cost)(*at)
-
-    (value, (gradient, dC_dz)), curvature = jax.jit(everything)(theta, [0 * z for z in passes.z])
-    close(passes.loss, value)
-    close(passes.gradient, gradient)
-    close(np.hstack(passes.dC_dz), np.hstack(dC_dz))
-    close(hessian(network, theta, inputs, targets), curvature)
-    close(np.hstack(network.responses(theta, inputs)), np.hstack(passes.a))
-    elementwise = slice(-1 if output == "softmax" else None)
-    for slope, dC_da, expected in list(zip(passes.slope, passes.dC_da, dC_dz, strict=True))[elementwise]:
-        close(slope * dC_da, expected)
+def fast_pass(network, theta, inputs, targets):
+    """The loss and its gradient."""
+    stretch = Trainer(network, theta, inputs, targets, Racer(), 1, record=True).advance()
+    return stretch.losses[0], stretch.gradients[0]
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 @pytest.mark.parametrize(("output", "loss"), ENDINGS)
-def test_hessian_is_the_change_in_the_gradient(activation, output, loss, monkeypatch):
-    monkeypatch.setattr(hessian_module, "NUMBERS_AT_ONCE", 1500)  # Several groups of examples.
-    network = Network((2, 4, 3, 3), activation, output, loss)
-    theta, *data = problem(network, 7)
-    rows = [
-        trace(network, theta + nudge, *data).gradient - trace(network, theta - nudge, *data).gradient
-        for nudge in 1e-6 * np.eye(theta.size)
-    ]
-    np.testing.assert_allclose(hessian(network, theta, *data), np.array(rows) / 2e-6, atol=1e-6)
+@settings(derandomize=True, max_examples=15, deadline=None)
+@given(
+    sizes=st.lists(st.integers(1, 12), min_size=2, max_size=5).map(tuple),
+    examples=st.integers(1, 70),
+    scale=st.sampled_from([1, 10]),
+)
+def test_the_fast_passes_give_what_the_plain_ones_do(activation, output, loss, sizes, examples, scale):
+    network = Network(sizes, activation, output, loss)
+    theta, *data = problem(network, examples)
+    at = network, scale * theta, *data
+    plain, (value, gradient), (costs, outputs) = trace(*at), fast_pass(*at), evaluate(*at)
+    close([value, *costs], [plain.loss, *plain.costs])
+    close(gradient, plain.gradient)
+    close(outputs, plain.layers[-1].a.T)
+    thetas = np.array([theta, -theta])
+    close(mean_losses(network, thetas, *data), network.costs(thetas, *data).mean(axis=1))
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -113,44 +63,23 @@ def test_every_shape_of_product_against_numpy(sizes, examples):
     error = 2 * (hidden @ w2.T + b2 - targets)
     expected = network.join([(error @ w2).T @ inputs, error.T @ hidden], [(error @ w2).sum(0), error.sum(0)])
     close(trace(network, theta, inputs, targets).gradient, expected)
-    close(Trainer(network, theta, inputs, targets, Racer(), 1, record=True).advance().gradients[0], expected)
+    close(fast_pass(network, theta, inputs, targets)[1], expected)
     costs, outputs = evaluate(network, theta, inputs, targets)
     close(outputs, error / 2 + targets)
     close(costs, (error**2).sum(axis=1) / 4)
 
 
-TINY = math.exp(-100)
-
-
-@pytest.mark.parametrize(
-    ("output", "loss", "z", "target", "cost", "dC_dz"),
-    [
-        ("sigmoid", "cross_entropy", [1000], [0], 1000, [1]),
-        ("sigmoid", "cross_entropy", [-1000], [1], 1000, [-1]),
-        ("sigmoid", "cross_entropy", [100], [1], TINY, [-TINY]),
-        ("sigmoid", "squared", [100], [0], 1, [2 * TINY]),
-        ("sigmoid", "squared", [100], [1], TINY**2, [-2 * TINY**2]),
-        ("tanh", "squared", [50], [0], 1, [8 * TINY]),
-        ("tanh", "squared", [-50], [-1], 4 * TINY**2, [16 * TINY**2]),
-        ("tanh", "squared", [1e-12], [0], 1e-24, [2e-12]),
-        ("softmax", "cross_entropy", [1000, -1000], [0, 1], 2000, [1, -1]),
-        ("softmax", "cross_entropy", [100, 0], [1, 0], TINY, [-TINY, TINY]),
-        ("softmax", "squared", [100, 0], [0, 1], 2, [4 * TINY, -4 * TINY]),
-        ("softmax", "squared", [100, 0], [1, 0], 2 * TINY**2, [-4 * TINY**2, 4 * TINY**2]),
-        ("relu", "squared", [0], [1], 1, [0]),
-    ],
-)
-def test_saturated_outputs_keep_their_digits(output, loss, z, target, cost, dC_dz):
+@pytest.mark.parametrize(("output", "loss", "z", "target", "cost", "dC_dz"), SATURATED)
+def test_saturated_outputs_keep_their_digits_in_the_fast_passes(output, loss, z, target, cost, dC_dz):
     network = Network((1, len(z)), output=output, loss=loss)
-    passes = trace(network, [0] * len(z) + z, [[0]], [target])
-    np.testing.assert_allclose([passes.loss, *passes.dC_dz[0][0]], [cost, *dC_dz], rtol=1e-13)
+    value, gradient = fast_pass(network, [0] * len(z) + z, [[0]], [target])
+    np.testing.assert_allclose([value, *gradient[len(z) :]], [cost, *dC_dz], rtol=1e-13)
 
 
-def test_bad_networks_and_shapes_are_refused():
-    with pytest.raises(Refusal, match="probabilities"):
-        Network((2, 2), output="linear", loss="cross_entropy")
-    with pytest.raises(ValueError, match="shapes"):
-        trace(Network((2, 2)), np.zeros(6), np.zeros((3, 2)), np.zeros((2, 2)))
+def test_kernels_never_get_arrays_of_the_wrong_shape():
+    for function in (evaluate, fast_pass):
+        with pytest.raises(ValueError, match="Expected the shapes"):
+            function(Network((2, 2)), np.zeros(6), np.zeros((3, 2)), np.zeros((2, 2)))
 
 
 @pytest.mark.parametrize(("batch_size", "mean"), [(None, False), (1, True), (40, True)])

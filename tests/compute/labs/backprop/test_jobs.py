@@ -18,14 +18,14 @@ from compute.labs.backprop.marking import Verdict, answer, mark
 from compute.labs.backprop.matrices import matrix_working
 from compute.labs.backprop.passes import multiplications
 from compute.labs.backprop.readings import Reading
-from compute.labs.backprop.results import nudge_check
+from compute.labs.backprop.results import nudge_check, with_bias_column
 from compute.labs.backprop.routes import chain_working
 from compute.labs.backprop.scene import BackpropScene
 from compute.labs.backprop.script import pytorch_script
 from compute.labs.backprop.steps import Kind, Step, walk
 from compute.labs.backprop.working import Grid, working
 from compute.labs.storage import presets
-from tests.compute.network.test_passes import jax_loss
+from tests.compute.network.test_backpropagation import jax_loss
 
 jax.config.update("jax_enable_x64", True)
 
@@ -190,7 +190,8 @@ def test_a_long_run_keeps_every_loss_and_some_of_the_weights():
     assert (run.kept[0], run.kept[-1]) == (0, 100_000)
     assert len(run.kept) == len(run.thetas) < 5_100
     later = result_of(LECTURE.edit({"train.steps": 100_000}), update=int(run.kept[3000]))
-    np.testing.assert_array_equal(later.trace.gradient, run.gradients[3000])
+    np.testing.assert_equal(later.parameters, with_bias_column(later.network, run.thetas[3000]))
+    np.testing.assert_allclose(later.trace.gradient, run.gradients[3000], rtol=1e-12)
 
 
 @pytest.mark.parametrize(
