@@ -1,6 +1,6 @@
 """What the lab's views share: the surface with its critical points, and the probe."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from app.labs.critical.blocks import matrix
-from app.labs.critical.marks import NAMES, Tally, marks, remark
+from app.labs.critical.marks import Tally, marks, remark
 from app.system import opengl
 from app.view.formula_field import FormulaField
 from app.view.inspector import Inspector, Section
-from app.view.stage import Panel, Stage
+from app.view.stage import Stage
 from app.view.surface_pair import add_height_switch, follow_scene, show_surface
 from app.view.view import View
 from app.widgets import theme
@@ -22,15 +22,13 @@ from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Handle, Overlay
 from app.widgets.surface.view3d import SurfaceView3D
 from app.widgets.text.equation import Equation, Line, Plain, Tex
-from compute.core.facts import Fact
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown
-from compute.critical.findings import Findings
 from compute.formula import parse
-from compute.labs.critical.results import Reading
+from compute.labs.critical.facts import CriticalReadout
 from compute.labs.critical.scene import CriticalScene
 from compute.surfaces.gallery import Landscape
 from compute.surfaces.grid import Point
+from compute.surfaces.scene import SURFACE
 
 TIPS = {
     "probe": N_("θ′ is the probe: the point that is being examined. L is the loss there."),
@@ -42,10 +40,6 @@ TIPS = {
     "eigenvector": N_("An eigenvector u is a direction that H only stretches: Hu = λu."),
     "lr": N_("The learning rate η multiplies the gradient in each step."),
     "stride": N_("s is the length of a step along the eigenvector u₁."),
-}
-NO_DERIVATIVES = {
-    "undefined": N_("The loss or its slope is not defined at the probe. Move it."),
-    "kink": N_("A kink: the slope jumps here, so there is no true gradient or Hessian. It counts as g = 0."),
 }
 _SNAP = 0.03  # Of the picture's side.
 _LONGEST_SHOWN = 110
@@ -59,18 +53,18 @@ def _picked(landscape: Landscape) -> dict[str, Any]:
 
 
 class CriticalView(View[CriticalScene]):
-    """A view's own job has the view's name, and its result has the probe's `reading`."""
-
+    now: CriticalReadout
+    words: Mapping[str, str | tuple[str, str]] = {
+        "undefined": N_("The loss or its slope is not defined at the probe. Move it."),
+        "kink": N_(
+            "A kink: the slope jumps here, so there is no true gradient or Hessian. It counts as g = 0."
+        ),
+    }
     prefers_map: ClassVar[bool] = False
     side_by_side: ClassVar[bool] = False
 
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        cls.needs = ("surface", getattr(cls, "name", ""))
-
-    def add_surface(self, stage: Stage, row: int = 0, rows: int = 1) -> Panel:
-        """In the first column, or the first two if both pictures are shown. Returns the map's panel."""
-        self._stage = stage
+    def add_surface(self, stage: Stage, row: int = 0, rows: int = 1) -> None:
+        """In the first column, or the first two if both pictures are shown."""
         self.map = ContourMap()
         self.solid = SurfaceView3D() if opengl.available() else None
         self.canvases: dict[str, Canvas] = {"map": self.map}
@@ -91,20 +85,21 @@ class CriticalView(View[CriticalScene]):
                 look = "3d" if name == "map" else "above"
                 switch.clicked.connect(lambda _on=False, look=look: self.edit({"view.look": look}))
                 stage.panels[name].add_tool(switch)
-        return stage.panels["map"]
 
-    def add_card(self, stage: Stage, height: float, size: float = 21) -> None:
-        """Across the foot of the stage."""
+    def add_card(self, stage: Stage, columns: tuple[int, int], height: float = 88, size: float = 20) -> None:
+        """Across the foot of the stage, under two `columns` of these widths."""
         self.card = Equation(size, height + 30 * self.presenting, centred=True, card=True)
         stage.add("equation", "", self.card, 1, 0, 1, 2, pinned=True)
+        stage.share((1, 0), columns)
 
-    def loss_line(self) -> Line:
-        """The formula, for when its field is folded away."""
-        latex = parse(self.reading.formula).latex
-        return [Tex(f"L = {latex}")] if self.presenting and len(latex) <= _LONGEST_SHOWN else []
+    def write_card(self, *pieces: Plain) -> None:
+        """Under the formula, if its field is folded away."""
+        latex = parse(self.now.reading.formula).latex
+        formula = [Tex(f"L = {latex}")] if self.presenting and len(latex) <= _LONGEST_SHOWN else []
+        self.card.set_lines(formula, pieces)
 
     def derivative_blocks(self) -> Line:
-        reading = self.reading
+        reading = self.now.reading
         return [
             matrix(reading.gradient, heading=_("gradient g"), tip=_(TIPS["gradient"]), least_width=3),
             matrix(reading.hessian, heading=_("Hessian H"), tip=_(TIPS["hessian"]), least_width=2.9),
@@ -118,7 +113,7 @@ class CriticalView(View[CriticalScene]):
             _("Go to the next critical point"), self._go_to_next, _("Puts the probe exactly on each in turn.")
         )
 
-    def add_probe_controls(self, inspector: Inspector) -> Section:
+    def add_probe_controls(self, inspector: Inspector) -> None:
         fold = inspector.fold(_("Probe"), opened=self.side_by_side)
         self._coordinates = [
             fold.number(
@@ -130,7 +125,6 @@ class CriticalView(View[CriticalScene]):
             for axis in range(2)
         ]
         fold.toggle("view.snap", _("snap to critical points"))
-        return fold
 
     def add_offset_controls(self, inspector: Inspector, title: str) -> None:
         fold = inspector.fold(title)
@@ -143,33 +137,31 @@ class CriticalView(View[CriticalScene]):
                 write=lambda value, key=key: {"offset": self.scene.offset_used, key: value},  # type: ignore[misc]
             )
 
+    def add_descent_controls(self, section: Section) -> None:
+        section.slider("lr", _("learning rate η"), 1e-4, 1.0, log=True, tip=_(TIPS["lr"]))
+        section.slider("steps", _("steps"), 10, 2000, log=True)
+        section.number(
+            "stride", _("step s along u₁"), tip=_(TIPS["stride"]), read=lambda scene: scene.stride_used
+        )
+
     def arrange(self) -> None:
         for control, name in zip(self._coordinates, parse(self.scene.formula).labels, strict=True):
             control.title.setText(_("probe at {variable} =").format(variable=name))
         if self.solid and not self.side_by_side:
             look = self.scene.view.look
             from_above = self.prefers_map if look == "auto" else look == "above"
-            self._stage.set_wanted("map", from_above)
-            self._stage.set_wanted("surface", not from_above)
+            self.stage.set_wanted("map", from_above)
+            self.stage.set_wanted("surface", not from_above)
 
-    @property
-    def local(self) -> Any:
-        return self.result(self.name)
-
-    @property
-    def reading(self) -> Reading:
-        return self.local.reading
-
-    @property
-    def found(self) -> Findings | None:
-        """Only if they belong to the surface on show."""
-        found, surface = self.result("points"), self.result("surface")
-        return found if found and surface and found.formula == surface.formula else None
+    def frames_per_second(self) -> float:
+        return max(4.0, self.frames() / 6)
 
     def draw(self) -> None:
         # Even the handles come from the results, so that a move of the mouse is painted once, not twice.
         shown_settings = self.scene.view, self.scene.domain
-        if self.fresh("all", self.local, self.result("surface"), self.found, self.frame, shown_settings):
+        if self.fresh(
+            "all", self.now.at_probe, self.now[SURFACE], self.now.found, self.frame, shown_settings
+        ):
             self.draw_results()
 
     def draw_results(self) -> None:
@@ -178,9 +170,9 @@ class CriticalView(View[CriticalScene]):
     def draw_surface(
         self, overlays: Iterable[Overlay], handles: Iterable[Handle] = (), probe_label: str = ""
     ) -> None:
-        surface, found = self.result("surface"), None if self.concealed else self.found
-        own = list(overlays) if self.reading.formula == surface.formula else []
-        own += [Handle("probe", self.reading.at, theme.now.ink, probe_label), *handles]
+        surface, found = self.now[SURFACE], None if self.concealed else self.now.found
+        own = list(overlays) if self.now.reading.formula == surface.formula else []
+        own += [Handle("probe", self.now.reading.at, theme.now.ink, probe_label), *handles]
         changed = self.fresh("marks", found)
         for canvas in self.canvases.values():
             show_surface(self, canvas, surface)
@@ -208,7 +200,7 @@ class CriticalView(View[CriticalScene]):
             self.move_probe(self._snapped((x, y)))
 
     def _snapped(self, place: Point) -> Point:
-        found, span = self.found, np.ptp(self.scene.domain, axis=1)
+        found, span = self.now.found, np.ptp(self.scene.domain, axis=1)
         if found is None or not self.scene.view.snap or self.concealed:
             return place
         dragging = QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
@@ -223,80 +215,15 @@ class CriticalView(View[CriticalScene]):
         return place
 
     def _go_to_next(self) -> None:
-        if (found := self.found) and (len(found.at) or found.curves):
+        if (found := self.now.found) and (len(found.at) or found.curves):
             middles = [curve.points[len(curve.points) // 2] for curve in found.curves]
             places = np.vstack([found.at, *middles])
             distances = np.hypot(*((places - self.scene.probe) / np.ptp(self.scene.domain, axis=1)).T)
             index = (distances.argmin() + (distances.min() < 1e-9)) % len(places)
             self.move_probe(tuple(places[index].tolist()))
 
-    def with_hint(self, caption: str, hint: str) -> str:
-        """An exported caption does not ask for the mouse."""
-        return caption if self.tab.mode.bare else f"{caption} {hint}"
-
     def hidden(self, text: str) -> str:
         return "?" if self.concealed else text
-
-    def eigenvalue_texts(self) -> dict[str, str]:
-        low, high = self.reading.eigenvalues
-        return {"low": shown(low, 3), "high": shown(high, 3)}
-
-    def facts(self) -> dict[str, Fact]:
-        reading = self.reading
-        (a, b), (_b, c) = reading.hessian.tolist()
-        facts = {
-            "probe": Fact(_("the probe's place"), reading.at),
-            "kind": Fact(_("the kind of point at the probe"), reading.kind),
-            "loss": Fact(_("the loss at the probe"), reading.value),
-            "gradient": Fact(_("the gradient at the probe"), tuple(reading.gradient.tolist())),
-            "gradient_norm": Fact(
-                _("the size of the gradient at the probe"), float(np.hypot(*reading.gradient))
-            ),
-            "hessian11": Fact(_("the Hessian's upper left entry"), a),
-            "hessian12": Fact(_("the Hessian's entry off the diagonal"), b),
-            "hessian22": Fact(_("the Hessian's lower right entry"), c),
-            "eigenvalue1": Fact(_("the lower eigenvalue"), float(reading.eigenvalues[0])),
-            "eigenvalue2": Fact(_("the higher eigenvalue"), float(reading.eigenvalues[1])),
-            "eigenvector1": Fact(
-                _("the lower eigenvalue's eigenvector"), tuple(reading.eigenvectors[0].tolist())
-            ),
-            "eigenvector2": Fact(
-                _("the higher eigenvalue's eigenvector"), tuple(reading.eigenvectors[1].tolist())
-            ),
-        }
-        if found := self.found:
-            labels = (
-                _("minima in view"),
-                _("maxima in view"),
-                _("saddles in view"),
-                _("inconclusive points in view"),
-            )
-            for kind, label in zip(NAMES, labels, strict=True):
-                facts[f"{kind}_count"] = Fact(label, found.count(kind))
-            facts["point_count"] = Fact(_("isolated critical points in view"), len(found.at))
-            facts["curve_count"] = Fact(_("curves of critical points in view"), len(found.curves))
-            if found.count("saddle") == 1:
-                facts["saddle"] = Fact(
-                    _("the saddle's place"), tuple(found.at[found.kinds == "saddle"][0].tolist())
-                )
-        return facts
-
-
-class PlayingView(CriticalView):
-    """Its frames are the steps of descents from the probe."""
-
-    def frames(self) -> int:
-        return self.scene_of(self.name).steps + 1
-
-    def frames_per_second(self) -> float:
-        return max(4.0, self.frames() / 6)
-
-    def add_descent_controls(self, section: Section) -> None:
-        section.slider("lr", _("learning rate η"), 1e-4, 1.0, log=True, tip=_(TIPS["lr"]))
-        section.slider("steps", _("steps"), 10, 2000, log=True)
-        section.number(
-            "stride", _("step s along u₁"), tip=_(TIPS["stride"]), read=lambda scene: scene.stride_used
-        )
 
 
 def with_headroom(*values: Any) -> tuple[float, float] | None:
@@ -306,7 +233,3 @@ def with_headroom(*values: Any) -> tuple[float, float] | None:
     if not numbers.size or not (spread := np.ptp(numbers)):
         return None
     return numbers.min() - 0.05 * spread, numbers.max() + 0.24 * spread
-
-
-def plain(text: str, tip: str = "", colour: str = "") -> Plain:
-    return Plain(text, colour, _(TIPS[tip]) if tip else "")

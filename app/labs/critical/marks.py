@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.widgets import theme
 from app.widgets.surface import strokes
 from app.widgets.surface.overlays import Arrow, Curve, Dots, Marker, Overlay, Shape
-from compute.core.i18n import N_, _, ngettext
+from compute.core.i18n import N_, _, ngettext, plural_forms
 from compute.critical.findings import Findings
 from compute.labs.critical.results import Reading
 from compute.surfaces.grid import Bounds
@@ -34,6 +34,21 @@ _CURVES = {
 }
 _CORNERS = {"minimum": N_("minimum at a kink"), "maximum": N_("maximum at a kink")}
 _CREASES = {"minimum": N_("minima along a kink"), "maximum": N_("maxima along a kink")}
+_POINT_COUNTS = {
+    "minimum": plural_forms("{count} minimum", "{count} minima"),
+    "maximum": plural_forms("{count} maximum", "{count} maxima"),
+    "saddle": plural_forms("{count} saddle", "{count} saddles"),
+    "degenerate": plural_forms("{count} inconclusive point", "{count} inconclusive points"),
+}
+_CURVE_COUNTS = {
+    "minimum": plural_forms("{count} curve of minima", "{count} curves of minima"),
+    "maximum": plural_forms("{count} curve of maxima", "{count} curves of maxima"),
+    "degenerate": plural_forms("{count} inconclusive curve", "{count} inconclusive curves"),
+}
+_CORNER_COUNTS = {
+    "minimum": plural_forms("{count} minimum at a kink", "{count} minima at kinks"),
+    "maximum": plural_forms("{count} maximum at a kink", "{count} maxima at kinks"),
+}
 _MOST_LABELS, _MOST_SHAPES, _MOST_DOTS, _MOST_CURVES = 6, 300, 3000, 60
 
 
@@ -55,9 +70,8 @@ def marks(found: Findings, labelled: bool) -> Iterator[Overlay]:
         return _(text) if wanted else ""
 
     for curve in found.curves[:_MOST_CURVES]:
-        yield Curve(
-            curve.points, colour_of(curve.kind), 3.5, label=name(_CURVES[curve.kind], len(found.curves) <= 2)
-        )
+        label = name(_CURVES[curve.kind], len(found.curves) <= 2)
+        yield Curve(curve.points, colour_of(curve.kind), 3.5, label=label)
     count = len(found.at)
     if count <= _MOST_SHAPES:
         size = 7 if count <= 30 else 4.5 if count <= 100 else 3.2
@@ -78,11 +92,7 @@ def across(direction: np.ndarray, domain: Bounds, share: float) -> np.ndarray:
 
 
 def eigenvector_arrows(reading: Reading, domain: Bounds) -> Iterator[Arrow]:
-    if (
-        reading.kind == "undefined"
-        or not np.isfinite(reading.eigenvectors).all()
-        or not reading.hessian.any()
-    ):
+    if reading.kind == "undefined" or not (np.isfinite(reading.eigenvectors).all() and reading.hessian.any()):
         return
     for name, value, vector in zip(("u₁", "u₂"), reading.eigenvalues, reading.eigenvectors, strict=True):
         tip = reading.at + across(vector, domain, 0.16)
@@ -90,33 +100,15 @@ def eigenvector_arrows(reading: Reading, domain: Bounds) -> Iterator[Arrow]:
 
 
 def _entries(found: Findings) -> Iterator[tuple[str, str, str]]:
-    counts = {kind: found.count(kind) for kind in NAMES}
-    texts = {
-        "minimum": ngettext("{count} minimum", "{count} minima", counts["minimum"]),
-        "maximum": ngettext("{count} maximum", "{count} maxima", counts["maximum"]),
-        "saddle": ngettext("{count} saddle", "{count} saddles", counts["saddle"]),
-        "degenerate": ngettext(
-            "{count} inconclusive point", "{count} inconclusive points", counts["degenerate"]
-        ),
-    }
-    for kind, count in counts.items():
-        if count:
-            yield SHAPES[kind], colour_of(kind), texts[kind].format(count=f"{count:,}")
-    for kind in _CURVES:
+    for kind, forms in _POINT_COUNTS.items():
+        if count := found.count(kind):
+            yield SHAPES[kind], colour_of(kind), ngettext(*forms, count).format(count=f"{count:,}")
+    for kind, forms in _CURVE_COUNTS.items():
         if count := sum(curve.kind == kind for curve in found.curves):
-            texts = {
-                "minimum": ngettext("{count} curve of minima", "{count} curves of minima", count),
-                "maximum": ngettext("{count} curve of maxima", "{count} curves of maxima", count),
-                "degenerate": ngettext("{count} inconclusive curve", "{count} inconclusive curves", count),
-            }
-            yield "line", colour_of(kind), texts[kind].format(count=count)
-    for kind in _CORNERS:
+            yield "line", colour_of(kind), ngettext(*forms, count).format(count=count)
+    for kind, forms in _CORNER_COUNTS.items():
         if count := sum(each.kind == kind for each in found.corners):
-            texts = {
-                "minimum": ngettext("{count} minimum at a kink", "{count} minima at kinks", count),
-                "maximum": ngettext("{count} maximum at a kink", "{count} maxima at kinks", count),
-            }
-            yield "star", colour_of(kind), texts[kind].format(count=count)
+            yield "star", colour_of(kind), ngettext(*forms, count).format(count=count)
         if any(each.kind == kind for each in found.creases):
             yield "circle", colour_of(kind), _(_CREASES[kind])
 

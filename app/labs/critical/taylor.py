@@ -1,11 +1,10 @@
 """Taylor's formula drawn over the real surface, with its three terms and its error."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from app.labs.critical.base import NO_DERIVATIVES, TIPS, CriticalView, with_headroom
+from app.labs.critical.base import TIPS, CriticalView, with_headroom
 from app.labs.critical.blocks import stack
 from app.view.inspector import Inspector
 from app.view.stage import Stage
@@ -13,10 +12,12 @@ from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, Chart
 from app.widgets.surface.overlays import Curve, Handle
 from app.widgets.text.equation import Plain, Tex
-from compute.core.facts import Fact
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown
+from compute.labs.critical.facts import TaylorReadout
 from compute.labs.critical.results import Taylor
+from compute.labs.critical.scene import TAYLOR
+from compute.surfaces.scene import SURFACE
 
 _TERMS = (
     (r"L(\theta')", N_("height"), "probe"),
@@ -26,16 +27,26 @@ _TERMS = (
 
 
 class TaylorView(CriticalView):
-    name, title = "taylor", N_("Taylor")
-    opens_on = "taylor"
-    local: Taylor
+    now: TaylorReadout
+    title, opens_on = N_("Taylor"), "taylor"
+    words = {
+        "theta_undefined": N_("The loss is not defined at θ."),
+        "nearer_hint": N_("Drag θ nearer to the probe."),
+        "bend_alone": N_(
+            "At a critical point the tilt is zero, so the bend alone gives the shape: "
+            "at θ it predicts {estimate}, and the real loss is {actual}."
+        ),
+        "predicts": N_(
+            "From what is known at θ′ alone, the formula predicts {estimate} at θ; the real loss is {actual}."
+        ),
+        "error_hint": N_("Drag θ towards θ′ and watch the error."),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.add_surface(stage)
         self.chart = Chart(_("distance from θ′ towards θ"), _("loss L"))
         stage.add("line", _("Along the line from θ′ to θ"), self.chart, 0, 1)
-        self.add_card(stage, 92, 22)
-        stage.share(rows=(1, 0), columns=(6, 5))
+        self.add_card(stage, (6, 5), 92, 22)
         self.add_controls(inspector)
         orders = {0: _("the height only"), 1: _("height and tilt"), 2: _("height, tilt and bend")}
         inspector.choice("order", _("Terms of the approximation"), orders)
@@ -43,14 +54,12 @@ class TaylorView(CriticalView):
         self.add_offset_controls(inspector, _("The point θ"))
 
     def draw_results(self) -> None:
-        taylor, colour = self.local, theme.now.series[3]
-        ends = np.array([self.reading.at, np.add(self.reading.at, taylor.offset)])
+        taylor, reading, colour = self.now[TAYLOR], self.now.reading, theme.now.series[3]
+        ends = np.array([reading.at, np.add(reading.at, taylor.offset)])
         handle = Handle("offset", ends[1], colour, "θ", "circle")
         self.draw_surface([Curve(ends, theme.now.ink, 2, dashed=True)], [handle], probe_label="θ′")
         for canvas in self.canvases.values():
-            canvas.set_second(
-                taylor.sheet if self.reading.formula == self.result("surface").formula else None, colour
-            )
+            canvas.set_second(taylor.sheet if reading.formula == self.now[SURFACE].formula else None, colour)
         length = float(np.hypot(*taylor.offset))
         distances = length * taylor.distances
         heights = None if self.concealed else with_headroom(taylor.losses, taylor.approximations)
@@ -65,59 +74,28 @@ class TaylorView(CriticalView):
                 self.chart.line("error", [length] * 2, [taylor.estimate, taylor.actual], theme.now.bad, 3)
                 self.chart.points("estimate", [length], [taylor.estimate], colour)
                 self.chart.points("actual", [length], [taylor.actual], theme.now.ink)
-            self.chart.points("probe", [0], [self.reading.value], theme.now.ink, 13, hollow=True)
-        self._write(colour)
+            self.chart.points("probe", [0], [reading.value], theme.now.ink, 13, hollow=True)
+        self._write(taylor, colour)
 
-    def _write(self, colour: str) -> None:
-        taylor = self.local
-
+    def _write(self, taylor: Taylor, colour: str) -> None:
         def number(value: float, colour: str = "") -> Plain:
             return Plain(self.hidden(shown(value, steady=bool(value))), colour)
 
         real = stack(Tex(r"L(\theta)"), number(taylor.actual), heading=_("real loss"), least_width=3.8)
         pieces: list[Plain] = [real]
         for power, (latex, heading, tip) in enumerate(_TERMS[: taylor.order + 1]):
-            term = stack(
-                Tex(latex, colour), number(taylor.terms[power], colour), heading=_(heading), tip=_(TIPS[tip])
-            )
-            pieces += [stack(*[Plain("+" if power else "=")] * 2), term]
+            term = Tex(latex, colour), number(taylor.terms[power], colour)
+            sign = Plain("+" if power else "=")
+            pieces += [stack(sign, sign), stack(*term, heading=_(heading), tip=_(TIPS[tip]))]
         error = Plain(_("error"), theme.now.bad), number(taylor.error, theme.now.bad)
         pieces += [stack(Plain("+"), Plain("+")), stack(*error, heading=_("what is left"), least_width=5)]
-        self.card.set_lines(self.loss_line(), pieces)
+        self.write_card(*pieces)
 
-    def caption(self) -> str:
-        taylor = self.local
-        if self.reading.kind in NO_DERIVATIVES:
-            return _(NO_DERIVATIVES[self.reading.kind])
-        if not np.isfinite(taylor.actual):
-            return self.with_hint(_("The loss is not defined at θ."), _("Drag θ nearer to the probe."))
-        if self.reading.is_critical and taylor.order == 2:
-            text = _(
-                "At a critical point the tilt is zero, so the bend alone gives the shape: "
-                "at θ it predicts {estimate}, and the real loss is {actual}."
-            )
-        else:
-            text = _(
-                "From what is known at θ′ alone, the formula predicts {estimate} at θ; the real loss "
-                "is {actual}."
-            )
-            text = self.with_hint(text, _("Drag θ towards θ′ and watch the error."))
-        return text.format(estimate=shown(taylor.estimate), actual=shown(taylor.actual))
-
-    def facts(self) -> dict[str, Fact]:
-        taylor = self.local
-        return super().facts() | {
-            "offset": Fact("θ − θ′", taylor.offset),
-            "constant_term": Fact(_("the first term of Taylor's formula"), taylor.terms[0]),
-            "gradient_term": Fact(_("the gradient's term"), taylor.terms[1]),
-            "hessian_term": Fact(_("the Hessian's term"), taylor.terms[2]),
-            "estimate": Fact(_("Taylor's estimate of the loss at θ"), taylor.estimate),
-            "actual": Fact(_("the real loss at θ"), taylor.actual),
-            "error": Fact(_("the error of Taylor's estimate"), taylor.error),
+    def table(self) -> dict[str, Any]:
+        taylor = self.now[TAYLOR]
+        distances = np.hypot(*taylor.offset) * taylor.distances
+        return {
+            _("distance"): distances,
+            _("real loss"): taylor.losses,
+            _("approximation"): taylor.approximations,
         }
-
-    def table(self) -> Mapping[str, Sequence[Any]]:
-        taylor = self.local
-        columns: dict[str, Any] = {_("distance"): np.hypot(*taylor.offset) * taylor.distances}
-        columns |= {_("real loss"): taylor.losses, _("approximation"): taylor.approximations}
-        return columns

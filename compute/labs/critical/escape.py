@@ -83,23 +83,12 @@ def _saddle_met(judge: Judge, runs: list[Run]) -> tuple[Point | None, bool]:
     return None, False
 
 
-def _lowest_in_view(judge: Judge, runs: dict[str, Run]) -> float:
+def _lowest_in_view(judge: Judge, run: Run) -> float:
     """A surface may have no bottom, so only what happens inside the domain sets a scale."""
-    return min(
-        float(run.losses[judge.inside(run.points.T)].min(initial=run.losses[0])) for run in runs.values()
-    )
+    return float(run.losses[judge.inside(run.points.T)].min(initial=run.losses[0]))
 
 
-def _escape_steps(judge: Judge, level: float, runs: dict[str, Run], noise: float) -> dict[str, int | None]:
-    fall = level - _lowest_in_view(judge, runs)
-    return {
-        name: steps_to(run.losses, level - _CLEAR_DROP * fall) if fall > noise else None
-        for name, run in runs.items()
-    }
-
-
-def _loss_range(judge: Judge, runs: dict[str, Run], level: float) -> tuple[float, float] | None:
-    low, start = _lowest_in_view(judge, runs), next(iter(runs.values())).losses[0]
+def _loss_range(start: float, level: float, low: float) -> tuple[float, float] | None:
     high = float(np.fmax(level, min(start, level + (level - low)) if level > low else start))
     return (low - 0.06 * (high - low), high + 0.25 * (high - low)) if low < high else None
 
@@ -130,12 +119,14 @@ def descents(
         shake = noise if method == "noise" else 0.0
         job = paths(formula, at, (racers.get(method, plain),), steps, shake, seed, None, False)
         runs[method] = (yield from stage(job, index / len(methods), (index + 1) / len(methods))).runs[0]
-    reading = read(judge, at)
-    saddle, is_maximum, level, escaped = None, False, math.nan, {}
-    if len(methods) > 1:
-        saddle, is_maximum = _saddle_met(judge, list(runs.values()))
-    if saddle is not None:
-        level, error = float(judge.formula.value(*saddle)), float(judge.value_error(np.array(saddle)))
-        escaped = _escape_steps(judge, level, runs, 100 * error)
-    loss_range = _loss_range(judge, runs, level)
-    yield Update(Descents(reading, runs, slides, saddle, bool(is_maximum), level, loss_range, escaped))
+    saddle, is_maximum = _saddle_met(judge, list(runs.values())) if len(methods) > 1 else (None, False)
+    level = math.nan if saddle is None else float(judge.formula.value(*saddle))
+    low, escaped = min(_lowest_in_view(judge, run) for run in runs.values()), {}
+    if saddle is not None and level - low > 100 * judge.value_error(np.array(saddle)):
+        clear = level - _CLEAR_DROP * (level - low)
+        arrivals = {name: steps_to(run.losses, clear) for name, run in runs.items()}
+        escaped = {name: step for name, step in arrivals.items() if step is not None}
+    loss_range = _loss_range(runs[methods[0]].losses[0], level, low)
+    yield Update(
+        Descents(read(judge, at), runs, slides, saddle, bool(is_maximum), level, loss_range, escaped)
+    )

@@ -19,7 +19,7 @@ def _point(found: Findings, index: int) -> dict[str, Any]:
 
 
 def report(scene: CriticalScene) -> dict[str, Any]:
-    found: Findings = scene.points_job().result()
+    found = scene.points_job().result()
     return {
         "points": [_point(found, index) for index in range(len(found.at))],
         "curves": [curve.points for curve in found.curves],

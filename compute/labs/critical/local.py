@@ -43,16 +43,9 @@ def read(judge: Judge, at: Point) -> Reading:
         gradient = np.zeros_like(gradient)  # What is left of it is rounding error.
     if abs(value[0]) <= judge.value_error(point)[0] < np.inf:
         value = np.zeros(1)
-    return Reading(
-        judge.formula.text,
-        at,
-        float(value[0]),
-        gradient[:, 0],
-        hessian[..., 0],
-        eigenvalues[:, 0],
-        eigenvectors[..., 0],
-        kind or str(kinds(eigenvalues, singular)[0]),
-    )
+    kind = kind or str(kinds(eigenvalues, singular)[0])
+    derivatives = (each[..., 0] for each in (gradient, hessian, eigenvalues, eigenvectors))
+    return Reading(judge.formula.text, at, kind, float(value[0]), *derivatives)
 
 
 @np.errstate(all="ignore")
@@ -71,22 +64,12 @@ def taylor(formula: str, domain: Bounds, at: Point, offset: Point, order: int) -
     heights = np.sum(_taylor_terms(reading, x - at[0], y - at[1], order), axis=0)
     distances = np.linspace(-1.6, 1.6, _SAMPLES)
     dx, dy = np.outer(offset, distances)
-    constant, linear, quadratic = map(
-        float, _taylor_terms(reading, np.array(offset[0]), np.array(offset[1]), order)
-    )
-    yield Update(
-        Taylor(
-            reading,
-            offset,
-            (constant, linear, quadratic),
-            order,
-            actual=float(judge.formula.value(at[0] + offset[0], at[1] + offset[1])),
-            sheet=Surface.of(heights, patch, judge.formula.variables),
-            distances=distances,
-            losses=judge.formula.value(at[0] + dx, at[1] + dy),
-            approximations=np.sum(_taylor_terms(reading, dx, dy, order), axis=0),
-        )
-    )
+    terms = tuple(map(float, _taylor_terms(reading, np.array(offset[0]), np.array(offset[1]), order)))
+    actual = float(judge.formula.value(*np.add(at, offset)))
+    sheet = Surface.of(heights, patch, judge.formula.variables)
+    losses = judge.formula.value(at[0] + dx, at[1] + dy)
+    approximations = np.sum(_taylor_terms(reading, dx, dy, order), axis=0)
+    yield Update(Taylor(reading, offset, terms, order, actual, sheet, distances, losses, approximations))
 
 
 @np.errstate(all="ignore")
@@ -110,14 +93,13 @@ def slices(formula: str, domain: Bounds, at: Point, offset: Point) -> Iterator[U
     reading, length = read(judge, at), float(np.hypot(*offset))
     own = np.array(offset) / length if length else np.array([1.0, 0.0])
     distances = np.linspace(-1, 1, _SAMPLES) * (length or 0.01 * judge.span.min())
-    first, second, third = (_slice(judge, reading, way, distances) for way in (*reading.eigenvectors, own))
-    yield Update(Slices(reading, offset, distances, (first, second, third)))
+    cuts = tuple(_slice(judge, reading, way, distances) for way in (*reading.eigenvectors, own))
+    yield Update(Slices(reading, offset, distances, cuts))
 
 
 def _on_ring(at: Point, radius: float, angles: Array) -> Array:
-    return np.array(
-        [at[0] + radius * np.cos(np.radians(angles)), at[1] + radius * np.sin(np.radians(angles))]
-    )
+    turns = np.radians(angles)
+    return np.array([at[0] + radius * np.cos(turns), at[1] + radius * np.sin(turns)])
 
 
 def _ring_angles(judge: Judge, at: Point, radius: float) -> Array:
@@ -126,9 +108,8 @@ def _ring_angles(judge: Judge, at: Point, radius: float) -> Array:
     values = judge.formula.value(*_on_ring(at, radius, angles))
     found = [angles, np.array([360.0])]
     for sign in (1, -1):
-        dips = angles[
-            (sign * values < sign * np.roll(values, 1)) & (sign * values <= sign * np.roll(values, -1))
-        ]
+        heights = sign * values
+        dips = angles[(heights < np.roll(heights, 1)) & (heights <= np.roll(heights, -1))]
         if dips.size <= 24:
             ring = *at, radius, radius, float(sign)
             dips = np.degrees(rings.floors(judge.address, ring, np.radians(dips), np.radians(1)))
@@ -166,8 +147,6 @@ def working(formula: str, domain: Bounds, at: Point) -> Iterator[Update[Working]
     judge = judge_of(formula, domain)
     reading, loss = read(judge, at), judge.formula
     u = reading.eigenvectors[0] / np.abs(reading.eigenvectors[0]).max()
-    step = 10.0 ** np.floor(np.log10(judge.span.min() / 20))
+    step = float(10.0 ** np.floor(np.log10(judge.span.min() / 20)))
     stepped = float(loss.value(*(at + step * u)))
-    yield Update(
-        Working(reading, loss.latex, loss.gradient_latex, loss.hessian_latex, u, float(step), stepped)
-    )
+    yield Update(Working(reading, loss.latex, loss.gradient_latex, loss.hessian_latex, u, step, stepped))

@@ -4,10 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from compute.core.i18n import N_
 from compute.runs.results import Run
 from compute.surfaces.grid import Point, Surface
 
 Array = np.ndarray
+
+METHODS = {
+    "gd": N_("Gradient descent"),
+    "noise": N_("With noise"),
+    "momentum": N_("Momentum"),
+    "eigenvector": N_("Eigenvector step"),
+    "newton": N_("Newton"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +25,12 @@ class Reading:
 
     formula: str
     at: Point
+    kind: str  # A kind of critical point, or `slope`, `flat`, `kink` or `undefined`.
     value: float
     gradient: Array
     hessian: Array
     eigenvalues: Array  # Ascending.
     eigenvectors: Array  # In rows.
-    kind: str  # A kind of critical point, or `slope`, `flat`, `kink` or `undefined`.
 
     @property
     def is_critical(self) -> bool:
@@ -33,10 +42,14 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Taylor:
+class AtProbe:
     reading: Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Taylor(AtProbe):
     offset: Point  # θ − θ′
-    terms: tuple[float, float, float]  # The constant, the gradient's and the Hessian's; 0 where left out.
+    terms: tuple[float, ...]  # The constant, the gradient's and the Hessian's; 0 where left out.
     order: int
     actual: float
     sheet: Surface  # The approximation near the probe.
@@ -63,16 +76,14 @@ class Slice:
 
 
 @dataclass(frozen=True, eq=False)
-class Slices:
-    reading: Reading
+class Slices(AtProbe):
     offset: Point
     distances: Array
-    slices: tuple[Slice, Slice, Slice]  # Along the two eigenvectors, and along the offset.
+    slices: tuple[Slice, ...]  # Along the two eigenvectors, and along the offset.
 
 
 @dataclass(frozen=True, eq=False)
-class Ring:
-    reading: Reading
+class Ring(AtProbe):
     radius: float
     angles: Array  # In degrees, ascending from 0 to 360.
     points: Array
@@ -82,10 +93,9 @@ class Ring:
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class Working(AtProbe):
     """The Hessian by hand. The formulas are LaTeX."""
 
-    reading: Reading
     loss: str
     gradient: tuple[str, ...]
     hessian: tuple[str, ...]
@@ -105,12 +115,11 @@ class Working:
 
 
 @dataclass(frozen=True, eq=False)
-class Descents:
-    reading: Reading
-    runs: dict[str, Run]  # By method: `gd`, `noise`, `momentum`, `eigenvector` or `newton`.
+class Descents(AtProbe):
+    runs: dict[str, Run]  # By the keys of `METHODS`.
     slides: Array  # For each step of `eigenvector`, whether it went along u.
     saddle: Point | None  # The saddle that the runs meet, if there is one.
     is_maximum: bool  # Whether that point is a maximum instead.
     saddle_loss: float
     loss_range: tuple[float, float] | None  # What matters of the runs that do not blow up.
-    escaped: dict[str, int | None]  # The step from which each stays clearly below that saddle.
+    escaped: dict[str, int]  # Of those that get clearly below that saddle to stay, the step.

@@ -8,13 +8,12 @@ from compute.core.jobs import Job, JobHandle, by_name
 from compute.core.scene import Seed
 from compute.critical.findings import Findings
 from compute.formula import FormulaText
-from compute.labs.critical.results import Descents, Ring, Slices, Taylor, Working
+from compute.labs.critical.results import METHODS, Descents, Ring, Slices, Taylor, Working
 from compute.runs.scene import Noise
 from compute.surfaces.grid import Point
 from compute.surfaces.scene import FARTHEST, Camera, Coordinate, Domain, SurfaceScene, SurfaceViewSettings
 
 MAX_STEPS = 100_000
-METHODS = ("gd", "noise", "momentum", "eigenvector", "newton")
 
 POINTS = JobHandle[Findings]("points", "compute.critical.finder:find")
 PROBE = JobHandle[Descents]("probe", "compute.labs.critical.escape:descents")
@@ -108,9 +107,6 @@ class CriticalScene(SurfaceScene):
     def local_job(self) -> Job:
         """What the view on show needs to know about the probe."""
         probe = {"formula": self.formula, "domain": self.domain, "at": self.probe}
-        descent = {
-            key: getattr(self, key) for key in ("steps", "lr", "noise", "momentum", "newton_lr", "seed")
-        }
         match self.view.name:
             case "taylor":
                 return TAYLOR(**probe, offset=self.offset_used, order=self.order)
@@ -120,8 +116,9 @@ class CriticalScene(SurfaceScene):
                 return WORKING(**probe)
             case "ring":
                 return RING(**probe, radius=self.radius_used)
-            case "escape":
-                return ESCAPE(**probe, **descent, stride=self.stride_used, methods=METHODS)
+        descent = {key: self.get(key) for key in ("steps", "lr", "noise", "momentum", "newton_lr", "seed")}
+        if self.view.name == "escape":
+            return ESCAPE(**probe, **descent, stride=self.stride_used, methods=tuple(METHODS))
         method = "eigenvector" if self.slide else "gd"
         return PROBE(**probe, **descent, stride=self.stride_used, methods=(method,))
 

@@ -88,7 +88,7 @@ def test_dragging_theta_changes_taylors_terms(open_lab):
     facts, (a, b) = driver.view.facts(), driver.scene.offset
     assert (a, b) == pytest.approx((0.3, 0.3), abs=0.02)
     assert (facts["hessian_term"].value, facts["error"].value) == pytest.approx((-2 * a * b, (a * b) ** 2))
-    assert chart.second is driver.view.local.sheet
+    assert chart.second is driver.result("taylor").sheet
 
 
 def test_turning_the_slice_turns_a_minimum_into_a_maximum(open_lab):
