@@ -1,5 +1,6 @@
 """ziamath, relieved of two kinds of repeated work. It gives the same SVG in a third of the time."""
 
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -8,6 +9,7 @@ from ziamath import operators, styles
 from ziamath.nodes.mrow import Mrow
 from ziamath.nodes.nodetools import elementtext
 
+FONT = Path(ziamath.__file__).parent / "fonts" / "STIXTwoMath-Regular.ttf"
 _STRETCHY = {text for (text, _form), traits in operators.operators.items() if "stretchy" in traits}
 _measure_row = Mrow._get_height_nostretch
 

@@ -23,8 +23,11 @@ Decay = IntEnum("Decay", "constant exponential step inverse_sqrt linear cosine")
 _COPIED = ("lr", "momentum", "alpha", "rho", "beta1", "beta2", "weight_decay", "switch_tolerance")
 _WHOLE = ("rule", "bias_correction", "steps", "decay", "warmup", "every", "lookahead_k")
 PLAN = np.dtype(
-    [(name, np.float64) for name in (*_COPIED, "gamma", "lookahead_alpha")]
-    + [(name, np.int64) for name in _WHOLE],
+    (
+        np.record,
+        [(name, np.float64) for name in (*_COPIED, "gamma", "lookahead_alpha")]
+        + [(name, np.int64) for name in _WHOLE],
+    ),
     align=True,
 )
 

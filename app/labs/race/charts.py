@@ -152,7 +152,8 @@ class RaceChart(Chart):
         parts += [] if target is None else [np.array([target])]
         self.y_range, log = fitted_range(parts, kind not in ("first", "second", "rate"))
         if log != self.y_axis.log:
-            self.y_axis.log, self.y_axis.picture = log, None
+            self.y_axis.log = log
+            self.y_axis.forget_ticks()
         # A low chart would otherwise get a single tick.
         ticks = dict(named_ticks(*self.y_range, 5))
         self.set_ticks(y=ticks if not log and len(set(ticks.values())) > 1 else None)

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 
+from app.system.pyqtgraph_private import is_exporting
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, SOLID, thinned
 from app.widgets.surface import strokes
@@ -56,7 +57,7 @@ class Curves(pg.GraphicsObject):
         frame, (first, last, *_rest) = self.boundingRect(), self._axes
         ratio = painter.device().devicePixelRatioF()
         # An export gets real lines.
-        if self._exportOpts is False and painter.deviceTransform().m11() == ratio:
+        if not is_exporting(self) and painter.deviceTransform().m11() == ratio:
             keys = [
                 (s.values.ctypes.data, len(s.values), s.colour, s.width, self._axes, frame.getRect(), ratio)
                 for s in self._strokes

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
+from app.system.pyqtgraph_private import QuickAxis, Symbols
 from app.widgets import theme
 from app.widgets.charts.ticks import axis_ticks, round_ticks, tick_texts
 from compute.core.i18n import _
@@ -29,7 +29,7 @@ def _fitting_title(name: str, log: bool, room: float) -> tuple[str, int]:
     return text, look.px(size)
 
 
-class Axis(pg.AxisItem):
+class Axis(QuickAxis):
     """Set `log` or `whole` (ticks at whole numbers only) before drawing."""
 
     _name: tuple[str, bool] | None = None
@@ -58,7 +58,7 @@ class Axis(pg.AxisItem):
 
     def set_name(self, name: str) -> None:
         if (name, self.log) != self._name:
-            self._name = name, self.log
+            self._name, self.is_set_up = (name, self.log), True
             if self.orientation == "bottom":
                 self.setHeight(theme.now.px(42 if name else 24))
             self.resizeEvent()
@@ -78,15 +78,11 @@ class Axis(pg.AxisItem):
         shift = max(-start, min(0, room - end))
         self.label.moveBy(*((0, shift) if upright else (shift, 0)))
 
-    def _updateLabel(self) -> None:
-        if self._name is not None:  # While it is being set up, pyqtgraph would lay the label out ten times.
-            super()._updateLabel()
-
     def set_named_ticks(self, ticks: Mapping[float, str] | None) -> None:
         named = None if ticks is None else {self.placed(at)[0]: name for at, name in ticks.items()}
         if named != self._named:
-            self._named, self.picture = named, None
-            self.update()
+            self._named = named
+            self.forget_ticks()
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))

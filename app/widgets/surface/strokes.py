@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 from pyqtgraph import arrayToQPath
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
+from app.system.pyqtgraph_private import PrimitiveArray
 from app.widgets import theme
 
 HALO = 3

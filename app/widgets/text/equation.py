@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import Path
 
-import ziamath
 from PySide6.QtCore import QByteArray, QEvent, QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
@@ -21,7 +19,7 @@ _EM = 40  # Everything is set at this size and scaled when painted.
 
 @cache
 def math_family() -> str:
-    path = Path(ziamath.__file__).parent / "fonts" / "STIXTwoMath-Regular.ttf"
+    path = typesetter.FONT
     return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(path)))[0]
 
 
