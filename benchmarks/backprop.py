@@ -19,7 +19,9 @@ def measure() -> Iterator[Row]:
             rate = playing_frames_per_second(driver)
             yield Row(f"Backprop: stepping through {name}", rate, "fps", at_least=60)
             driver.edit({"view.frame": None})
-            drags = (edits.with_weight(driver.scene, view.state, (0, 0, 0), step / 10) for step in range(40))
+            drags = (
+                edits.with_weight(driver.scene, view.now.state, (0, 0, 0), step / 10) for step in range(40)
+            )
             delay = edit_to_pixels(driver, drags, "pass")
             yield Row(f"Backprop: a dragged weight to new pixels, {name}", delay, "ms", at_most=33)
 

@@ -1,5 +1,6 @@
 """What the lab's views share: the controls for the network, its examples and its training."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.view.controls import Control
+from app.view.host import Host
 from app.view.inspector import Section
 from app.view.optimizer_controls import OptimizerControls
 from app.view.own_data import SourceMenu, is_table, use_files
@@ -28,15 +30,14 @@ MOST_STEPPERS = 10
 class Widths(Control):
     """A plus and a minus for each layer."""
 
-    def __init__(self, view: "LabView") -> None:
+    def __init__(self, view: "NetworkView") -> None:
         super().__init__(
             view,
             "weights",
             _("Neurons in each layer"),
-            read=edits.sizes_of,
+            read=lambda scene: scene.sizes,
             write=lambda sizes: edits.reshaped(view.scene, sizes),
         )
-        self._shown: tuple[Any, ...] = ()
         self._columns: list[tuple[Any, ...]] = []
         holder = QWidget()
         self._table = QGridLayout(holder)
@@ -45,7 +46,7 @@ class Widths(Control):
         self.grid.addWidget(holder, 1, 0, 1, 3)
 
     def _step(self, column: int, change: int) -> None:
-        sizes = list(edits.sizes_of(self.view.scene))
+        sizes = list(self.view.scene.sizes)
         sizes[column] += change
         self.submit(tuple(sizes))
 
@@ -65,14 +66,11 @@ class Widths(Control):
         self._columns.append((more, count, fewer))
 
     def show_value(self, sizes: tuple[int, ...]) -> None:
-        if (state := (sizes, self.view.scene.data is None)) == self._shown:
-            return
-        self._shown = state
         while len(self._columns) < min(len(sizes), MOST_STEPPERS):
             self._add_column()
         for column, (more, count, fewer) in enumerate(self._columns):
             # A data set decides the inputs and the outputs.
-            free = column < len(sizes) and (state[1] or 0 < column < len(sizes) - 1)
+            free = column < len(sizes) and (self.view.scene.data is None or 0 < column < len(sizes) - 1)
             for widget in (more, count, fewer):
                 widget.setVisible(free)
             if free:
@@ -80,24 +78,19 @@ class Widths(Control):
                 fewer.setEnabled(sizes[column] > 1)
 
 
-class LabView(View[BackpropScene]):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._typed_only: list[QWidget] = []
-        self._drawn_only: list[QWidget] = []
-        self._table_only: list[QWidget] = []
-        self._scaled_only: list[QWidget] = []
+class NetworkView(View[BackpropScene]):
+    words: Mapping[str, str | tuple[str, str]] = {"diverged": OVERFLOWED}
+
+    def __init__(self, tab: Host) -> None:
+        super().__init__(tab)
+        self._only_for: dict[QWidget, str] = {}  # The kind of examples that a control applies to.
 
     def arrange(self) -> None:
-        source = self.scene.data.source if self.scene.data else None
-        for widgets, wanted in (
-            (self._typed_only, source is None),
-            (self._drawn_only, source not in (None, "table", "digits")),
-            (self._table_only, source == "table"),
-            (self._scaled_only, source == "table" and self.scene.get("data.standardize")),
-        ):
-            for widget in widgets:
-                widget.setVisible(wanted)
+        source = self.scene.data.source if self.scene.data else "typed"
+        kind = source if source in ("typed", "table", "digits") else "generated"
+        scaled = source == "table" and self.scene.get("data.standardize")
+        for widget, wanted in self._only_for.items():
+            widget.setVisible(scaled if wanted == "standardized" else wanted == kind)
 
     def drop(self, paths: list[Path]) -> bool:
         if taken := is_table(paths[0]):
@@ -171,35 +164,23 @@ class LabView(View[BackpropScene]):
             )
         )
         note = _("The inputs, and a target that is a number, are standardized to mean 0 and s.d. 1.")
-        self._scaled_only.append(section.note(note))
+        self._only_for[section.note(note)] = "standardized"
 
     def add_example_controls(self, section: Section) -> None:
-        def setting(name: str) -> Any:
-            return lambda scene: getattr(scene.data, name, None)
+        def setting(name: str, otherwise: str | None = None) -> Any:
+            return lambda scene: otherwise if (value := getattr(scene.data, name, None)) is None else value
 
-        self._typed_only.append(
-            section.row(
-                section.button(_("Add an example"), lambda: self.edit(edits.with_new_example(self.scene))),
-                section.button(_("Remove it"), self._remove_example, tip=_("Remove the example on show.")),
-            )
+        typed = section.row(
+            section.button(_("Add an example"), lambda: self.edit(edits.with_new_example(self.scene))),
+            section.button(_("Remove it"), self._remove_example, tip=_("Remove the example on show.")),
         )
-        self._drawn_only += [
-            section.slider("data.examples", _("Examples"), 4, 1000, log=True, read=setting("examples")),
-            section.slider("data.noise", _("Noise"), 0.0, 0.5, read=setting("noise")),
-        ]
+        count = section.slider("data.examples", _("Examples"), 4, 1000, log=True, read=setting("examples"))
+        noise = section.slider("data.noise", _("Noise"), 0.0, 0.5, read=setting("noise"))
+        target = section.text("data.target", _("Heading of the target column"), read=setting("target", ""))
         tasks = {"auto": _("Guess"), "classes": _("Classes"), "numbers": _("Numbers")}
-        self._table_only += [
-            section.text(
-                "data.target",
-                _("Heading of the target column"),
-                read=lambda scene: setting("target")(scene) or "",
-            ),
-            section.choice("data.task", _("The targets are"), tasks, read=setting("task")),
-        ]
-
-    def add_training_controls(self, section: Section) -> None:
-        section.add(OptimizerControls(self, "train", rates=(1e-4, 10.0)))
-        section.slider("train.steps", _("Updates"), 10, 20_000, log=True)
+        task = section.choice("data.task", _("The targets are"), tasks, read=setting("task"))
+        self._only_for |= {typed: "typed", count: "generated", noise: "generated"}
+        self._only_for |= {target: "table", task: "table"}
 
     def add_folds(self, inspector: Section, source_on_show: bool = False) -> None:
         self.add_network_controls(inspector.fold(_("Network")))
@@ -207,7 +188,9 @@ class LabView(View[BackpropScene]):
         if not source_on_show:
             self.add_source_control(examples)
         self.add_example_controls(examples)
-        self.add_training_controls(inspector.fold(_("Training")))
+        training = inspector.fold(_("Training"))
+        training.add(OptimizerControls(self, "train", rates=(1e-4, 10.0)))
+        training.slider("train.steps", _("Updates"), 10, 20_000, log=True)
 
     def example_on_show(self) -> int:
         return self.scene.view.example
@@ -219,7 +202,7 @@ class LabView(View[BackpropScene]):
             self.edit(edits.without_example(self.scene, self.example_on_show()))
 
     def _change_depth(self, change: int) -> None:
-        *front, outputs = edits.sizes_of(self.scene)
+        *front, outputs = self.scene.sizes
         if change > 0 or len(front) > 1:
             front = [*front, max(2, front[-1])] if change > 0 else front[:-1]
             try:
@@ -228,5 +211,5 @@ class LabView(View[BackpropScene]):
                 self.tab.notice.say(refusal.message, bad=True)
 
     def _typed_widths(self, text: str) -> edits.Changes:
-        sizes = edits.sizes_of(self.scene)
+        sizes = self.scene.sizes
         return edits.reshaped(self.scene, (sizes[0], *typed_widths(text), sizes[-1]))

@@ -1,19 +1,11 @@
 """Draws a formula's graph at one step of the chain rule."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QHelpEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QTransform,
-)
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from app.labs.backprop.chain_layout import CARD, GAP, SUM_RADIUS, lay_out
-from app.labs.backprop.shapes import Text
+from app.labs.backprop.diagram_shapes import Text
 from app.widgets import theme
 from app.widgets.text.labels import tooltip
 from compute.core.i18n import _
@@ -163,14 +155,12 @@ class GraphDiagram(QWidget):
         title = f"{vertex.name} = {vertex.operation}" if vertex.operation else vertex.name
         _write(painter, rows[0], title, look.ink, 17)
         asked = self._concealed and active and step.kind != "inputs"
+        value = "?" if asked and forward else shown(vertex.value)
+        gradient = "?" if asked else shown(vertex.gradient)
         if valued:
-            _write(
-                painter, rows[1], "?" if asked and forward else shown(vertex.value), look.forward, 19, True
-            )
+            _write(painter, rows[1], value, look.forward, 19, True)
         if summed:
-            _write(
-                painter, rows[2], "← ?" if asked else f"← {shown(vertex.gradient)}", look.backward, 18, True
-            )
+            _write(painter, rows[2], f"← {gradient}", look.backward, 18, True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._moved = event.position(), False

@@ -1,21 +1,27 @@
 """The network diagram, whose weights, biases, inputs and targets can be dragged, typed or nudged by key."""
 
+from itertools import pairwise, product
+
 from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from app.labs.backprop.composer import Moment, compose
-from app.labs.backprop.geometry import Geometry, distance, geometry
-from app.labs.backprop.shapes import Handle, Picture, Tag, pen
+from app.labs.backprop.diagram_composer import Moment, compose
+from app.labs.backprop.diagram_layout import Geometry, distance, geometry
+from app.labs.backprop.diagram_shapes import Handle, Picture, Tag, pen
 from app.widgets import theme
 from app.widgets.controls.inputs import Field
 from app.widgets.text.labels import tooltip
 from compute.core.errors import Refusal
-from compute.core.i18n import _
+from compute.core.i18n import N_, _
 from compute.core.numbers import typed
 
 NUDGE = 0.1
 PIXELS_PER_NUDGE = 5
+HELP = N_(
+    "Drag a number up or down, or double-click it to type. "
+    "By keyboard: ↓ chooses a number, Tab the next, ↑ and ↓ change it, and Enter types it."
+)
 
 
 class Diagram(QWidget):
@@ -42,7 +48,7 @@ class Diagram(QWidget):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(_("The network"))
-        self.setAccessibleDescription(self._help())
+        self.setAccessibleDescription(_(HELP))
 
     def show_moment(self, moment: Moment) -> None:
         if self.moment is not None and self.moment.state.network.sizes != moment.state.network.sizes:
@@ -72,16 +78,8 @@ class Diagram(QWidget):
             return tag.at * shape.unit
         if handle.what == "weight" and handle.source < len(shape.centres[handle.layer]):
             return shape.line(*handle.weight).center() * shape.unit
-        return (
-            shape.centres[{"input": 0, "target": -1}.get(handle.what, handle.layer + 1)][handle.neuron]
-            * shape.unit
-        )
-
-    def _help(self) -> str:
-        return _(
-            "Drag a number up or down, or double-click it to type. "
-            "By keyboard: ↓ chooses a number, Tab the next, ↑ and ↓ change it, and Enter types it."
-        )
+        column = {"input": 0, "target": -1}.get(handle.what, handle.layer + 1)
+        return shape.centres[column][handle.neuron] * shape.unit
 
     def _compose_again(self) -> None:
         self._picture = None
@@ -102,15 +100,13 @@ class Diagram(QWidget):
         point = pixel / shape.unit
         if tag is not None and tag.handle is not None:
             return tag.handle
-        for layer, (before, after) in enumerate(zip(shape.centres, shape.centres[1:], strict=False)):
+        for layer, (before, after) in enumerate(pairwise(shape.centres)):
             for neuron, centre in enumerate(after):
                 if QLineF(centre, point).length() <= shape.radius:
                     return Handle("weight", layer, neuron, len(before))
-        for layer, (before, after) in enumerate(zip(shape.centres, shape.centres[1:], strict=False)):
+        for layer, (before, after) in enumerate(pairwise(shape.centres)):
             if before[0].x() + shape.radius < point.x() < after[0].x():
-                wires = [
-                    (layer, neuron, source) for neuron in range(len(after)) for source in range(len(before))
-                ]
+                wires = product([layer], range(len(after)), range(len(before)))
                 nearest = min(wires, key=lambda key: distance(shape.line(*key), point))
                 return Handle("weight", *nearest) if distance(shape.line(*nearest), point) < 7 else None
         return None
@@ -119,12 +115,7 @@ class Diagram(QWidget):
         """In the order in which Tab visits them."""
         assert self.moment is not None
         sizes = self.moment.state.network.sizes
-        weights = [
-            Handle("weight", layer, neuron, source)
-            for layer, count in enumerate(sizes[1:])
-            for neuron in range(count)
-            for source in range(sizes[layer] + 1)
-        ]
+        weights = [Handle("weight", *weight) for weight in self.moment.state.weights]
         inputs = [Handle("input", neuron=index) for index in range(sizes[0])]
         targets = [Handle("target", neuron=index) for index in range(sizes[-1])]
         return [handle for handle in (*inputs, *weights, *targets) if handle.what in self.changeable]
@@ -175,7 +166,7 @@ class Diagram(QWidget):
             tag = self._tag_at(QPointF(event.pos()))
             lines = tag.tip.split("\n") if tag else []
             if tag and tag.handle and tag.handle.what in self.changeable:
-                lines.append(self._help())
+                lines.append(_(HELP))
             QToolTip.showText(event.globalPos(), "".join(map(tooltip, lines)), self)
             return True
         if event.type() == QEvent.Type.Leave and self._hovered is not None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from app.labs.backprop.card import Card
-from app.labs.backprop.composer import Moment
+from app.labs.backprop.diagram_composer import Moment
 from app.labs.backprop.stepping import DiagramView
+from app.labs.backprop.working_card import WorkingCard
 from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.widgets import theme
@@ -16,20 +16,10 @@ from app.widgets.text.labels import label
 from compute.core.errors import Refusal
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown, typed
-from compute.labs.backprop.marking import answer, mark, slip_texts
-from compute.labs.backprop.steps import Kind, Step
-from compute.labs.backprop.working import Term, Working, working
-
-QUESTIONS = {
-    Kind.WEIGHTED_SUM: N_(
-        "Work out z for neuron {neuron} of layer {layer}, to at least three significant figures."
-    ),
-    Kind.ACTIVATION: N_("Work out the activation of neuron {neuron} of layer {layer} from z."),
-    Kind.COST: N_("Work out the cost C from the outputs y and their targets ŷ."),
-    Kind.BACKWARD: N_("Work out ∂C/∂z for neuron {neuron} of layer {layer}."),
-    Kind.GRADIENT: N_("Work out the gradient that is marked with a question mark."),
-    Kind.UPDATE: N_("Work out the marked weight's new value, with the learning rate η = {lr}."),
-}
+from compute.labs.backprop.marking import SLIP_WORDS, answer, mark
+from compute.labs.backprop.scene import PRACTICE
+from compute.labs.backprop.step_facts import PracticeReadout
+from compute.labs.backprop.working import EQUALS, Term, Working, working
 
 
 class _Sheet(NamedTuple):
@@ -46,13 +36,26 @@ class _Sheet(NamedTuple):
 
 
 class PracticeView(DiagramView):
-    """Frame 0 is the first question, so each frame is the walk's next step."""
-
-    name, title, needs = "practice", N_("Practice"), ("practice",)
+    now: PracticeReadout
+    title = N_("Practice")
+    words = {
+        "find_weighted_sum": N_(
+            "Work out z for neuron {neuron} of layer {layer}, to at least three significant figures."
+        ),
+        "find_activation": N_("Work out the activation of neuron {neuron} of layer {layer} from z."),
+        "find_cost": N_("Work out the cost C from the outputs y and their targets ŷ."),
+        "find_backward": N_("Work out ∂C/∂z for neuron {neuron} of layer {layer}."),
+        "find_gradient": N_("Work out the gradient that is marked with a question mark."),
+        "find_update": N_("Work out the marked weight's new value, with the learning rate η = {lr}."),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self._feedback = ""
-        self.card, self.field, self.score = Card(height=118), QLineEdit(), label(role="muted", wrap=False)
+        self.card, self.field, self.score = (
+            WorkingCard(height=118),
+            QLineEdit(),
+            label(role="muted", wrap=False),
+        )
         self.field.setAccessibleName(_("Your answer"))
         self.field.setPlaceholderText(_("Your answer"))
         self.field.setFixedWidth(theme.now.px(170))
@@ -84,12 +87,6 @@ class PracticeView(DiagramView):
     def arrange(self) -> None:
         """Nothing on this diagram can be changed."""
 
-    def frames(self) -> int:
-        return len(self.walk) - 1
-
-    def opening_frame(self) -> int:
-        return 0
-
     def frames_per_second(self) -> float:
         return 0.5
 
@@ -97,45 +94,37 @@ class PracticeView(DiagramView):
         return _("question {number} / {count}").format(number=self.frame + 1, count=self.frames())
 
     @property
-    def step(self) -> Step:
-        return self.step_at(self.frame + 1)
-
-    @property
     def _sheet(self) -> _Sheet:
-        network = zlib.crc32(repr(self.scene_of("practice").jobs()["practice"]).encode())
-        kept = _Sheet(*self.tab.kept.get(self.name, ()))
+        network = zlib.crc32(repr(self.now.scene_of(PRACTICE).setup).encode())
+        kept = _Sheet(*self.tab.kept.get(PRACTICE.name, ()))
         return kept if kept.network == network else _Sheet(network)
 
     def _note(self, outcome: str) -> None:
         sheet = self._sheet
-        self.tab.kept[self.name] = sheet._replace(**{outcome: (*getattr(sheet, outcome), self.frame)})  # type: ignore[arg-type]
+        self.tab.kept[PRACTICE.name] = sheet._replace(**{outcome: (*getattr(sheet, outcome), self.frame)})  # type: ignore[arg-type]
 
     def draw(self) -> None:
-        if self.fresh("question", self.state, self.frame):
+        now, sheet = self.now, self._sheet
+        if self.fresh("question", now.state, self.frame):
             self._feedback = ""
             self.field.clear()
-        asking, written = self.frame not in self._sheet.solved, working(self.state, self.step)
+        asking, written = self.frame not in sheet.solved, working(now.state, now.step)
         if asking:
-            wanted = written.pieces[-1]
-            written = Working(written.formula, (Term("="), Term("?", "plain", wanted.symbol, bold=True)), "")
-        self.diagram.show_moment(Moment(self.state, self.walk, self.frame + 1, self.step, asking=asking))
+            wanted = Term("?", symbol=written.pieces[-1].symbol, bold=True)
+            written = Working(written.formula, [EQUALS, wanted])
+        self.diagram.show_moment(Moment(now.state, now.order, self.frame + 1, now.step, asking=asking))
         self.card.show_working(written)
         self.field.setReadOnly(not asking)
         self.reveal.setEnabled(asking)
         last = self.frame == self.frames() - 1
         self.submit.setText(_("Check") if asking else _("Start again") if last else _("Next"))
-        first_time = len({*self._sheet.found} - {*self._sheet.missed})
-        score = _("Right at the first try: {right} of {count}").format(
-            right=first_time, count=len(self._sheet.solved)
-        )
-        self.score.setText(score if self._sheet.solved else "")
+        score, right = _("Right at the first try: {right} of {count}"), len({*sheet.found} - {*sheet.missed})
+        self.score.setText(score.format(right=right, count=len(sheet.solved)) if sheet.solved else "")
 
     def caption(self) -> str:
-        if self._feedback:
-            return self._feedback
         if self.frame in self._sheet.solved:
-            return working(self.state, self.step).caption
-        return _(QUESTIONS[self.step.kind]).format(lr=shown(self.state.racer.lr), **self.step.counted)
+            return self._feedback or self._sentence(self.now.explanation(self.now.step))
+        return self._feedback or super().caption()
 
     def _new_network(self) -> None:
         self.edit(self.next_seed() | {"view.frame": None})
@@ -161,16 +150,16 @@ class PracticeView(DiagramView):
 
     def _mark(self, text: str) -> None:
         try:
-            verdict = mark(self.state, self.step, typed(text))
+            verdict = mark(self.now.state, self.now.step, typed(text))
         except Refusal as refusal:
             self._feedback = refusal.message if text.strip() else ""
         else:
             if verdict.right:
                 right = _("✓ Right: it is {value}. Press Enter to go on.")
-                self._settle(True, right.format(value=shown(answer(self.state, self.step))))
+                self._settle(True, right.format(value=shown(answer(self.now.state, self.now.step))))
                 return
             self._note("missed")
-            hint = slip_texts().get(verdict.slip, _("Try again with the numbers on the lit path."))
+            hint = _(SLIP_WORDS.get(verdict.slip, N_("Try again with the numbers on the lit path.")))
             self._feedback = _("✗ Not yet. {hint}").format(hint=hint)
         self.field.selectAll()
         self.redraw()

@@ -52,24 +52,19 @@ def _names(formula: Formula, nodes: Sequence[Node]) -> dict[Node, tuple[str, str
     return names
 
 
-def _nudged(formula: Formula, at: tuple[float, float]) -> tuple[float, float]:
-    point = np.array(at)[:, None]
-    nudges = np.diag(1e-6 * np.maximum(np.abs(at), 1))
-    with np.errstate(all="ignore"):
-        x, y = (formula.value(*(point + nudges)) - formula.value(*(point - nudges))) / (2 * nudges.diagonal())
-    return float(x), float(y)
-
-
 @np.errstate(all="ignore")
-def _is_kink(formula: Formula, at: tuple[float, float]) -> bool:
-    """Whether the slopes on the two sides differ by as much for a small nudge as for a larger one."""
-    point, value = np.array(at)[:, None], float(formula.value(*at))
-    wide, narrow = (
-        abs(formula.value(*(point + nudges)) + formula.value(*(point - nudges)) - 2 * value)
-        / nudges.diagonal()
-        for nudges in (np.diag(size * np.maximum(np.abs(at), 1)) for size in (1e-5, 1e-6))
-    )
-    return bool(((abs(wide - narrow) < 0.1 * wide) & (narrow > 1e-6 * max(abs(value), 1))).any())
+def _by_nudging(formula: Formula, at: tuple[float, float]) -> tuple[tuple[float, float], bool]:
+    """The gradient, and whether the point is a kink.
+
+    At a kink the slopes on the two sides differ by as much for a small nudge as for a larger one.
+    """
+    point, value, jumps = np.array(at)[:, None], float(formula.value(*at)), []
+    for size in (1e-5, 1e-6):
+        nudges = size * np.maximum(np.abs(at), 1)
+        up, down = formula.value(*(point + np.diag(nudges))), formula.value(*(point - np.diag(nudges)))
+        jumps.append(abs(up + down - 2 * value) / nudges)
+    (wide, narrow), (x, y) = jumps, ((up - down) / (2 * nudges)).tolist()
+    return (x, y), bool(((abs(wide - narrow) < 0.1 * wide) & (narrow > 1e-6 * max(abs(value), 1))).any())
 
 
 def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
@@ -110,14 +105,8 @@ def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
         texts = [names[arg][0] if arg.varies else shown(values[arg]) for arg in node.args]
         operation = _as_text(node.op, texts) if node.args else shown(values[node])
         filled_in = latex(_alone(node), [_as_latex(values[arg]) for arg in node.args] + ["", ""])
-        return Vertex(
-            *names[node],
-            operation,
-            latex(_alone(node), symbols(node)),
-            filled_in,
-            values[node],
-            gradients[node],
-        )
+        in_symbols = latex(_alone(node), symbols(node))
+        return Vertex(*names[node], operation, in_symbols, filled_in, values[node], gradients[node])
 
     def edge(node: Node, place: int, slope: float, share: float) -> Edge:
         alone = _alone(node)
@@ -126,5 +115,5 @@ def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
 
     edges = tuple(edge(*link, slope, share) for link, slope, share in zip(links, slopes, shares, strict=True))
     variables = {i: index[node] for i, node in enumerate((X, Y)) if node in inputs}
-    checks = _nudged(loss, at), _is_kink(loss, at)
-    yield Update(Graph(formula, at, tuple(map(vertex, nodes)), edges, tuple(steps), variables, *checks))
+    checks = _by_nudging(loss, at)
+    yield Update(Graph(formula, tuple(map(vertex, nodes)), edges, tuple(steps), variables, *checks))

@@ -15,13 +15,6 @@ from compute.labs.backprop.setup import MAX_LAYERS, MAX_WIDTH, Draw
 Changes = dict[str, Any]
 
 
-def sizes_of(scene: BackpropScene) -> tuple[int, ...]:
-    """With a data set, the ends are not known until it is read, and mean nothing here."""
-    if scene.draw is None:
-        return len(scene.weights[0][0]), *map(len, scene.weights)
-    return len(scene.inputs[0]), *scene.draw.hidden, len(scene.targets[0])
-
-
 def drawn(scene: BackpropScene, **settings: Any) -> Changes:
     """Seeded weights in place of the typed ones."""
     draw = dict(scene.draw or Draw(hidden=scene.setup.hidden)) | settings
@@ -65,7 +58,7 @@ def with_weight(scene: BackpropScene, state: Pass, weight: tuple[int, int, int],
         changes = {"draw": None, "view.update": 0}
         changes["weights"] = [each[:, :-1].tolist() for each in state.parameters]
         changes["biases"] = [each[:, -1].tolist() for each in state.parameters]
-    elif sizes_of(scene) != state.network.sizes:
+    elif scene.sizes != state.network.sizes:
         return {}  # The picture is of an earlier network.
     is_bias = source == state.network.sizes[layer]
     return changes | {f"biases.{layer}.{neuron}" if is_bias else f"weights.{layer}.{neuron}.{source}": value}

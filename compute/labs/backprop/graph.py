@@ -36,7 +36,6 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class Graph:
     formula: str
-    at: tuple[float, float]
     vertices: tuple[Vertex, ...]  # Each after its arguments; the last is the whole formula.
     edges: tuple[Edge, ...]
     steps: tuple[Step, ...]

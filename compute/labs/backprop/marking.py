@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compute.core.i18n import _
+from compute.core.i18n import N_
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import softmax_slopes
@@ -18,21 +18,20 @@ Slips = Iterator[tuple[str, float]]
 @dataclass(frozen=True)
 class Verdict:
     right: bool
-    slip: str = ""  # The name of one of `slip_texts`.
+    slip: str = ""  # A key of `SLIP_WORDS`.
 
 
-def slip_texts() -> dict[str, str]:
-    return {
-        "slope": _("It looks as if you left out the slope σ′(z)."),
-        "sign": _("Check the sign."),
-        "half": _("It looks as if you used a ½. This cost has none, so its derivative is 2(y − ŷ)."),
-        "mean": _("It looks as if you took the mean over the outputs. This cost is their sum."),
-        "transposed": _("It looks as if you transposed the weights: use those on this neuron's own lines."),
-        "path": _("It looks as if you followed only one path. Add up all of them."),
-        "bias": _("It looks as if you left out the bias."),
-        "weight": _("It looks as if you multiplied by the weight. Multiply by the value that enters it."),
-        "rate": _("It looks as if you left out the learning rate η."),
-    }
+SLIP_WORDS = {
+    "slope": N_("It looks as if you left out the slope σ′(z)."),
+    "sign": N_("Check the sign."),
+    "half": N_("It looks as if you used a ½. This cost has none, so its derivative is 2(y − ŷ)."),
+    "mean": N_("It looks as if you took the mean over the outputs. This cost is their sum."),
+    "transposed": N_("It looks as if you transposed the weights: use those on this neuron's own lines."),
+    "path": N_("It looks as if you followed only one path. Add up all of them."),
+    "bias": N_("It looks as if you left out the bias."),
+    "weight": N_("It looks as if you multiplied by the weight. Multiply by the value that enters it."),
+    "rate": N_("It looks as if you left out the learning rate η."),
+}
 
 
 def answer(state: Pass, step: Step) -> float:
@@ -164,8 +163,8 @@ def _gradient(state: Pass, step: Step) -> Slips:
 def _update(state: Pass, step: Step) -> Slips:
     place = step.place
     old, gradient = state.parameters[step.layer][place], float(_seen(state.totals[step.layer][place]))
-    yield "", old - state.racer.lr * gradient
-    yield "sign", old + state.racer.lr * gradient
+    yield "", old - state.train.lr * gradient
+    yield "sign", old + state.train.lr * gradient
     yield "rate", old - gradient
 
 

@@ -16,6 +16,7 @@ from compute.labs.backprop.working import (
     Role,
     Term,
     Working,
+    derivative,
     input_symbol,
     number,
     softmax_slopes,
@@ -27,26 +28,20 @@ from compute.labs.backprop.working import (
 EACH_TIMES = Term("⊙")
 
 
+@np.errstate(all="ignore")
 def matrix_working(state: Pass, step: Step, most: int) -> Working:
     """Matrices show at most `most` rows and columns. What a step by neuron uses is in bold."""
-    one = working(state, step._replace(neuron=step.row, source=step.place[1]))
     if step.kind in (Kind.START, Kind.COST):
-        return one
-    with np.errstate(all="ignore"):
-        formula, pieces, caption = _Writer(state, step, most).written()
-    whole_layer = step.neuron is None and step.kind not in (Kind.TOTAL, Kind.UPDATE)
-    return Working(formula, tuple(pieces), caption.format(**step.counted) if whole_layer else one.caption)
-
-
-Written = tuple[str, list[Piece], str]
+        return working(state, step)
+    return _Writer(state, step, most).written()
 
 
 class _Writer:
     def __init__(self, state: Pass, step: Step, most: int) -> None:
         self.state, self.step, self.most = state, step, most
-        self.layer = step.layer
+        self.layer, self._about_bias = step.layer, state.symbol(step) == "b"
 
-    def written(self) -> Written:
+    def written(self) -> Working:
         return {
             Kind.WEIGHTED_SUM: self._weighted_sum,
             Kind.ACTIVATION: self._activation,
@@ -88,11 +83,7 @@ class _Writer:
             return self._rows(values[:, -1], role, symbol.replace("W", "b"))
         return self._grid(values[:, :-1], role, symbol, self.step.neuron, self.step.source)
 
-    @property
-    def _about_bias(self) -> bool:
-        return self.state.symbol(self.step) == "b"
-
-    def _weighted_sum(self) -> Written:
+    def _weighted_sum(self) -> Working:
         parameters, entering = self.state.parameters[self.layer], input_symbol(self.layer)
         pieces: list[Piece] = [
             self._rows(parameters[:, :-1], "plain", "W"),
@@ -102,22 +93,16 @@ class _Writer:
             EQUALS,
             self._rows(self.state.z(self.layer), "forward", "z"),
         ]
-        caption = _("One product with W gives the weighted sums of all the neurons of layer {layer}.")
-        return f"z = W{entering} + b", pieces, caption
+        return Working(f"z = W{entering} + b", pieces)
 
-    def _activation(self) -> Written:
+    def _activation(self) -> Working:
         symbol = self.state.activation_symbol(self.layer)
         z = self.state.z(self.layer)
         after: list[Piece] = [EQUALS, self._rows(self.state.a(self.layer), "forward", symbol)]
         if self.state.function(self.layer) == "softmax":
-            caption = _("Softmax turns the z of layer {layer} into shares of a total of 1.")
-            return (
-                r"y = \mathrm{softmax}(z)",
-                [Term("softmax"), self._whole(z, "forward", "z"), *after],
-                caption,
-            )
-        caption = _("The activation function σ acts on each z of layer {layer} by itself.")
-        return rf"{symbol} = \sigma(z)", [Term("σ"), self._rows(z, "forward", "z"), *after], caption
+            every_z = self._whole(z, "forward", "z")
+            return Working(r"y = \mathrm{softmax}(z)", [Term("softmax"), every_z, *after])
+        return Working(rf"{symbol} = \sigma(z)", [Term("σ"), self._rows(z, "forward", "z"), *after])
 
     def _delta(self) -> list[Piece]:
         return [EQUALS, self._rows(self.state.dC_dz(self.layer), "backward", "δ")]
@@ -125,7 +110,7 @@ class _Writer:
     def _gains(self) -> list[Piece]:
         return [self._rows(self.state.slope(self.layer), "backward", "σ′(z)"), EACH_TIMES]
 
-    def _hidden(self) -> Written:
+    def _hidden(self) -> Working:
         pieces: list[Piece] = [
             *self._gains(),
             Term("("),
@@ -134,14 +119,10 @@ class _Writer:
             Term(")"),
             *self._delta(),
         ]
-        caption = _(
-            "The same weights, transposed, carry δ = ∂C/∂z back to layer {layer}; ⊙ multiplies row by row."
-        )
-        return r"\delta = \sigma'(z) \odot (W^{T} \delta')", pieces, caption
+        return Working(r"\delta = \sigma'(z) \odot (W^{T} \delta')", pieces)
 
-    def _output(self) -> Written:
+    def _output(self) -> Working:
         y, target, network = self.state.a(self.layer), self.state.target, self.state.network
-        caption = _("The backward pass starts with δ = ∂C/∂z of every output.")
         if network.loss == "cross_entropy":
             formula = r"\delta = y - \hat{y}"
             pieces: list[Piece] = [self._rows(y, "forward", "y"), MINUS, self._rows(target, "plain", "ŷ")]
@@ -155,23 +136,19 @@ class _Writer:
         else:
             formula = r"\delta = \sigma'(z) \odot 2\,(y - \hat{y})"
             pieces = [*self._gains(), self._rows(2 * (y - target), "backward", "2(y − ŷ)")]
-        return formula, [*pieces, *self._delta()], caption
+        return Working(formula, [*pieces, *self._delta()])
 
-    def _gradient(self) -> Written:
+    def _gradient(self) -> Working:
         entering = input_symbol(self.layer)
         pieces: list[Piece] = [self._rows(self.state.dC_dz(self.layer), "backward", "δ")]
         if not self._about_bias:
             row = self.state.entering(self.layer)[np.newaxis]
             pieces.append(self._grid(row, "forward", f"{entering}ᵀ", None, self.step.source))
         pieces += [EQUALS, self._entries(self.state.gradient(self.layer), "backward", "∂C/∂W")]
-        return (
-            rf"\frac{{\partial C}}{{\partial W}} = \delta\,{entering}^{{T}}, \quad"
-            r"\frac{\partial C}{\partial b} = \delta",
-            pieces,
-            _("Every backward value of layer {layer} times every forward value gives all its gradients."),
-        )
+        formula = rf"{derivative('C', 'W')} = \delta\,{entering}^{{T}}, \quad{derivative('C', 'b')} = \delta"
+        return Working(formula, pieces)
 
-    def _total(self) -> Written:
+    def _total(self) -> Working:
         own, total = self.state.gradient(self.layer), self.state.totals[self.layer]
         pieces: list[Piece] = [
             self._entries(own, "backward", _("this example")),
@@ -180,19 +157,16 @@ class _Writer:
             EQUALS,
             self._entries(total, "backward", "∂L/∂W"),
         ]
-        return total_formula("b" if self._about_bias else "W"), pieces, ""
+        return Working(total_formula("b" if self._about_bias else "W"), pieces)
 
-    def _update(self) -> Written:
+    def _update(self) -> Working:
         old, new = self.state.parameters[self.layer], self.state.updated[self.layer]
         name = "b" if self._about_bias else "W"
-        if self.state.descends_plainly:
+        if self.state.train.is_plain_descent:
             gradient = self._entries(self.state.totals[self.layer], "backward", "∂L/∂W")
-            change: list[Piece] = [MINUS, number(self.state.racer.lr, symbol="η"), gradient]
+            change: list[Piece] = [MINUS, number(self.state.train.lr, symbol="η"), gradient]
         else:
             change = [PLUS, self._entries(new - old, "backward", "ΔW")]
         after = self._entries(new, "plain", _("new {symbol}").format(symbol=name))
-        return (
-            update_formula(self.state, name),
-            [self._entries(old, "plain", "W"), *change, EQUALS, after],
-            "",
-        )
+        before = self._entries(old, "plain", "W")
+        return Working(update_formula(self.state, name), [before, *change, EQUALS, after])

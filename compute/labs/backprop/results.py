@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Pass:
     trace: Trace
     example: int
     update: int  # How many came before.
-    racer: Train
+    train: Train
     parameters: list[np.ndarray]  # The lists are as `with_bias_column` lays them out.
     updated: list[np.ndarray]
     updated_loss: float
@@ -67,13 +68,14 @@ class Pass:
 
     @property
     def overflowed(self) -> bool:
-        return not (
-            np.isfinite(self.trace.gradient).all() and np.isfinite(self.trace.loss + self.updated_loss)
-        )
+        return not np.isfinite(np.append(self.trace.gradient, self.trace.loss + self.updated_loss)).all()
 
     @property
-    def descends_plainly(self) -> bool:
-        return is_plain_descent(self.racer)
+    def weights(self) -> list[tuple[int, int, int]]:
+        """The layer, row and column of every weight and bias."""
+        return [
+            (layer, i, j) for layer, rows in enumerate(self.parameters) for i, j in np.ndindex(rows.shape)
+        ]
 
     @cached_property
     def totals(self) -> list[np.ndarray]:
@@ -123,11 +125,9 @@ class Pass:
         with np.errstate(all="ignore"):
             return self.forward_values(step) * self.trace.layers[step.layer].dC_dz[step.row]
 
-    def nearest(self, weight: tuple[int, int, int]) -> tuple[int, int, int]:
-        """A choice may outlive the neuron that it named."""
-        layer = min(weight[0], self.last)
-        rows, columns = self.parameters[layer].shape
-        return layer, min(weight[1], rows - 1), min(weight[2], columns - 1)
+    def path_count(self, step: Step) -> int:
+        """From one weight to the cost."""
+        return prod(self.network.sizes[step.layer + 2 :])
 
 
 class Check(NamedTuple):
@@ -146,11 +146,6 @@ def nudge_check(state: Pass, step: Step) -> Check:
     return Check(exact, nudged, nudge, abs(exact - nudged) <= 1e-5 * abs(exact) + rounding)
 
 
-def is_plain_descent(racer: Train) -> bool:
-    """Whether every update is just θ − ηg."""
-    return racer.optimizer == "gd" and racer.schedule.steady and racer.lookahead is None
-
-
 @dataclass(frozen=True)
 class Training:
     """The loss before every update and after the last, and the network itself at the `kept` updates."""
@@ -162,6 +157,7 @@ class Training:
     thetas: np.ndarray
     gradients: np.ndarray
 
+    @cached_property
     def layer_gradients(self) -> np.ndarray:
         """The root mean square of each layer's ∂L/∂w, as [kept update, layer]."""
         with np.errstate(all="ignore"):
@@ -209,3 +205,8 @@ class Work:
     def nudging(self) -> np.ndarray:
         """One forward pass as it is, and one for each nudged weight or bias."""
         return (self.parameters + 1) * self.forward
+
+    def ratios(self, index: int) -> tuple[float, float]:
+        """Nudging over backpropagation, and backpropagation over a forward pass."""
+        own = self.backpropagation[index]
+        return float(self.nudging[index] / own), float(own / self.forward[index])

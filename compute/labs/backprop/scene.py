@@ -10,7 +10,6 @@ from compute.core.i18n import _
 from compute.core.jobs import Job, JobHandle, by_name
 from compute.core.scene import Scene, Seed, ViewSettings
 from compute.data.examples import TrainingData
-from compute.labs.backprop.chain_scene import ChainRule
 from compute.labs.backprop.graph import Graph
 from compute.labs.backprop.results import Pass, Training, Work
 from compute.labs.backprop.setup import (
@@ -19,6 +18,7 @@ from compute.labs.backprop.setup import (
     MAX_PARAMETERS,
     MAX_UPDATES,
     MAX_WIDTH,
+    ChainRule,
     Draw,
     Matrix,
     Row,
@@ -36,11 +36,10 @@ Index = Annotated[int, Field(ge=0)]
 LECTURE_WEIGHTS = (((1.0, -2.0), (-1.0, 1.0)), ((2.0, -1.0), (-2.0, -1.0)), ((3.0, -1.0), (-1.0, 4.0)))
 LECTURE_BIASES = ((1.0, 0.0), (0.0, 0.0), (-2.0, 2.0))
 
-
-PASS = JobHandle[Pass]("pass", "compute.labs.backprop.passes:one_pass")
-PRACTICE = JobHandle[Pass]("practice", "compute.labs.backprop.passes:practice")
-WORK = JobHandle[Work]("work", "compute.labs.backprop.passes:work")
-TRAINING = JobHandle[Training]("training", "compute.labs.backprop.training:training")
+PASS = JobHandle[Pass]("pass", "compute.labs.backprop.jobs:one_pass")
+PRACTICE = JobHandle[Pass]("practice", "compute.labs.backprop.jobs:practice")
+WORK = JobHandle[Work]("work", "compute.labs.backprop.jobs:work")
+TRAINING = JobHandle[Training]("training", "compute.labs.backprop.jobs:training")
 GRAPH = JobHandle[Graph]("graph", "compute.labs.backprop.chain_rule:graph")
 
 
@@ -104,12 +103,11 @@ class BackpropScene(Scene):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if self.draw is not None:
-            if (self.weights, self.biases) != (LECTURE_WEIGHTS, LECTURE_BIASES):
-                raise Refusal(_("Give either the weights and biases or this table, not both."), "draw")
-            sizes = (len(self.inputs[0]), *self.draw.hidden, len(self.targets[0]) if self.targets else 1)
-        else:
-            sizes = self._layer_sizes()
+        sizes = self.sizes
+        if self.draw is None:
+            self._check_layers()
+        elif (self.weights, self.biases) != (LECTURE_WEIGHTS, LECTURE_BIASES):
+            raise Refusal(_("Give either the weights and biases or this table, not both."), "draw")
         if self.data is None:
             _check_rows(self.inputs, sizes[0], "inputs")
             _check_rows(self.targets, sizes[-1], "targets")
@@ -128,15 +126,20 @@ class BackpropScene(Scene):
         if self.hessian:
             check_parameters(network, MAX_HESSIAN_PARAMETERS, "hessian")
 
-    def _layer_sizes(self) -> tuple[int, ...]:
-        sizes = (len(self.weights[0][0]), *map(len, self.weights))
+    def _check_layers(self) -> None:
         if len(self.biases) != len(self.weights):
             message = _("It needs one row for each layer of weights ({wanted}), but has {given}.")
             raise Refusal(message.format(wanted=len(self.weights), given=len(self.biases)), "biases")
         for layer, rows in enumerate(self.weights):
-            _check_rows(rows, sizes[layer], f"weights.{layer}")
+            _check_rows(rows, self.sizes[layer], f"weights.{layer}")
             _check_length(self.biases[layer], len(rows), f"biases.{layer}")
-        return sizes
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """With a data set, the ends are not known until it is read, and mean nothing here."""
+        if self.draw is None:
+            return len(self.weights[0][0]), *map(len, self.weights)
+        return len(self.inputs[0]), *self.draw.hidden, len(self.targets[0]) if self.targets else 1
 
     @property
     def setup(self) -> Setup:

@@ -1,14 +1,16 @@
-"""The settings that the jobs read: the network, its examples and its training."""
+"""The settings that the jobs read: the network, its examples, its training and the chain rule's formula."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Settings
 from compute.data.examples import Shape, TrainingData
+from compute.formula import FormulaText, parse
+from compute.formula.tree import in_order
 from compute.network.model import Activation, Loss, Network, Output
 from compute.optimizers.racer import NetworkRacer
 
@@ -17,11 +19,10 @@ MAX_WIDTH = 64
 MAX_PARAMETERS = 10_000
 MAX_ACTIVATIONS = 1_000_000  # Examples × neurons.
 MAX_UPDATES = 1_000_000
-MAX_NUMBER = 1e12
-Row = Annotated[
-    tuple[Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)], ...],
-    Field(min_length=1, max_length=MAX_WIDTH),
-]
+MAX_OPERATIONS = 200
+
+Number = Annotated[float, Field(ge=-1e12, le=1e12)]
+Row = Annotated[tuple[Number, ...], Field(min_length=1, max_length=MAX_WIDTH)]
 Matrix = Annotated[tuple[Row, ...], Field(min_length=1, max_length=MAX_WIDTH)]
 
 
@@ -30,6 +31,11 @@ class Train(NetworkRacer):
 
     lr: float = Field(default=0.5, gt=0, le=1e12, description="The learning rate η.")
     steps: int = Field(default=200, ge=0, le=MAX_UPDATES, description="How many updates are made.")
+
+    @property
+    def is_plain_descent(self) -> bool:
+        """Whether every update is just θ − ηg."""
+        return self.optimizer == "gd" and self.schedule.steady and self.lookahead is None
 
 
 class Draw(Settings):
@@ -40,6 +46,24 @@ class Draw(Settings):
     )
     equal: bool = Field(default=False, description="Whether all weights are `scale` ÷ 2, and not random.")
     scale: float = Field(default=1.0, ge=0, le=1000, description="A factor on every starting weight.")
+
+
+class ChainRule(Settings):
+    """The formula of the chain-rule view."""
+
+    formula: FormulaText = Field(
+        default="(x y - 1)^2 + sin(x)", description=f"A formula of at most {MAX_OPERATIONS} operations."
+    )
+    at: tuple[Number, Number] = Field(default=(2.0, 1.5), description="Its two variables, within ±10¹².")
+
+    @field_validator("formula")
+    @classmethod
+    def _can_be_drawn(cls, text: str) -> str:
+        count = sum(node.varies and bool(node.args) for node in in_order([parse(text).tree]))
+        if count > MAX_OPERATIONS:
+            message = _("The formula has {count:,} operations; its graph can show {limit}.")
+            raise Refusal(message.format(count=count, limit=MAX_OPERATIONS))
+        return text
 
 
 @dataclass(frozen=True)

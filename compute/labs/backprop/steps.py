@@ -43,7 +43,7 @@ class Step(NamedTuple):
         return {"layer": self.layer + 1, "neuron": self.row + 1, "source": self.place[1] + 1}
 
 
-class Walk:
+class StepOrder:
     """The steps for a network with these layer `sizes`, the inputs first."""
 
     def __init__(self, sizes: tuple[int, ...], softmax: bool, by_layer: bool, several_examples: bool) -> None:
@@ -63,7 +63,7 @@ class Walk:
         return int(self._found_at[kind][layer][neuron, source])
 
 
-walk = lru_cache(maxsize=8)(Walk)
+step_order = lru_cache(maxsize=8)(StepOrder)
 
 
 def _steps(sizes: tuple[int, ...], softmax: bool, by_layer: bool, several_examples: bool) -> Iterator[Step]:

@@ -1,15 +1,16 @@
-"""Each step written out: its formula, the same with the numbers filled in, and a sentence on why."""
+"""Each step written out: its formula, and the same with the numbers filled in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from compute.core.i18n import N_, _, ngettext
+from compute.core.i18n import N_, _
 from compute.core.numbers import shown, shown_factor
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step
+from compute.network.backpropagation import log_sigmoid, log_softmax
 
 Role = Literal["plain", "forward", "backward"]
 
@@ -39,8 +40,7 @@ Piece = Term | Grid
 @dataclass(frozen=True)
 class Working:
     formula: str  # LaTeX.
-    pieces: tuple[Piece, ...]
-    caption: str
+    pieces: Sequence[Piece]
 
 
 EQUALS, TIMES, PLUS, MINUS = Term("="), Term("×"), Term("+"), Term("−")
@@ -116,27 +116,27 @@ def input_symbol(layer: int) -> str:
     return "a" if layer else "x"
 
 
+def derivative(top: str, bottom: str) -> str:
+    return rf"\frac{{\partial {top}}}{{\partial {bottom}}}"
+
+
 def total_formula(symbol: str) -> str:
-    return rf"\frac{{\partial L}}{{\partial {symbol}}} = \sum_n \frac{{\partial C^n}}{{\partial {symbol}}}"
+    return rf"{derivative('L', symbol)} = \sum_n {derivative('C^n', symbol)}"
 
 
 def update_formula(state: Pass, symbol: str) -> str:
-    if state.descends_plainly:
-        return rf"{symbol} \leftarrow {symbol} - \eta\,\frac{{\partial L}}{{\partial {symbol}}}"
+    if state.train.is_plain_descent:
+        return rf"{symbol} \leftarrow {symbol} - \eta\,{derivative('L', symbol)}"
     return rf"{symbol} \leftarrow {symbol} + \Delta {symbol}"
 
 
+@np.errstate(all="ignore")
 def working(state: Pass, step: Step) -> Working:
     """For a step that works out one number."""
-    with np.errstate(all="ignore"):
-        formula, pieces, caption = _WRITERS[step.kind](state, step)
-    return Working(formula, tuple(pieces), caption)
+    return _WRITERS[step.kind](state, step)
 
 
-Written = tuple[str, list[Term], str]
-
-
-def _start(state: Pass, step: Step) -> Written:
+def _start(state: Pass, step: Step) -> Working:
     def listed(values: np.ndarray) -> str:
         return ", ".join([*map(shown, values[:MAX_TERMS]), *["…"] * (len(values) > MAX_TERMS)])
 
@@ -146,11 +146,10 @@ def _start(state: Pass, step: Step) -> Written:
         Term("  "),
         Term(f"ŷ = ({listed(state.target)})", symbol=_("target")),
     ]
-    caption = _("We want ∂C/∂w for every weight. A forward pass gives ∂z/∂w, and a backward pass ∂C/∂z.")
-    return formula, pieces, caption
+    return Working(formula, pieces)
 
 
-def _weighted_sum(state: Pass, step: Step) -> Written:
+def _weighted_sum(state: Pass, step: Step) -> Working:
     row, entering = state.parameters[step.layer][step.row], input_symbol(step.layer)
     pieces = [
         *products(row[:-1], state.entering(step.layer), ("w", entering), "forward"),
@@ -158,40 +157,23 @@ def _weighted_sum(state: Pass, step: Step) -> Written:
         factor(row[-1], symbol="b"),
         *result(state.z(step.layer)[step.row], "forward", "z"),
     ]
-    caption = _("Neuron {neuron} of layer {layer} weighs the values that reach it and adds its bias.")
-    return rf"z = \sum_j w_j\,{entering}_j + b", pieces, caption.format(**step.counted)
+    return Working(rf"z = \sum_j w_j\,{entering}_j + b", pieces)
 
 
-def _activation(state: Pass, step: Step) -> Written:
+def _activation(state: Pass, step: Step) -> Working:
     function, symbol = state.function(step.layer), state.activation_symbol(step.layer)
     every_z = state.z(step.layer)
     z, a = every_z[step.row], state.a(step.layer)[step.row]
     if function == "softmax":
         powers = [[Term("exp("), number(each, "forward", "z"), Term(")")] for each in every_z]
-        pieces = [
-            *powers[step.row],
-            Term("÷"),
-            Term("["),
-            *summed(powers, np.exp(every_z)),
-            Term("]"),
-        ]
+        pieces = [*powers[step.row], Term("÷"), Term("["), *summed(powers, np.exp(every_z)), Term("]")]
     else:
         opening = {"sigmoid": "σ(", "tanh": "tanh(", "relu": "max(0, ", "linear": "σ("}[function]
         pieces = [Term(opening), number(z, "forward", "z"), Term(")")]
-    caption = {
-        "sigmoid": _("The sigmoid squeezes z = {z} into the range from 0 to 1, which gives {a}."),
-        "tanh": _("tanh squeezes z = {z} into the range from −1 to 1, which gives {a}."),
-        "relu": _("ReLU passes a positive z on unchanged.")
-        if z > 0
-        else _("z is not positive, so ReLU gives 0."),
-        "linear": _("A linear neuron passes its z on unchanged."),
-        "softmax": _("Softmax gives this output its share, {a}, of a total of 1."),
-    }[function]
-    formula = f"{symbol} = {ACTIVATIONS[function]}"
-    return formula, [*pieces, *result(a, "forward", symbol)], caption.format(z=shown(z), a=shown(a))
+    return Working(f"{symbol} = {ACTIVATIONS[function]}", [*pieces, *result(a, "forward", symbol)])
 
 
-def _cost(state: Pass, step: Step) -> Written:
+def _cost(state: Pass, step: Step) -> Working:
     pairs = list(zip(state.a(state.last), state.target, strict=True))
     if state.network.loss == "squared":
         formula = r"C = \sum_k (y_k - \hat{y}_k)^2"
@@ -206,13 +188,11 @@ def _cost(state: Pass, step: Step) -> Written:
         z, target = state.z(state.last), state.target
         if state.network.output == "softmax":
             formula = r"C = -\sum_k \hat{y}_k \ln y_k"
-            parts = [(target, z - np.logaddexp.reduce(z), "ŷ", "ln y")]
+            parts = [(target, log_softmax(z[:, None])[:, 0], "ŷ", "ln y")]
         else:
             formula = r"C = -\sum_k \left[\hat{y}_k \ln y_k + (1 - \hat{y}_k) \ln (1 - y_k)\right]"
-            parts = [
-                (target, -np.logaddexp(0, -z), "ŷ", "ln y"),
-                (1 - target, -np.logaddexp(0, z), "1 − ŷ", "ln(1 − y)"),
-            ]
+            parts = [(target, log_sigmoid(z), "ŷ", "ln y")]
+            parts.append((1 - target, log_sigmoid(-z), "1 − ŷ", "ln(1 − y)"))
         values, terms = [], []
         for output in range(len(z)):
             for shares, logs, share_symbol, log_symbol in parts:
@@ -220,52 +200,31 @@ def _cost(state: Pass, step: Step) -> Written:
                 share = factor(shares[output], symbol=share_symbol)
                 terms.append([share, TIMES, factor(logs[output], "forward", log_symbol)])
         pieces = [Term("−["), *summed(terms, values), Term("]")]
-    caption = _("The cost C says in one number how far the outputs y are from their targets ŷ.")
-    return formula, [*pieces, *result(state.cost, "forward", "C")], caption
+    return Working(formula, [*pieces, *result(state.cost, "forward", "C")])
 
 
-def _backward(state: Pass, step: Step) -> Written:
-    formula, pieces, caption = (_output if step.layer == state.last else _hidden)(state, step)
-    return formula, [*pieces, *result(state.dC_dz(step.layer)[step.row], "backward", "∂C/∂z")], caption
-
-
-def _hidden(state: Pass, step: Step) -> Written:
-    gain = state.slope(step.layer)[step.row]
-    outgoing = state.parameters[step.layer + 1][:, step.row]
-    arriving = products(outgoing, state.dC_dz(step.layer + 1), ("w", "∂C/∂z′"), "backward")
-    if gain == 0:
-        caption = _("This neuron's slope σ′(z) is 0, so nothing that comes back gets through it.")
+def _backward(state: Pass, step: Step) -> Working:
+    layer, neuron, network = step.layer, step.row, state.network
+    y, target, gain = state.a(layer), state.target, number(state.slope(layer)[neuron], "backward", "σ′(z)")
+    if layer < state.last:
+        formula = r"\sigma'(z)\,\sum_k w_k \frac{\partial C}{\partial z'_k}"
+        outgoing = state.parameters[layer + 1][:, neuron]
+        arriving = products(outgoing, state.dC_dz(layer + 1), ("w", "∂C/∂z′"), "backward")
+        pieces = [gain, TIMES, Term("["), *arriving, Term("]")]
+    elif network.output == "softmax" and network.loss == "squared":
+        formula = r"\sum_k \frac{\partial y_k}{\partial z}\,\frac{\partial C}{\partial y_k}"
+        pieces = products(softmax_slopes(y)[neuron], 2 * (y - target), ("∂y/∂z", "∂C/∂y"), "backward")
     else:
-        caption = ngettext(
-            "This neuron takes ∂C/∂z from the {count} neuron it feeds, and amplifies it by σ′(z) = {gain}.",
-            "This neuron sums ∂C/∂z from the {count} neurons it feeds, and amplifies it by σ′(z) = {gain}.",
-            len(outgoing),
-        ).format(count=len(outgoing), gain=shown(gain))
-    formula = DC_DZ + r" = \sigma'(z)\,\sum_k w_k \frac{\partial C}{\partial z'_k}"
-    return formula, [number(gain, "backward", "σ′(z)"), TIMES, Term("["), *arriving, Term("]")], caption
-
-
-def _output(state: Pass, step: Step) -> Written:
-    y, target, neuron = state.a(step.layer), state.target, step.row
-    difference = [number(y[neuron], "forward", "y"), MINUS, factor(target[neuron], symbol="ŷ")]
-    if state.network.loss == "cross_entropy":
-        caption = _("Cross-entropy cancels the output's slope, and leaves the output minus its target.")
-        if state.targets_miss_one:
-            difference[1:1] = [TIMES, factor(target.sum(), symbol="Σŷ")]
-            return DC_DZ + r" = y \sum_k \hat{y}_k - \hat{y}", difference, caption
-        return DC_DZ + r" = y - \hat{y}", difference, caption
-    if state.network.output == "softmax":
-        return (
-            DC_DZ + r" = \sum_k \frac{\partial y_k}{\partial z}\,\frac{\partial C}{\partial y_k}",
-            products(softmax_slopes(y)[neuron], 2 * (y - target), ("∂y/∂z", "∂C/∂y"), "backward"),
-            _("With softmax this z moves every output, so its ∂C/∂z is a sum over all of them."),
-        )
-    gain = number(state.slope(step.layer)[neuron], "backward", "σ′(z)")
-    return (
-        DC_DZ + r" = \sigma'(z)\,\frac{\partial C}{\partial y} = \sigma'(z) \cdot 2\,(y - \hat{y})",
-        [gain, TIMES, Term("2"), TIMES, Term("("), *difference, Term(")")],
-        _("The backward pass starts at the outputs, with each neuron as an amplifier of gain σ′(z)."),
-    )
+        formula = r"y - \hat{y}"
+        pieces = [number(y[neuron], "forward", "y"), MINUS, factor(target[neuron], symbol="ŷ")]
+        if network.loss == "squared":
+            formula = r"\sigma'(z)\,\frac{\partial C}{\partial y} = \sigma'(z) \cdot 2\,(y - \hat{y})"
+            pieces = [gain, TIMES, Term("2"), TIMES, Term("("), *pieces, Term(")")]
+        elif state.targets_miss_one:
+            formula = r"y \sum_k \hat{y}_k - \hat{y}"
+            pieces[1:1] = [TIMES, factor(target.sum(), symbol="Σŷ")]
+    found = result(state.dC_dz(layer)[neuron], "backward", "∂C/∂z")
+    return Working(f"{DC_DZ} = {formula}", [*pieces, *found])
 
 
 def softmax_slopes(y: np.ndarray) -> np.ndarray:
@@ -273,76 +232,43 @@ def softmax_slopes(y: np.ndarray) -> np.ndarray:
     return np.diag(y) - np.outer(y, y)
 
 
-def _gradient(state: Pass, step: Step) -> Written:
+def _gradient(state: Pass, step: Step) -> Working:
     symbol, entering = state.symbol(step), input_symbol(step.layer)
-    if symbol == "b":
-        name = "∂z/∂b"
-        formula = (
-            r"\frac{\partial C}{\partial b} = \frac{\partial z}{\partial b}\," + rf"{DC_DZ} = 1 \cdot {DC_DZ}"
-        )
-        caption = _("A bias is a weight on the constant 1, so its gradient is its neuron's ∂C/∂z.")
-    else:
-        name = entering
-        formula = (
-            rf"\frac{{\partial C}}{{\partial w}} = \frac{{\partial z}}{{\partial w}}\,{DC_DZ}"
-            rf" = {entering}\,{DC_DZ}"
-        )
-        caption = _(
-            "A weight's gradient is the forward value on its left times the backward value on its right."
-        )
+    name, value = ("∂z/∂b", r"1 \cdot ") if symbol == "b" else (entering, rf"{entering}\,")
+    formula = rf"{derivative('C', symbol)} = {derivative('z', symbol)}\,{DC_DZ} = {value}{DC_DZ}"
     pieces = [
         number(state.forward_value(step), "forward", name),
         TIMES,
         factor(state.dC_dz(step.layer)[step.row], "backward", "∂C/∂z"),
         *result(state.gradient(step.layer)[step.place], "backward", f"∂C/∂{symbol}"),
     ]
-    return formula, pieces, caption
+    return Working(formula, pieces)
 
 
-def _total(state: Pass, step: Step) -> Written:
+def _total(state: Pass, step: Step) -> Working:
     symbol, shares = state.symbol(step), state.shares(step)
     terms = [
         [factor(share, "backward", _("example {number}").format(number=index + 1))]
         for index, share in enumerate(shares[: MAX_TERMS + 1])
     ]
     terms += [[]] * (len(shares) - len(terms))
-    total = state.totals[step.layer][step.place]
-    return (
-        total_formula(symbol),
-        [*summed(terms, shares), *result(total, "backward", f"∂L/∂{symbol}")],
-        _("Each example has its own two passes, and their gradients add up to the gradient of the loss L."),
-    )
+    total = result(state.totals[step.layer][step.place], "backward", f"∂L/∂{symbol}")
+    return Working(total_formula(symbol), [*summed(terms, shares), *total])
 
 
-def _update(state: Pass, step: Step) -> Written:
+def _update(state: Pass, step: Step) -> Working:
     symbol, place = state.symbol(step), step.place
     old, new = state.parameters[step.layer][place], state.updated[step.layer][place]
-    if state.descends_plainly:
+    if state.train.is_plain_descent:
         gradient = factor(state.totals[step.layer][place], "backward", f"∂L/∂{symbol}")
-        change = [MINUS, number(state.racer.lr, symbol="η"), TIMES, gradient]
+        change = [MINUS, number(state.train.lr, symbol="η"), TIMES, gradient]
     else:
-        change = [
-            PLUS,
-            factor(new - old, "backward", _("step of {optimizer}").format(optimizer=state.racer.title)),
-        ]
+        name = _("step of {optimizer}").format(optimizer=state.train.title)
+        change = [PLUS, factor(new - old, "backward", name)]
     figures = next((count for count in range(4, 9) if shown(old, count) != shown(new, count)), 4)
-    name = _("new {symbol}").format(symbol=symbol)
-    pieces = [
-        Term(shown(old, figures), symbol=symbol),
-        *change,
-        EQUALS,
-        Term(shown(new, figures), "plain", name, True),
-    ]
-    before, after = state.trace.loss, state.updated_loss
-    if after < before:
-        caption = _("Every weight and bias moves at once, and the loss falls from {before} to {after}.")
-    elif after == before:
-        caption = _("This update leaves the loss at {before}.")
-    elif state.descends_plainly:
-        caption = _("This update goes too far: the loss rises from {before} to {after}.")
-    else:
-        caption = _("This update raises the loss from {before} to {after}.")
-    return update_formula(state, symbol), pieces, caption.format(before=shown(before), after=shown(after))
+    before = Term(shown(old, figures), symbol=symbol)
+    after = Term(shown(new, figures), symbol=_("new {symbol}").format(symbol=symbol), bold=True)
+    return Working(update_formula(state, symbol), [before, *change, EQUALS, after])
 
 
 _WRITERS = {

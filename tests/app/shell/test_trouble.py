@@ -268,7 +268,7 @@ def test_a_click_never_reaches_a_control_that_the_scene_has_outgrown(open_lab):
     driver.tab.document.edit(shallow)
     assert more.isVisible()
     driver.click(more)
-    assert edits.sizes_of(driver.scene) == (2, 2)
+    assert driver.scene.sizes == (2, 2)
 
 
 def test_clicks_on_a_chart_leave_nothing_behind(qtbot):

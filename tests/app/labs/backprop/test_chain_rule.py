@@ -5,6 +5,7 @@ import pytest
 from app.labs.backprop.chain_layout import CARD
 from app.labs.backprop.chain_rule import EXAMPLES
 from app.view.host import DisplayMode
+from compute.labs.backprop.scene import GRAPH
 
 
 def card(driver, vertex):
@@ -28,14 +29,14 @@ def test_a_click_on_a_card_shows_its_derivative_and_then_its_value(open_lab):
     driver = open_lab("backprop", "chain_rule")
     for kind, answer in (("edge", 4), ("forward", 3)):
         driver.click(driver.view.diagram, card(driver, 2))
-        assert (driver.view.step.kind, driver.view.facts()["answer"].value) == (kind, answer)
+        assert (driver.view.now.step.kind, driver.view.facts()["answer"].value) == (kind, answer)
 
 
 @pytest.mark.parametrize("formula", [*EXAMPLES, "3", "y", "x^x / x", "sqrt(-1 - x^2)", "min(x, pi) - -y"])
 def test_every_step_draws_and_no_cards_overlap(open_lab, formula):
     driver = open_lab("backprop", "chain_rule")
     driver.type(driver.control("chain.formula").field, formula)
-    assert driver.view.graph.formula == formula
+    assert driver.view.now[GRAPH].formula == formula
     cards = [CARD.translated(centre) for centre in driver.view.diagram.sheet.centres]
     assert not any(one.intersects(other) for one, other in combinations(cards, 2))
     for frame in range(driver.view.frames()):
@@ -48,7 +49,7 @@ def test_a_large_graph_follows_the_step(open_lab):
     driver.edit({"chain.formula": " + ".join(f"sin({k}x + y)" for k in range(2, 50))})
     for frame in (1, 150, 190, 400):
         driver.edit({"view.frame": frame})
-        assert driver.view.diagram.rect().contains(card(driver, driver.view.step.vertex).toPoint())
+        assert driver.view.diagram.rect().contains(card(driver, driver.view.now.step.vertex).toPoint())
 
 
 def test_a_kink_is_owned_up_to(open_lab):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
-from app.labs.backprop.shapes import Handle
+from app.labs.backprop.diagram_shapes import Handle
 from app.view.host import DisplayMode
 from app.widgets import theme
 from compute.labs.backprop.marking import answer
@@ -47,7 +47,7 @@ def test_a_click_shows_the_whole_chain_until_the_next_step(open_lab):
     view, frame = driver.view, driver.view.frame
     driver.click(view.diagram, view.diagram.pixel_of(Handle("weight", 0, 1, 0)))
     assert driver.tab.caption.text().startswith("4 paths")
-    assert [line.text for line in view.aside.lines[1::2]] == ["−0.001973392"] * 2
+    assert [line.text for line in view.detail.lines[1::2]] == ["−0.001973392"] * 2
     driver.press("Right")
     assert (view.frame, driver.scene.view.whole_chain) == (frame + 1, False)
 
@@ -63,11 +63,11 @@ def test_a_click_shows_the_whole_chain_until_the_next_step(open_lab):
 )
 def test_numbers_are_dragged_typed_and_nudged(open_lab, handle, key):
     driver = open_lab("backprop")
-    diagram, before, cost = driver.view.diagram, driver.scene.get(key), driver.view.state.cost
+    diagram, before, cost = driver.view.diagram, driver.scene.get(key), driver.view.now.state.cost
     at = diagram.pixel_of(handle)
     driver.drag(diagram, at, at - QPointF(0, 26))
     assert driver.scene.get(key) == pytest.approx(before + 0.5)
-    assert driver.view.state.cost != cost
+    assert driver.view.now.state.cost != cost
     driver.press("Ctrl+Z")
     assert driver.scene.get(key) == before
     driver.click(diagram, at, double=True)
@@ -96,12 +96,12 @@ def test_layers_and_neurons_come_and_go(open_lab):
     driver = open_lab("backprop")
     for name in ("Add a neuron to layer 1", "Add a layer", "Remove an input"):
         driver.click(driver.button(name))
-    assert driver.view.state.network.sizes == (1, 3, 2, 2, 2)
+    assert driver.view.now.state.network.sizes == (1, 3, 2, 2, 2)
     hidden = driver.control("draw.hidden")
     driver.type(hidden.field, "8, 99")
     assert "64 neurons" in hidden.error.text()
     driver.type(hidden.field, "0")
-    assert driver.view.state.network.sizes == (1, 2)
+    assert driver.view.now.state.network.sizes == (1, 2)
 
 
 @pytest.mark.parametrize("preset", ["lecture", "softmax", "deep"])
@@ -136,15 +136,15 @@ def test_training_can_be_stopped_stepped_through_and_edited(open_lab):
     driver = open_lab("backprop", preset="moons")
     chart = driver.view.losses
     driver.click(chart, chart.pixel_of(100, 20))
-    update, loss = driver.view.update, driver.view.facts()["loss"].value
+    update, loss = driver.view.now.update, driver.view.facts()["loss"].value
     assert abs(update - 100) <= 2
     driver.click(driver.button("Step through this update"))
-    state = driver.view.state
+    state = driver.view.now.state
     assert (state.update, state.trace.loss) == (update, pytest.approx(loss))
     driver.view.diagram.setFocus()
     driver.press("Down")
     driver.press("Up")
-    change = driver.view.state.parameters[0] - state.parameters[0]
+    change = driver.view.now.state.parameters[0] - state.parameters[0]
     assert change[0, 0] == pytest.approx(0.1)
     assert np.count_nonzero(change) == 1
 
@@ -221,7 +221,7 @@ def test_overflow_is_drawn_without_a_fault(open_lab, view):
 def test_practice_hides_marks_and_moves_on(open_lab):
     driver = open_lab("backprop", preset="practice")
     view = driver.view
-    right = answer(view.state, view.step)
+    right = answer(view.now.state, view.now.step)
     assert "z=?" in texts(driver)
     assert view.card.text() == "= ?"
     driver.type(view.field, f"{-right:.4g}")
@@ -234,7 +234,7 @@ def test_practice_hides_marks_and_moves_on(open_lab):
     assert "a=?" not in texts(driver)
     driver.click(driver.button("A new network"))
     assert (view.frame, view.score.text()) == (0, "")
-    assert answer(view.state, view.step) != right
+    assert answer(view.now.state, view.now.step) != right
 
 
 def test_an_open_question_keeps_later_numbers_hidden(open_lab):

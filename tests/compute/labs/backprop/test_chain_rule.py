@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
-from compute.labs.backprop.chain_scene import ChainRule
 from compute.labs.backprop.scene import GRAPH
+from compute.labs.backprop.setup import ChainRule
 from compute.labs.storage import presets
 
 FORMULAS = st.recursive(

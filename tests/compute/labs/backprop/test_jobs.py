@@ -13,16 +13,15 @@ from hypothesis import strategies as st
 from compute.core.errors import Refusal
 from compute.core.numbers import typed
 from compute.labs.backprop import edits
-from compute.labs.backprop.jobs import report
+from compute.labs.backprop.jobs import multiplications, report
 from compute.labs.backprop.marking import Verdict, answer, mark
 from compute.labs.backprop.matrices import matrix_working
-from compute.labs.backprop.passes import multiplications
-from compute.labs.backprop.readings import Reading
+from compute.labs.backprop.pytorch import pytorch_script
 from compute.labs.backprop.results import nudge_check, with_bias_column
-from compute.labs.backprop.routes import chain_working
 from compute.labs.backprop.scene import BackpropScene
-from compute.labs.backprop.script import pytorch_script
-from compute.labs.backprop.steps import Kind, Step, walk
+from compute.labs.backprop.snapshot import Snapshot
+from compute.labs.backprop.steps import Kind, Step, step_order
+from compute.labs.backprop.weight_paths import chain_working
 from compute.labs.backprop.working import Grid, working
 from compute.labs.storage import presets
 from tests.compute.network.test_backpropagation import jax_loss
@@ -57,7 +56,9 @@ def result_of(scene, **view):
 
 
 def steps_of(state, by_layer=False):
-    steps = walk(state.network.sizes, state.network.output == "softmax", by_layer, state.examples > 1).steps
+    steps = step_order(
+        state.network.sizes, state.network.output == "softmax", by_layer, state.examples > 1
+    ).steps
     whole = (Kind.TOTAL, Kind.UPDATE)
     return [Step(step.kind, 0, 0, 0) if step.kind in whole else step for step in steps[1:]]
 
@@ -314,7 +315,7 @@ def trained(preset, **changes):
     run = result_of(
         presets("backprop")[preset].edit({key.replace("__", "."): value for key, value in changes.items()})
     )
-    return run, Reading(run.problem, run.thetas[-1])
+    return run, Snapshot(run.problem, run.thetas[-1])
 
 
 @pytest.mark.parametrize("preset", ["xor", "circles", "moons", "spirals"])
@@ -329,15 +330,15 @@ def test_the_curve_is_fitted_down_to_its_noise():
 
 def test_sigmoids_starve_the_first_layer_and_tanh_does_not():
     (run, end), (cured, cured_end) = trained("vanishing"), trained("vanishing", activation="tanh")
-    assert (np.diff(run.layer_gradients()[0]) > 0).all()
-    assert run.layer_gradients()[0, -1] > 1e4 * run.layer_gradients()[0, 0]
+    assert (np.diff(run.layer_gradients[0]) > 0).all()
+    assert run.layer_gradients[0, -1] > 1e4 * run.layer_gradients[0, 0]
     assert end.right <= 120 < 170 <= cured_end.right
-    assert cured.layer_gradients()[0, -1] < 10 * cured.layer_gradients()[0, 0]
+    assert cured.layer_gradients[0, -1] < 10 * cured.layer_gradients[0, 0]
 
 
 def test_a_large_rate_kills_relus_for_good():
     run, end = trained("dead")
-    dead = np.array([Reading(run.problem, theta).dead[0] for theta in run.thetas])
+    dead = np.array([Snapshot(run.problem, theta).dead[0] for theta in run.thetas])
     assert not dead[0].any()
     assert end.dead_count >= 2
     assert (dead[1:] >= dead[:-1]).all()

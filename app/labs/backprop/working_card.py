@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from app.labs.backprop.geometry import centred
-from app.labs.backprop.shapes import Text, pen
+from app.labs.backprop.diagram_layout import centred
+from app.labs.backprop.diagram_shapes import Text, pen
 from app.widgets import theme
 from app.widgets.text.equation import Plain, Tex
 from app.widgets.text.labels import tooltip
@@ -121,7 +121,7 @@ def _flow(pieces: list[_Set], width: float) -> QSizeF:
     return QSizeF(widest, y)
 
 
-class Card(QWidget):
+class WorkingCard(QWidget):
     def __init__(self, height: float = 0, largest: float = 1.0) -> None:
         """With no `height` it takes what it is given, and its type may grow to `largest` times the usual."""
         super().__init__()

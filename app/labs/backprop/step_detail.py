@@ -5,21 +5,21 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from app.labs.backprop.card import paint_backing
-from app.labs.backprop.composer import Moment
-from app.labs.backprop.shapes import Text, pen
+from app.labs.backprop.diagram_composer import Moment
+from app.labs.backprop.diagram_shapes import Text, pen
+from app.labs.backprop.working_card import paint_backing
 from app.widgets import theme
 from app.widgets.text.labels import tooltip
 from compute.core.i18n import _
 from compute.core.numbers import shown
 from compute.labs.backprop.results import Check, nudge_check
 from compute.labs.backprop.steps import Kind
-from compute.network.model import Network
+from compute.network.backpropagation import ACTIVATIONS
 
 WIDTH, HEIGHT = 196, 140
 
 
-class Aside(QWidget):
+class StepDetail(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[Text] = []
@@ -92,9 +92,8 @@ def _paint_curves(painter: QPainter, moment: Moment) -> None:
     marked = [values(step.layer)[chosen] for values in (state.z, state.a, state.slope)]
     reach = float(np.clip(np.ceil(np.nan_to_num(np.abs(marked[0]).max(), posinf=0) + 0.5), 5, 1e6))
     z = np.linspace(-reach, reach, 61)
-    neuron = Network((1, 1), output=state.network.activations[step.layer])
-    a, a_further = (neuron.responses(np.array([1.0, 0.0]), at[:, None])[0][:, 0] for at in (z, z - 1e-6))
-    slope = (a - a_further) / 1e-6
+    with np.errstate(all="ignore"):
+        a, slope = (function(z) for function in ACTIVATIONS[state.function(step.layer)])
     low, high = float(np.round(a.min())), float(np.round(a.max()))
     box = QRectF(30, 28, WIDTH - 46, HEIGHT - 54)
 

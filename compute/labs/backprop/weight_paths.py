@@ -3,8 +3,7 @@
 from heapq import nlargest
 from math import prod
 
-from compute.core.i18n import _, ngettext
-from compute.core.numbers import shown
+from compute.core.i18n import _
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Step
 from compute.labs.backprop.working import (
@@ -14,6 +13,7 @@ from compute.labs.backprop.working import (
     Grid,
     Term,
     Working,
+    derivative,
     factor,
     input_symbol,
     number,
@@ -27,24 +27,15 @@ def strongest_paths(state: Pass, layer: int, neuron: int, count: int) -> list[tu
     """The factors σ′, w, σ′, w, …, ∂C/∂z along the largest paths from a neuron to an output."""
     onward: list[list[tuple[float, ...]]] = [[(float(last),)] for last in state.dC_dz(state.last)]
     for here in range(state.last - 1, layer - 1, -1):
-        outgoing = state.parameters[here + 1].T.tolist()
-        onward = [
-            nlargest(
-                count,
-                (
-                    (gain, w, *path)
-                    for w, paths in zip(outgoing[index], onward, strict=True)
-                    for path in paths
-                ),
-                key=lambda path: abs(prod(path)),
-            )
-            for index, gain in enumerate(state.slope(here).tolist())
-        ]
+        outgoing, beyond, onward = state.parameters[here + 1][:, :-1].T.tolist(), onward, []
+        for gain, weights in zip(state.slope(here).tolist(), outgoing, strict=True):
+            longer = ((gain, w, *path) for w, paths in zip(weights, beyond, strict=True) for path in paths)
+            onward.append(nlargest(count, longer, key=lambda path: abs(prod(path))))
     return onward[neuron]
 
 
 def chain_working(state: Pass, step: Step) -> Working:
-    symbol, count = state.symbol(step), prod(state.network.sizes[step.layer + 2 :])
+    symbol, count = state.symbol(step), state.path_count(step)
     first = state.forward_value(step)
     first_symbol = "∂z/∂b" if symbol == "b" else input_symbol(step.layer)
     gradient = float(state.gradient(step.layer)[step.place])
@@ -52,21 +43,10 @@ def chain_working(state: Pass, step: Step) -> Working:
     rows = [_row(number(first, "forward", first_symbol), path, first * prod(path)) for path in paths]
     if count > len(paths):
         rest = gradient - first * sum(map(prod, paths))
-        rows.append(
-            (*[Term("⋮", symbol=term.symbol) for term in rows[0][:-2]], EQUALS, number(rest, "backward"))
-        )
-        rows[-1] = tuple(term if term.symbol or term.text != "⋮" else Term("") for term in rows[-1])
+        dots = (Term("⋮", symbol=term.symbol) if term.symbol else Term("") for term in rows[0][:-2])
+        rows.append((*dots, EQUALS, number(rest, "backward")))
     table = Grid(tuple((PLUS if index else Term(""), *row) for index, row in enumerate(rows)), brackets=False)
-    caption = ngettext(
-        "{count:,} path leads from here to the cost; the product along it is ∂C/∂{symbol} = {gradient}.",
-        "{count:,} paths lead from here to the cost; their products add up to ∂C/∂{symbol} = {gradient}.",
-        count,
-    )
-    return Working(
-        rf"\frac{{\partial C}}{{\partial {symbol}}} =",
-        (table,),
-        caption.format(count=count, symbol=symbol, gradient=shown(gradient)),
-    )
+    return Working(f"{derivative('C', symbol)} =", [table])
 
 
 def _row(first: Term, path: tuple[float, ...], product: float) -> tuple[Term, ...]:

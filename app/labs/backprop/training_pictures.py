@@ -8,14 +8,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from app.labs.backprop.geometry import centred, columns
-from app.labs.backprop.shapes import Text, pen
+from app.labs.backprop.diagram_layout import centred, columns
+from app.labs.backprop.diagram_shapes import Text, pen
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import LEVELS
 from compute.core.i18n import _
-from compute.labs.backprop.readings import Reading, class_scores, grid, labels, window
+from compute.labs.backprop.snapshot import Snapshot, class_scores, grid, labels, window
 
 BOUNDARY_SIZE, TILE_SIZE = 72, 20
 MOST_POINTS, MOST_POINTS_ON_A_MAP, MOST_WIRES, MOST_NAMED = 2000, 600, 400, 10
@@ -38,24 +38,24 @@ def _channels(colour: str) -> np.ndarray:
     return np.array(QColor(colour).getRgb(), dtype=float)
 
 
-class Fit(Chart):
+class FitChart(Chart):
     """The network's output over its two inputs, against its only one, or else against the targets."""
 
     def __init__(self) -> None:
         super().__init__("x₁", "x₂")
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
 
-    def show_reading(self, reading: Reading) -> str:
+    def show_snapshot(self, snapshot: Snapshot) -> str:
         """Returns what it shows, as a title."""
-        count = len(reading.problem.inputs)
-        most = MOST_POINTS if reading.problem.inputs.shape[1] > 2 else MOST_POINTS_ON_A_MAP
-        title = self._show(reading, np.linspace(0, count - 1, min(count, most)).astype(int))
+        count = len(snapshot.problem.inputs)
+        most = MOST_POINTS if snapshot.problem.inputs.shape[1] > 2 else MOST_POINTS_ON_A_MAP
+        title = self._show(snapshot, np.linspace(0, count - 1, min(count, most)).astype(int))
         if count <= most:
             return title
         return _("{title} ({shown:,} of {count:,} examples)").format(title=title, shown=most, count=count)
 
-    def _show(self, reading: Reading, some: np.ndarray) -> str:
-        problem = reading.problem
+    def _show(self, snapshot: Snapshot, some: np.ndarray) -> str:
+        problem = snapshot.problem
         inputs, classes, dataset = problem.inputs, labels(problem), problem.dataset
         names = dataset.features if dataset else ("x₁", "x₂") if inputs.shape[1] > 1 else ("x",)
         note = _("{name}, standardized") if dataset and dataset.standardized else "{name}"
@@ -66,42 +66,35 @@ class Fit(Chart):
         )
         if inputs.shape[1] == 1:
             self.set_labels(names[0], output)
-            self._curve_and_examples(reading, some)
+            self._curve_and_examples(snapshot, some)
             return _("The fitted curve")
         if classes is None:
             self.set_labels(target, output)
-            self._outputs_against_targets(reading, some)
+            self._outputs_against_targets(snapshot, some)
             return _("Outputs against their targets")
         if inputs.shape[1] > 2:
-            self._outputs_by_class(reading, some, classes[some])
+            self._outputs_by_class(snapshot, some, classes[some])
             return _("Each example's output for its own class")
         self.set_labels(*names)
         self.set_ticks()
         across, up = window(problem)
         with self.drawing(x=across, y=up):
-            self._regions(reading, across, up)
+            self._regions(snapshot, across, up)
             for number in np.unique(classes).tolist():
                 mine = some[classes[some] == number]
                 name = dataset.classes[number] if dataset else str(number)
                 label = _("class {name}").format(name=name[:20]) if classes.max() < MOST_NAMED else ""
                 size, symbol = 9 if len(some) > 30 else 16, SYMBOLS[number % len(SYMBOLS)]
-                self.points(
-                    f"class {number}",
-                    inputs[mine, 0],
-                    inputs[mine, 1],
-                    class_colour(number),
-                    size,
-                    symbol,
-                    label=label,
-                )
+                x, y = inputs[mine].T
+                self.points(f"class {number}", x, y, class_colour(number), size, symbol, label=label)
         return _("The decision boundary")
 
-    def _regions(self, reading: Reading, across: tuple[float, float], up: tuple[float, float]) -> None:
-        network = reading.problem.network
+    def _regions(self, snapshot: Snapshot, across: tuple[float, float], up: tuple[float, float]) -> None:
+        network = snapshot.problem.network
         squashed = network.output in ("sigmoid", "softmax")
         if squashed:  # The boundary is the same for z, which varies gently enough to trace it smoothly.
             network = replace(network, output="linear", loss="squared")
-        outputs = network.responses(reading.theta, grid(reading.problem, BOUNDARY_SIZE))[-1]
+        outputs = network.responses(snapshot.theta, grid(snapshot.problem, BOUNDARY_SIZE))[-1]
         scores = np.nan_to_num(class_scores(outputs / 8 + 0.5 if squashed else outputs)).clip(-1e9, 1e9)
         scores = scores.T.reshape(-1, BOUNDARY_SIZE, BOUNDARY_SIZE)
         best, (second, first) = scores.argmax(axis=0), np.sort(scores, axis=0)[-2:]
@@ -123,10 +116,10 @@ class Fit(Chart):
         boundary.setSegmentedLineMode("on")
         boundary.setData(*ends.T, connect="pairs")
 
-    def _curve_and_examples(self, reading: Reading, some: np.ndarray) -> None:
-        problem, look = reading.problem, theme.now
+    def _curve_and_examples(self, snapshot: Snapshot, some: np.ndarray) -> None:
+        problem, look = snapshot.problem, theme.now
         x = grid(problem, 140)
-        outputs = problem.network.responses(reading.theta, x)[-1]
+        outputs = problem.network.responses(snapshot.theta, x)[-1]
         low, high = problem.targets.min(), problem.targets.max()
         margin = (high - low) / 4 or 1.0
         self.set_ticks()
@@ -136,26 +129,20 @@ class Fit(Chart):
                 dots, line = [class_colour(output)] * 2 if several else (look.muted, look.forward)
                 examples = problem.inputs[some, 0], problem.targets[some, output]
                 self.points(f"targets {output}", *examples, dots, 8, label="" if output else _("target ŷ"))
-                self.line(
-                    f"fit {output}",
-                    x[:, 0],
-                    outputs[:, output],
-                    line,
-                    3,
-                    label="" if output else _("output y"),
-                )
+                label = "" if output else _("output y")
+                self.line(f"fit {output}", x[:, 0], outputs[:, output], line, 3, label=label)
 
-    def _outputs_against_targets(self, reading: Reading, some: np.ndarray) -> None:
+    def _outputs_against_targets(self, snapshot: Snapshot, some: np.ndarray) -> None:
         """A plane cannot show these inputs, so each example is placed by how well it is answered."""
-        look, outputs, targets = theme.now, reading.activations[-1][some], reading.problem.targets[some]
+        look, outputs, targets = theme.now, snapshot.activations[-1][some], snapshot.problem.targets[some]
         ends = [targets.min() - 0.5, targets.max() + 0.5]
         self.set_ticks()
         with self.drawing(x=(ends[0], ends[1]), y=(ends[0], ends[1]), legend="top left"):
             self.line("equal", ends, ends, look.faint, 1.5, label="y = ŷ")
             self.points("examples", targets.ravel(), outputs.ravel(), look.forward, 8)
 
-    def _outputs_by_class(self, reading: Reading, some: np.ndarray, wanted: np.ndarray) -> None:
-        problem, look, scores = reading.problem, theme.now, class_scores(reading.activations[-1][some])
+    def _outputs_by_class(self, snapshot: Snapshot, some: np.ndarray, wanted: np.ndarray) -> None:
+        problem, look, scores = snapshot.problem, theme.now, class_scores(snapshot.activations[-1][some])
         x = wanted + 0.8 * ((0.618034 * np.arange(len(some))) % 1 - 0.5)  # Spread evenly over each class.
         y, right = scores[np.arange(len(some)), wanted], scores.argmax(axis=1) == wanted
         names = problem.dataset.classes if problem.dataset else tuple(map(str, range(scores.shape[1])))
@@ -176,41 +163,34 @@ class Fit(Chart):
         # The legend has the room below.
         with self.drawing(x=(-0.6, len(names) - 0.4), y=(low - 5 * room, high + room), legend="bottom right"):
             self.points("right", x[right], y[right], look.good, size, label=_("put in this class"))
-            self.points(
-                "wrong",
-                x[~right],
-                y[~right],
-                look.bad,
-                8 if (~right).sum() > 300 else 14,
-                "x",
-                label=_("put in another"),
-            )
+            size = 8 if (~right).sum() > 300 else 14
+            self.points("wrong", x[~right], y[~right], look.bad, size, "x", label=_("put in another"))
 
 
-class Neurons(QWidget):
+class NeuronPictures(QWidget):
     """The network with a small picture in each neuron, and wires as thick as their weights or gradients."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.reading: Reading | None = None
+        self.snapshot: Snapshot | None = None
         self._tiles: list[np.ndarray] = []
 
-    def show_reading(self, reading: Reading, wires: np.ndarray, colour: str) -> None:
+    def show_snapshot(self, snapshot: Snapshot, wires: np.ndarray, colour: str) -> None:
         """`wires` is laid out like θ."""
-        self.reading, self._colour = reading, colour
-        network = reading.problem.network
+        self.snapshot, self._colour = snapshot, colour
+        network = snapshot.problem.network
         self._wires = [np.nan_to_num(np.abs(layer), posinf=0) for layer in network.split(wires)[0]]
         self._tiles = []
-        for a in reading.responses(TILE_SIZE):
+        for a in snapshot.responses(TILE_SIZE):
             with np.errstate(all="ignore"):
                 low, spread = a.min(axis=0), np.ptp(a, axis=0)
                 self._tiles.append(np.nan_to_num((a - low) / np.where(spread > 1e-12, spread, np.inf)).T)
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        if self.reading is None:
+        if self.snapshot is None:
             return
-        look, sizes = theme.now, self.reading.problem.network.sizes
+        look, sizes = theme.now, self.snapshot.problem.network.sizes
         header = look.px(18)
         pitch = min((self.height() - header) / max(sizes[1:]), look.px(90))
         side = max(1.0, min(0.88 * pitch, 0.55 * self.width() / len(sizes), look.px(72)))
@@ -227,14 +207,10 @@ class Neurons(QWidget):
             for column, (x, boxes) in enumerate(zip(xs, centres, strict=True)):
                 wordy = xs[1] - xs[0] > look.px(62)
                 name = _("layer {number}").format(number=column) if wordy else str(column)
-                Text(name if column else "x", look.muted, look.px(13)).paint(
-                    painter, QPointF(x, header / 2 - 1)
-                )
-                self._paint_tiles(
-                    painter,
-                    column,
-                    [centred(at, QSizeF(1, 1) * min(side, 0.88 * pitches[column])) for at in boxes],
-                )
+                heading = Text(name if column else "x", look.muted, look.px(13))
+                heading.paint(painter, QPointF(x, header / 2 - 1))
+                tile = QSizeF(1, 1) * min(side, 0.88 * pitches[column])
+                self._paint_tiles(painter, column, [centred(at, tile) for at in boxes])
 
     def _paint_wires(self, painter: QPainter, centres: list[list[QPointF]], half: QPointF) -> None:
         """In a few grades of strength, since one pen for many lines is far quicker."""
@@ -252,7 +228,7 @@ class Neurons(QWidget):
             painter.drawLines(lines)
 
     def _paint_tiles(self, painter: QPainter, column: int, boxes: list[QRectF]) -> None:
-        assert self.reading is not None
+        assert self.snapshot is not None
         look, tiles = theme.now, self._tiles[column]
         is_map = tiles.shape[1] > TILE_SIZE
         pixels = _washed(0.9 * tiles, _channels(look.forward)) if is_map else tiles
@@ -267,7 +243,7 @@ class Neurons(QWidget):
                 across = np.linspace(box.left() + 2, box.right() - 2, tiles.shape[1])
                 up = box.bottom() - (0.12 + 0.76 * tiles[neuron]) * box.height()
                 painter.drawPolyline(QPolygonF(list(map(QPointF, across.tolist(), up.tolist()))))
-            dead = column > 0 and self.reading.dead[column - 1][neuron]
+            dead = column > 0 and self.snapshot.dead[column - 1][neuron]
             painter.setPen(pen(look.bad, 2 * look.scale) if dead else pen(look.faint, 0))
             painter.drawRect(box)
             if dead:

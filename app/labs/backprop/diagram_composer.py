@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QSizeF
 
-from app.labs.backprop.geometry import HEADER, Geometry, centred, free_place
-from app.labs.backprop.shapes import Body, Flow, Handle, Picture, Tag, Text
+from app.labs.backprop.diagram_layout import HEADER, Geometry, centred, free_place
+from app.labs.backprop.diagram_shapes import Body, Flow, Handle, Picture, Tag, Text
 from app.widgets import theme
 from compute.core.i18n import _
 from compute.core.numbers import shown
 from compute.labs.backprop.results import Pass
-from compute.labs.backprop.steps import Kind, Step, Walk
+from compute.labs.backprop.steps import Kind, Step, StepOrder
 from compute.labs.backprop.working import MEANINGS
 
 MOST_LABELS = 12
@@ -23,7 +23,7 @@ FROM_THE_OPEN_END = (0.3, 0.26, 0.34, 0.22, 0.38, 0.44, 0.5, 0.56, 0.62, 0.68, 0
 @dataclass(frozen=True)
 class Moment:
     state: Pass
-    walk: Walk
+    order: StepOrder
     frame: int
     step: Step
     whole_chain: bool = False  # `step` then names a weight, and all its paths to the cost are lit.
@@ -52,6 +52,7 @@ class _Composer:
         self.picture = Picture()
         self.lit: list[tuple[int, int, int]] = []
         self.roles: dict[tuple[int, int], str] = {}  # The one number that matters, by layer and neuron.
+        self.outputs_in_use: list[int] = []  # Those whose wires to the cost are lit.
         self._find_attention()
         self._wires()
         self._headings()
@@ -98,10 +99,12 @@ class _Composer:
             if self.kind not in (Kind.TOTAL, Kind.UPDATE):
                 attend(layer - 1, sources, "a")
                 attend(layer, self._focus(), "δ" if self.about_weights else "z")
+        if self.kind is Kind.COST or (self.kind is Kind.BACKWARD and layer == last):
+            self.outputs_in_use = [neuron for _last, neuron in self.roles]
 
     def _number(self, value: float, kind: Kind, layer: int = 0, neuron: int = 0, source: int = 0) -> str:
         """Empty if it has not been worked out yet."""
-        found_at = self.moment.walk.frame_of(kind, layer, neuron, source)
+        found_at = self.moment.order.frame_of(kind, layer, neuron, source)
         if found_at == self.moment.frame and self.moment.asking:
             return "?"
         return shown(value) if found_at <= self.moment.frame or self.moment.whole_chain else ""
@@ -142,14 +145,8 @@ class _Composer:
                 picture.flows.append(Flow(QLineF(line.center(), line.p2()), look.backward, width))
             else:
                 flow(line, self.kind is Kind.BACKWARD)
-        for neuron in self._outputs_in_use():
+        for neuron in self.outputs_in_use:
             flow(QLineF(shape.centres[-1][neuron], shape.cost), self.kind is Kind.BACKWARD)
-
-    def _outputs_in_use(self) -> list[int]:
-        at_the_cost = self.kind is Kind.COST or (
-            self.kind is Kind.BACKWARD and self.step.layer == self.state.last
-        )
-        return [neuron for layer, neuron in self.roles if layer == self.state.last and at_the_cost]
 
     def _headings(self) -> None:
         xs = [column[0].x() for column in self.shape.centres]
@@ -188,12 +185,11 @@ class _Composer:
         self.picture.bodies.append(Body(shape.cost, 35, rim, look.tint(rim, 0.1 * bool(cost)), lit, "square"))
         lines = [Text("C", look.muted), *[Text(cost, look.forward, 17, lit).within(62)] * bool(cost)]
         self.picture.tags.append(Tag(shape.cost, lines, bare=True, tip=_(MEANINGS["C"])))
-        in_use = self._outputs_in_use()
         for neuron, centre in enumerate(shape.centres[-1]):
             handle = Handle("target", neuron=neuron)
             if shape.fits_labels(-1) or handle in self.attended:
                 text = Text(f"ŷ = {shown(self.state.target[neuron])}", look.ink, 16 if shape.roomy else 14)
-                rim = look.ink if neuron in in_use else look.border
+                rim = look.ink if neuron in self.outputs_in_use else look.border
                 at = QPointF(shape.target_x, centre.y())
                 self.picture.tags.append(Tag(at, [text.within(70)], rim, handle=handle, tip=_(MEANINGS["ŷ"])))
 
@@ -307,13 +303,8 @@ class _Composer:
         if is_bias and len(lines) > 1:
             at = at - QPointF(0, 4)
         tip = "\n".join(_(MEANINGS[meaning]) for meaning in meanings)
-        return Tag(
-            at,
-            [line.within(84 if is_bias else 70) for line in lines],
-            rim,
-            handle=Handle("weight", *key),
-            tip=tip,
-        )
+        lines = [line.within(84 if is_bias else 70) for line in lines]
+        return Tag(at, lines, rim, handle=Handle("weight", *key), tip=tip)
 
     def _weight_labels(self) -> None:
         shape, tags = self.shape, self.picture.tags

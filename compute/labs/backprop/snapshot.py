@@ -8,7 +8,6 @@ import numpy as np
 from compute.labs.backprop.results import Problem, with_bias_column
 
 Range = tuple[float, float]
-VANISHING = 100  # The last layer's gradient over the first's.
 
 
 def window(problem: Problem) -> list[Range]:
@@ -42,7 +41,7 @@ def labels(problem: Problem) -> np.ndarray | None:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Snapshot:
     problem: Problem
     theta: np.ndarray
 
@@ -71,12 +70,8 @@ class Reading:
     @cached_property
     def right(self) -> int | None:
         """How many examples are put in their own class."""
-        wanted = labels(self.problem)
-        return (
-            None
-            if wanted is None
-            else int((class_scores(self.activations[-1]).argmax(axis=1) == wanted).sum())
-        )
+        wanted, found = labels(self.problem), class_scores(self.activations[-1]).argmax(axis=1)
+        return None if wanted is None else int((found == wanted).sum())
 
     @cached_property
     def dead(self) -> list[np.ndarray]:
