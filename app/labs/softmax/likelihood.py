@@ -6,24 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from app.labs.softmax import common
-from app.labs.softmax.common import SYMBOLS, colour_of, numbered, shown_exp
+from app.labs.softmax.logit_controls import LogitControls
+from app.labs.softmax.symbols import SYMBOLS, colour_of, numbered
 from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.view.view import View
 from app.widgets import theme
 from app.widgets.charts.chart import DOTTED, Chart
 from app.widgets.text.equation import Equation, Plain, Tex
-from compute.core.facts import Fact
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown
-from compute.labs.softmax.scene import SoftmaxScene
+from compute.labs.softmax.facts import LikelihoodReadout, shown_exp
+from compute.labs.softmax.scene import SHARES, SoftmaxScene
 
 EDGE = 0.001  # How near to 0 and 1 a drag may come.
 
 
 class LikelihoodView(View[SoftmaxScene]):
-    name, title, needs = "likelihood", N_("Likelihood"), ("shares",)
+    now: LikelihoodReadout
+    title = N_("Likelihood")
+    words = {
+        "likelihood": N_(
+            "The model gives all the right answers together a likelihood of {likelihood}, "
+            "and the cross-entropy is −ln of that, {loss}: to lower one is to raise the other."
+        )
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self._held = 0
@@ -37,7 +44,7 @@ class LikelihoodView(View[SoftmaxScene]):
         stage.add("equation", "", self.equation, 1, 0, columns=2, pinned=True)
         stage.share(rows=(1, 0), columns=(6, 5))
         inspector.heading(_("Example 1"))
-        self.controls = common.LogitControls(self, inspector)
+        self.controls = LogitControls(self, inspector)
         inspector.heading(_("The other examples"))
         inspector.slider(
             "other_examples",
@@ -59,16 +66,9 @@ class LikelihoodView(View[SoftmaxScene]):
                 title = _("probability {symbol}").format(symbol=numbered("p", i + 1))
                 self.others.slider(f"other_examples.{i}", title, 0.01, 1.0)
 
-    def costs(self) -> np.ndarray:
-        """−ln p for each example. The first comes from the logits, so it is exact even where p underflows."""
-        return (
-            np.array([self.result("shares").losses["cross_entropy"], *-np.log(self.scene.other_examples)])
-            + 0.0
-        )
-
     def _grab(self, x: float, y: float) -> None:
         pointer = self.chart.pixel_of(x, y)
-        places = [self.chart.pixel_of(math.exp(-cost), cost) for cost in self.costs()]
+        places = [self.chart.pixel_of(math.exp(-cost), cost) for cost in self.now.costs]
         self._held = int(np.argmin([(place - pointer).manhattanLength() for place in places]))
 
     def _drag(self, x: float, _y: float) -> None:
@@ -79,11 +79,8 @@ class LikelihoodView(View[SoftmaxScene]):
             rivals = np.logaddexp.reduce(np.delete(scene.logits, scene.right_class))
             self.edit({f"logits.{scene.right_class}": round(float(rivals) + math.log(p / (1 - p)), 2)})
 
-    def _unless_concealed(self, text: str) -> str:
-        return "?" if self.concealed else text
-
     def draw(self) -> None:
-        costs = self.costs()
+        costs = self.now.costs
         top = max(5.0, 1.15 * costs.max())
         heights = np.linspace(0, 1, 140) ** 2 * top
         with self.chart.drawing(x=(-0.02, 1.04), y=(-0.03 * top, top)):
@@ -95,7 +92,7 @@ class LikelihoodView(View[SoftmaxScene]):
                 self.chart.points(f"point {n}", [p], [height], colour, 18)
                 self.chart.text(f"name {n}", p, height, numbered("p", n), colour, (-0.1, 1.15), 18)
         self._draw_numbers(costs)
-        self._draw_equation()
+        self._draw_equation(costs)
 
     def _draw_numbers(self, costs: np.ndarray) -> None:
         muted, total, hide = theme.now.muted, float(costs.sum()), self._unless_concealed
@@ -106,44 +103,23 @@ class LikelihoodView(View[SoftmaxScene]):
             rows.append((colour_of(n), str(n + 1), times, shown_exp(-cost), plus, hide(shown(cost))))
         rows.append((theme.now.ink, _("all"), "  =", hide(shown_exp(-total)), "  =", hide(shown(total))))
         rows.append((muted, "", "", _("likelihood"), "", _("loss L")))
-        lines = [[Plain(cell, colour, tip) for cell in cells] for colour, *cells in rows]
-        self.numbers.set_lines(*lines)
+        self.numbers.set_lines(*([Plain(cell, colour, tip) for cell in cells] for colour, *cells in rows))
 
-    def _draw_equation(self) -> None:
-        result, tip, costs = self.result("shares"), _(SYMBOLS), self.costs()
-        first, total = float(costs[0]), float(costs.sum())
+    def _draw_equation(self, costs: np.ndarray) -> None:
+        def worked_out(cost: float) -> Plain:
+            return Plain("= " + self._unless_concealed(f"−ln {shown_exp(-cost)} = {shown(cost)}"))
+
+        first = rf"-\Sigma_i\, \hat{{y}}_i \ln y'_i = {{-}}\ln y'_{{{self.now[SHARES].right_class + 1}}}"
+        whole = r"L = {-}\Sigma_n \ln p_n = {-}\ln \Pi_n\, p_n"
+        tip = _("Σ is a sum, and Π a product, over the examples.")
         self.equation.set_lines(
-            [
-                Plain(_("Example 1:"), colour_of(0)),
-                Tex(rf"-\Sigma_i\, \hat{{y}}_i \ln y'_i = {{-}}\ln y'_{{{result.right_class + 1}}}", "", tip),
-                Plain("= " + self._unless_concealed(f"−ln {shown_exp(-first)} = {shown(first)}")),
-            ],
-            [
-                Plain(_("All:"), theme.now.muted),
-                Tex(
-                    r"L = {-}\Sigma_n \ln p_n = {-}\ln \Pi_n\, p_n",
-                    "",
-                    _("Σ is a sum, and Π a product, over the examples."),
-                ),
-                Plain("= " + self._unless_concealed(f"−ln {shown_exp(-total)} = {shown(total)}")),
-            ],
+            [Plain(_("Example 1:"), colour_of(0)), Tex(first, "", _(SYMBOLS)), worked_out(costs[0])],
+            [Plain(_("All:"), theme.now.muted), Tex(whole, "", tip), worked_out(costs.sum())],
         )
 
-    def caption(self) -> str:
-        total = float(self.costs().sum())
-        return _(
-            "The model gives all the right answers together a likelihood of {likelihood}, "
-            "and the cross-entropy is −ln of that, {loss}: to lower one is to raise the other."
-        ).format(likelihood=shown_exp(-total, 3), loss=shown(total, 3))
-
-    def facts(self) -> dict[str, Fact]:
-        costs = self.costs()
-        return common.facts_of(self.result("shares")) | {
-            "likelihood": Fact(_("the likelihood of all the right answers"), math.exp(-costs.sum())),
-            "loss": Fact(_("the cross-entropy of all the examples"), float(costs.sum())),
-            "costliest": Fact(_("the example that costs most"), int(costs.argmax()) + 1),
-        }
+    def _unless_concealed(self, text: str) -> str:
+        return "?" if self.concealed else text
 
     def table(self) -> Mapping[str, Sequence[Any]]:
-        costs = self.costs()
+        costs = self.now.costs
         return {_("example"): range(1, len(costs) + 1), "p": np.exp(-costs).tolist(), "−ln p": costs.tolist()}

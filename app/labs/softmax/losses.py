@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from app.labs.softmax.common import SYMBOLS
+from app.labs.softmax.symbols import SYMBOLS
 from app.system import opengl
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls
@@ -20,15 +20,14 @@ from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Curve, Handle, Overlay, Trail
 from app.widgets.surface.view3d import SurfaceView3D
 from app.widgets.text.equation import Equation, Plain, Tex
-from compute.core.facts import Fact
 from compute.core.i18n import N_, _, ngettext
 from compute.core.numbers import shown
-from compute.labs.softmax.results import LossRun
-from compute.labs.softmax.scene import LOSSES, SoftmaxScene
+from compute.labs.softmax.facts import LOSS_TITLES, LossesReadout
+from compute.labs.softmax.results import Duel
+from compute.labs.softmax.scene import DUEL, LOSSES, SURFACES, SoftmaxScene
 from compute.network.model import Loss
 from compute.runs.results import VERDICT_WORDS
 
-TITLES = {"squared": N_("Squared error"), "cross_entropy": N_("Cross-entropy")}
 LATEX = {
     "squared": r"L = \Sigma_i\, (\hat{y}_i - y'_i)^2",
     "cross_entropy": r"L = {-}\Sigma_i\, \hat{y}_i \ln y'_i",
@@ -39,7 +38,7 @@ def colour_of(loss: Loss) -> str:
     return theme.now.series[3 if loss == "squared" else 2]
 
 
-class Twin(QWidget):
+class LossPanel(QWidget):
     """One loss: its formula over its surface, in 3D or from above."""
 
     def __init__(self) -> None:
@@ -62,12 +61,36 @@ class Twin(QWidget):
 
 
 class LossesView(View[SoftmaxScene]):
-    name, title, needs = "losses", N_("Two losses"), ("surfaces", "duel")
+    now: LossesReadout
+    title = N_("Two losses")
+    words = {
+        **VERDICT_WORDS,
+        "starts_above": N_(
+            "The right class starts above ½, so neither loss has far to go. Try a start at the upper left."
+        ),
+        "neither_passes": N_("By step {steps} neither loss has brought the right class above ½."),
+        "only_cross_entropy": N_(
+            "The right class passes ½ at step {cross} on cross-entropy, but not by step {steps} "
+            "on squared error, whose gradient at the start is {flat} against {steep}."
+        ),
+        "only_squared": N_(
+            "The right class passes ½ at step {squared} on squared error, "
+            "but not by step {steps} on cross-entropy."
+        ),
+        "squared_lags": N_(
+            "The right class passes ½ at step {cross} on cross-entropy and at step {squared} "
+            "on squared error, whose gradient at the start is only {flat} against {steep}."
+        ),
+        "squared_keeps_up": N_(
+            "Here squared error keeps up: the right class passes ½ at step {squared} on it, "
+            "and at step {cross} on cross-entropy."
+        ),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self.twins = {loss: Twin() for loss in LOSSES}
+        self.twins = {loss: LossPanel() for loss in LOSSES}
         for column, (loss, twin) in enumerate(self.twins.items()):
-            stage.add(loss, _(TITLES[loss]), twin, 0, column)
+            stage.add(loss, _(LOSS_TITLES[loss]), twin, 0, column)
             for canvas in twin.canvases:
                 canvas.click_moves = "start"
                 canvas.dragged.connect(lambda _name, x, y: self.edit({"start": (x, y)}))
@@ -94,54 +117,33 @@ class LossesView(View[SoftmaxScene]):
         for twin in self.twins.values():
             twin.look(self.scene.view.from_above)
 
-    @property
-    def descents(self) -> dict[Loss, LossRun]:
-        return self.result("duel").descents
-
-    @property
-    def steps(self) -> tuple[int, ...]:
-        return self.result("duel").timeline
-
-    @property
-    def step(self) -> int:
-        return self.steps[self.frame]
-
-    def frames(self) -> int:
-        return len(self.steps)
-
-    def opening_frame(self) -> int:
-        """The moment at which the quicker of the two gets there."""
-        return min((mark.frame for mark in self.marks()), default=self.frames() - 1)
-
     def frames_per_second(self) -> float:
         return 20
 
     def frame_label(self) -> str:
-        return _("step {step} / {steps}").format(step=f"{self.step:,}", steps=f"{self.steps[-1]:,}")
+        last = self.now[DUEL].timeline[-1]
+        return _("step {step} / {steps}").format(step=f"{self.now.step:,}", steps=f"{last:,}")
 
     def marks(self) -> Sequence[Mark]:
-        text = _("{loss}: the right class passes ½")
+        text, timeline = _("{loss}: the right class passes ½"), self.now[DUEL].timeline
         return [
-            Mark(self.steps.index(each.crossing), text.format(loss=_(TITLES[loss])), colour_of(loss))
-            for loss, each in self.descents.items()
-            if each.crossing is not None
+            Mark(timeline.index(step), text.format(loss=_(LOSS_TITLES[loss])), colour_of(loss))
+            for loss, step in self.now.crossings.items()
         ]
 
     def draw(self) -> None:
-        scene, surfaces = self.scene, self.result("surfaces")
+        surfaces, duel, step = self.now[SURFACES], self.now[DUEL], self.now.step
         if self.fresh("border", surfaces):
-            bottom, top = surfaces["squared"].domain[1]
-            second = np.linspace(bottom, top, 60)
-            self._border = np.column_stack(
-                [np.logaddexp(second, self.scene_of("surfaces").third_logit), second]
-            )
+            second = np.linspace(*surfaces["squared"].domain[1], 60)
+            first = np.logaddexp(second, self.now.scene_of(SURFACES).third_logit)
+            self._border = np.column_stack([first, second])
         for loss, twin in self.twins.items():
-            run, colour = self.descents[loss], colour_of(loss)
-            at = run.row(self.step)
+            run, colour = duel.descents[loss], colour_of(loss)
+            at = run.row(step)
             overlays: list[Overlay] = [
                 Curve(self._border, theme.now.muted, 1.5, dashed=True, label="y′₁ = ½"),
                 Trail(run.points, colour, at, width=4, future=not self.concealed),
-                Handle("start", scene.start, theme.now.ink, _("start")),
+                Handle("start", self.scene.start, theme.now.ink, _("start")),
             ]
             show_surface(self, twin.canvas, surfaces[loss])
             twin.canvas.set_overlays("run", overlays)
@@ -153,14 +155,14 @@ class LossesView(View[SoftmaxScene]):
                     Plain(f"  ‖g‖ = {norm}", "", _("The length of the gradient with respect to y₁ and y₂.")),
                 ]
             )
-        if self.fresh("charts", self.descents, self.step):
-            self._draw_charts()
+        if self.fresh("charts", duel, step):
+            self._draw_charts(duel, step)
 
-    def _draw_charts(self) -> None:
-        span = 1, max(self.steps[-1], 10)
+    def _draw_charts(self, duel: Duel, step: int) -> None:
+        span = 1, max(duel.timeline[-1], 10)
         with self.probability.drawing(x=span, y=(-0.05, 1.05)):
             self.probability.rule("half", y=0.5, style=DOTTED)
-            for loss, run in self.descents.items():
+            for loss, run in duel.descents.items():
                 self._line(self.probability, loss, run.probabilities)
                 crossing = run.crossing
                 if crossing and not self.concealed:
@@ -169,105 +171,28 @@ class LossesView(View[SoftmaxScene]):
                     anchor = 1.08 if left else -0.12, 0.95 if loss == "squared" else 0.05
                     self.probability.points(f"{loss} crossing", [crossing], [0.5], colour_of(loss))
                     self.probability.text(f"{loss} text", crossing, 0.5, text, colour_of(loss), anchor, 16)
-            self.probability.rule("now", x=max(self.step, 1))
+            self.probability.rule("now", x=max(step, 1))
         with self.gradient.drawing(x=span):
-            for loss, run in self.descents.items():
+            for loss, run in duel.descents.items():
                 self._line(self.gradient, loss, run.gradient_norms)
-            self.gradient.rule("now", x=max(self.step, 1))
+            self.gradient.rule("now", x=max(step, 1))
 
     def _line(self, chart: Chart, loss: Loss, values: np.ndarray) -> None:
         """From step 1, since a log axis has no 0."""
-        run, style = self.descents[loss], DASHED if loss == "squared" else SOLID
-        rows = slice(1, run.row(self.step) + 1 if self.concealed else None)
+        run, style = self.now[DUEL].descents[loss], DASHED if loss == "squared" else SOLID
+        rows = slice(1, run.row(self.now.step) + 1 if self.concealed else None)
         chart.line(loss, run.steps[rows], values[rows], colour_of(loss), style=style)
 
-    def caption(self) -> str:
-        for loss, descent in self.descents.items():
-            if descent.verdict.status == "diverged":
-                return _(VERDICT_WORDS[(said := descent.verdict.situation(_(TITLES[loss]))).name]).format(
-                    **said.evidence
-                )
-        squared, cross = (self.descents[loss] for loss in LOSSES)
-        numbers = {
-            "squared": f"{squared.crossing or 0:,}",
-            "cross": f"{cross.crossing or 0:,}",
-            "steps": f"{self.steps[-1]:,}",
-            "flat": shown(squared.gradient_norms[0], 2),
-            "steep": shown(cross.gradient_norms[0], 2),
-        }
-        if squared.crossing == 0:
-            text = _(
-                "The right class starts above ½, so neither loss has far to go. "
-                "Try a start at the upper left."
-            )
-        elif squared.crossing is None and cross.crossing is None:
-            text = _("By step {steps} neither loss has brought the right class above ½.")
-        elif squared.crossing is None:
-            text = _(
-                "The right class passes ½ at step {cross} on cross-entropy, but not by step {steps} "
-                "on squared error, whose gradient at the start is {flat} against {steep}."
-            )
-        elif cross.crossing is None:
-            text = _(
-                "The right class passes ½ at step {squared} on squared error, "
-                "but not by step {steps} on cross-entropy."
-            )
-        elif squared.crossing > 2 * cross.crossing:
-            text = _(
-                "The right class passes ½ at step {cross} on cross-entropy and at step {squared} "
-                "on squared error, whose gradient at the start is only {flat} against {steep}."
-            )
-        else:
-            text = _(
-                "Here squared error keeps up: the right class passes ½ at step {squared} on it, "
-                "and at step {cross} on cross-entropy."
-            )
-        return text.format(**numbers)
-
-    def facts(self) -> dict[str, Fact]:
-        facts = {"step": Fact(_("the step"), self.step)}
-        for loss, each in self.descents.items():
-            at = each.row(self.step)
-            found: dict[str, tuple[str, Any]] = {
-                "steps": (
-                    _("{loss}: steps until the right class passes ½"),
-                    np.inf if each.crossing is None else each.crossing,
-                ),
-                "point": (_("{loss}: the logits y₁ and y₂ now"), tuple(each.points[at].tolist())),
-                "loss": (_("{loss}: the loss now"), float(each.losses[at])),
-                "probability": (
-                    _("{loss}: the probability of the right class now"),
-                    float(each.probabilities[at]),
-                ),
-                "gradient_norm": (_("{loss}: the size of the gradient now"), float(each.gradient_norms[at])),
-                "start_loss": (_("{loss}: the loss at the start"), float(each.losses[0])),
-                "start_gradient_norm": (
-                    _("{loss}: the size of the gradient at the start"),
-                    float(each.gradient_norms[0]),
-                ),
-                "final_probability": (
-                    _("{loss}: the final probability of the right class"),
-                    float(each.probabilities[-1]),
-                ),
-            }
-            for name, (label, value) in found.items():
-                facts[f"{loss}_{name}"] = Fact(label.format(loss=_(TITLES[loss])), value)
-        crossed = {loss: each.crossing for loss, each in self.descents.items() if each.crossing is not None}
-        quickest = [loss for loss, step in crossed.items() if step == min(crossed.values())]
-        facts["quicker"] = Fact(
-            _("the loss that gets there first"), quickest[0] if len(quickest) == 1 else "neither"
-        )
-        return facts
-
     def table(self) -> Mapping[str, Sequence[Any]]:
-        columns: dict[str, Any] = {_("step"): self.steps}
-        for loss, each in self.descents.items():
-            rows, reached = [each.row(step) for step in self.steps], np.array(self.steps) <= each.steps[-1]
+        steps = self.now[DUEL].timeline
+        columns: dict[str, Any] = {_("step"): steps}
+        for loss, each in self.now[DUEL].descents.items():
+            rows, reached = [each.row(step) for step in steps], np.array(steps) <= each.steps[-1]
             values = (*each.points.T, each.probabilities, each.losses, each.gradient_norms)
             for symbol, column in zip(("y₁", "y₂", "y′₁", "L", "‖g‖"), values, strict=True):
-                columns[f"{_(TITLES[loss])} {symbol}"] = np.where(reached, column[rows], np.nan)
+                columns[f"{_(LOSS_TITLES[loss])} {symbol}"] = np.where(reached, column[rows], np.nan)
         return columns
 
     def check(self) -> tuple[str, bool]:
-        crossings = tuple(each.crossing for each in self.descents.values())
+        crossings = tuple(self.now.crossings.values())
         return _("cross-entropy takes 7 steps and squared error 24,859"), crossings == (24_859, 7)

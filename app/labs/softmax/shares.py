@@ -9,19 +9,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QApplication
 
-from app.labs.softmax import common
-from app.labs.softmax.common import SYMBOLS, colour_of, numbered, shown_exp
+from app.labs.softmax.logit_controls import SLIDERS, LogitControls
+from app.labs.softmax.symbols import SYMBOLS, colour_of, numbered
 from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.view.view import View
 from app.widgets import theme
 from app.widgets.charts.chart import DOTTED, Chart
 from app.widgets.text.equation import Equation, Plain, Tex
-from compute.core.facts import Fact
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown
+from compute.core.numbers import raised, shown
+from compute.labs.softmax.facts import SharesReadout, shown_exp
 from compute.labs.softmax.results import Shares
-from compute.labs.softmax.scene import SoftmaxScene
+from compute.labs.softmax.scene import SHARES, SoftmaxScene
 
 QUARTERS = {share: shown(share) for share in (0.0, 0.25, 0.5, 0.75, 1.0)}
 LABELLED = 4  # With more classes than this, only the right one has its numbers written.
@@ -29,10 +29,25 @@ DEEPEST = 24  # A logit further below the highest runs off the chart; its share 
 
 
 class SharesView(View[SoftmaxScene]):
-    name, title, needs = "shares", N_("Softmax"), ("shares",)
+    now: SharesReadout
+    title = N_("Softmax")
+    words = {
+        "shifted": N_(
+            "Adding {shift} to every logit multiplies each exp and their sum by {factor}, "
+            "so no share changes: the right class keeps {share}."
+        ),
+        "two_classes": N_(
+            "With two classes only the difference of the logits matters: "
+            "the right class gets sigmoid({lead}) = {share}."
+        ),
+        "many_classes": N_(
+            "exp makes every logit positive, and dividing by the sum makes shares that add up to 1: "
+            "the right class, number {number}, gets {share}."
+        ),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self.stage, self._held, self._range = stage, 0, (0.0, 0.0)
+        self._held, self._range = 0, (0.0, 0.0)
         self.logits = Chart(_("class"), _("logit y"))
         self.powers = Chart(_("class"), "exp(y)")
         self.shares = Chart(_("class"), _("probability y′"))
@@ -48,7 +63,7 @@ class SharesView(View[SoftmaxScene]):
         stage.add("sigmoid", _("Two classes: the sigmoid"), self.sigmoid, 0, 3)
         stage.add("equation", "", self.equation, 1, 0, columns=4, pinned=True)
         inspector.slider("shift", _("constant added to all"), -5.0, 5.0, tip=_("It is added to every logit."))
-        self.controls = common.LogitControls(self, inspector)
+        self.controls = LogitControls(self, inspector)
 
     def arrange(self) -> None:
         self.controls.arrange()
@@ -64,7 +79,7 @@ class SharesView(View[SoftmaxScene]):
         self.edit({f"logits.{index}": round(y - self.scene.shift, 1) + 0.0})
 
     def draw(self) -> None:
-        result: Shares = self.result("shares")
+        result = self.now[SHARES]
         self._draw_logits(result)
         self._draw_powers(result)
         self._draw_shares(result)
@@ -76,11 +91,10 @@ class SharesView(View[SoftmaxScene]):
         self, chart: Chart, heights: np.ndarray, texts: Sequence[str], span: tuple[float, float]
     ) -> None:
         """Call it inside the chart's drawing. A number stays in sight when its bar runs off the chart."""
-        right, count, margin = self.result("shares").right_class, len(heights), 0.08 * (span[1] - span[0])
+        right, count, margin = self.now[SHARES].right_class, len(heights), 0.08 * (span[1] - span[0])
+        places = np.arange(count) + 1
         for group in range(min(count, 7)):
-            chart.bars(
-                f"bars {group}", np.arange(count)[group::7] + 1, heights[group::7], colour_of(group), 0.7
-            )
+            chart.bars(f"bars {group}", places[group::7], heights[group::7], colour_of(group), 0.7)
         for i in range(count) if count <= LABELLED else [right]:
             down = heights[i] < 0
             at = min(max(heights[i], span[0] + margin * down), span[1] - margin * (not down))
@@ -111,22 +125,18 @@ class SharesView(View[SoftmaxScene]):
         total = 10 ** (decades - unit)
         heights, power = total * result.probabilities, 10 ** math.floor(math.log10(1.1 * total))
         span = 0.0, power * next(k for k in (1, 2, 3, 5, 7.5, 10, 20) if k * power >= 1.1 * total)
-        self.powers.set_labels(_("class"), f"exp(y) / {common.power_of_ten(unit)}" if unit else "exp(y)")
+        self.powers.set_labels(_("class"), f"exp(y) / 10{raised(unit)}" if unit else "exp(y)")
         place = count + max(1, count / 8)
         self.powers.set_ticks(x=self._classes(count) | {place: "Σ"})
         with self.powers.drawing(x=(0.4, place + 0.6), y=(0, 0) if self.concealed else span):
             if self.concealed:
                 return
             tops = heights.cumsum()
-            for group in reversed(range(min(count, common.SLIDERS))):
-                top = total if group == common.SLIDERS - 1 else tops[group]
+            for group in reversed(range(min(count, SLIDERS))):
+                top = total if group == SLIDERS - 1 else tops[group]
                 self.powers.bars(f"sum {group}", [place], [top], colour_of(group), 0.7)
-            self._bars(
-                self.powers,
-                heights,
-                [shown(round(height, 2), 3) if height >= 0.005 else "≈ 0" for height in heights],
-                span,
-            )
+            texts = [shown(round(height, 2), 3) if height >= 0.005 else "≈ 0" for height in heights]
+            self._bars(self.powers, heights, texts, span)
             self.powers.text("sum", place, total, shown(total, 3), theme.now.ink, size=15)
 
     def _draw_shares(self, result: Shares) -> None:
@@ -134,14 +144,13 @@ class SharesView(View[SoftmaxScene]):
         self.shares.set_ticks(x=self._classes(count), y=QUARTERS)
         with self.shares.drawing(x=(0.4, count + 0.6), y=span):
             if not self.concealed:
-                self._bars(
-                    self.shares, result.probabilities, [f"{p:.3f}" for p in result.probabilities], span
-                )
+                texts = [f"{p:.3f}" for p in result.probabilities]
+                self._bars(self.shares, result.probabilities, texts, span)
 
     def _draw_sigmoid(self, result: Shares) -> None:
         right, reach = result.right_class, max(6.0, 1.2 * abs(result.lead))
         self.sigmoid.set_labels(f"{numbered('y', right)} − {numbered('y', 1 - right)}", _("probability y′"))
-        gaps, share = reach * np.linspace(-1, 1, 121) ** 3, result.probabilities[right]
+        gaps, share = reach * np.linspace(-1, 1, 121) ** 3, result.probability
         with self.sigmoid.drawing(x=(-reach, reach), y=(0, 1.1)):
             if not self.concealed:
                 self.sigmoid.line("sigmoid", gaps, (1 + np.tanh(gaps / 2)) / 2, theme.now.ink)
@@ -151,7 +160,6 @@ class SharesView(View[SoftmaxScene]):
 
     def _draw_equation(self, result: Shares) -> None:
         i, count, tip = result.right_class, len(result.logits), _(SYMBOLS)
-        colour = colour_of(i)
         line: list[Plain] = [
             Tex(rf"y'_{{{i + 1}}} = \frac{{\exp(y_{{{i + 1}}})}}{{\Sigma_j\, \exp(y_j)}}", "", tip)
         ]
@@ -163,41 +171,15 @@ class SharesView(View[SoftmaxScene]):
             terms = [shown_exp(y) for y in result.logits] if count == 3 else [shown_exp(result.log_sum)]
             total = f"({' + '.join(terms)})" if count == 3 else terms[0]
             line.append(Plain(f"= {shown_exp(result.logits[i])} ÷ {total}"))
-            line.append(Plain(f"= {shown(result.probabilities[i], steady=True)}", colour))
+            line.append(Plain(f"= {shown(result.probability, steady=True)}", colour_of(i)))
         self.equation.set_lines(line)
 
-    def caption(self) -> str:
-        result, shift = self.result("shares"), self.scene_of("shares").shift
-        share = shown(result.probabilities[result.right_class], 3)
-        if shift:
-            return _(
-                "Adding {shift} to every logit multiplies each exp and their sum by {factor}, "
-                "so no share changes: the right class keeps {share}."
-            ).format(shift=shown(shift), factor=shown_exp(shift, 3), share=share)
-        if len(result.logits) == 2:
-            return _(
-                "With two classes only the difference of the logits matters: "
-                "the right class gets sigmoid({lead}) = {share}."
-            ).format(lead=shown(result.lead), share=share)
-        return _(
-            "exp makes every logit positive, and dividing by the sum makes shares that add up to 1: "
-            "the right class, number {number}, gets {share}."
-        ).format(number=result.right_class + 1, share=share)
-
-    def facts(self) -> dict[str, Fact]:
-        result = self.result("shares")
-        facts = common.facts_of(result)
-        facts["lead"] = Fact(_("the right class's logit less that of the others together"), result.lead)
-        if result.log_sum < 700:
-            facts["sum"] = Fact(_("the sum of the exponentials"), math.exp(result.log_sum))
-        return facts
-
     def table(self) -> Mapping[str, Sequence[Any]]:
-        result = self.result("shares")
+        result = self.now[SHARES]
         return {
             _("class"): range(1, len(result.logits) + 1),
-            _("logit y"): result.logits,
-            _("probability y′"): result.probabilities,
-            _("gradient of squared error"): result.gradients["squared"],
-            _("gradient of cross-entropy"): result.gradients["cross_entropy"],
+            _("logit y"): list(result.logits),
+            _("probability y′"): list(result.probabilities),
+            _("gradient of squared error"): list(result.gradients["squared"]),
+            _("gradient of cross-entropy"): list(result.gradients["cross_entropy"]),
         }

@@ -17,6 +17,11 @@ class Shares:
     gradients: dict[Loss, np.ndarray]  # With respect to the logits.
 
     @property
+    def probability(self) -> float:
+        """That of the right class."""
+        return float(self.probabilities[self.right_class])
+
+    @property
     def log_sum(self) -> float:
         """ln Σ exp(y). The sum itself may be too large for a number."""
         return float(np.logaddexp.reduce(self.logits))

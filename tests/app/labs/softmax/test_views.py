@@ -3,8 +3,8 @@ import math
 import pytest
 from PySide6.QtCore import QPoint
 
-from app.labs.softmax.common import shown_exp
 from app.view.host import DisplayMode
+from compute.labs.softmax.scene import DUEL
 from compute.labs.storage import presets
 
 
@@ -26,7 +26,7 @@ def test_dragging_the_start_on_one_surface_moves_both_runs(open_lab, monkeypatch
     canvas = driver.view.twins["cross_entropy"].canvas
     driver.drag(canvas, canvas.to_pixel(driver.scene.start), canvas.to_pixel((-2, 2)))
     assert driver.scene.start == pytest.approx((-2, 2), abs=0.4)
-    assert {tuple(each.points[0]) for each in driver.view.descents.values()} == {driver.scene.start}
+    assert {tuple(run.points[0]) for run in driver.view.now[DUEL].descents.values()} == {driver.scene.start}
     assert facts(driver)["squared_steps"] < 100
     driver.press("Ctrl+Z")
     assert driver.scene.start == (-6.7, 5.5)
@@ -111,8 +111,3 @@ def test_extreme_scenes_draw(open_lab):
             driver.edit({"logits": logits, "target": [1] + [0] * (len(logits) - 1)})
             driver.window.grab()
             assert facts(driver)["sum_of_probabilities"] == pytest.approx(1)
-
-
-def test_exponentials_beyond_doubles_are_written_out():
-    assert shown_exp(1000) == "1.97×10⁴³⁴"
-    assert shown_exp(-1000) == "5.076×10⁻⁴³⁵"
