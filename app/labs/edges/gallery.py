@@ -15,17 +15,14 @@ from app.widgets.text.labels import tooltip
 from compute.core.i18n import _
 from compute.data.pictures.collection import Page, Thumbnail
 
-CENTRED = Qt.AlignmentFlag.AlignCenter
-
 
 class Picture:
     """RGB pixels, with smoothly scaled copies for the last two sizes painted."""
 
     def __init__(self, pixels: np.ndarray) -> None:
         height, width, _channels = pixels.shape
-        rows = QImage(
-            np.ascontiguousarray(pixels).data, width, height, 3 * width, QImage.Format.Format_RGB888
-        )
+        packed = np.ascontiguousarray(pixels)
+        rows = QImage(packed.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         self.image = rows.convertToFormat(QImage.Format.Format_RGB32)
         self._scaled: dict[int, QImage] = {}
 
@@ -42,9 +39,8 @@ def paint_label(
 ) -> None:
     painter.setFont(theme.now.font(size, bold))
     painter.setPen(QColor(colour))
-    painter.drawText(
-        box, CENTRED, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
-    )
+    fitting = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, fitting)
 
 
 class Gallery(QWidget):
@@ -102,12 +98,8 @@ class Gallery(QWidget):
             members = [each for each in self.page.thumbnails if each.label == label]
             for number, each in enumerate(members):
                 row, column = divmod(number, columns)
-                placed.append(
-                    (
-                        each,
-                        QRect(left + column * pitch, room.top() + px(24) + row * (side + px(21)), side, side),
-                    )
-                )
+                top = room.top() + px(24) + row * (side + px(21))
+                placed.append((each, QRect(left + column * pitch, top, side, side)))
         return placed
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -131,9 +123,8 @@ class Gallery(QWidget):
             paint_label(painter, box, each.name, look.muted, 15)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if focused or each.index == self.selected:
-            painter.setPen(
-                look.pen(look.accent, 3, Qt.PenStyle.DotLine if focused else Qt.PenStyle.SolidLine)
-            )
+            style = Qt.PenStyle.DotLine if focused else Qt.PenStyle.SolidLine
+            painter.setPen(look.pen(look.accent, 3, style))
         else:
             painter.setPen(look.pen(look.bad, 1.5) if wrong else look.pen(look.border, 1))
         painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), px(3), px(3))

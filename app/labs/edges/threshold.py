@@ -6,10 +6,27 @@ from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.widgets import theme
 from compute.core.i18n import N_, _
+from compute.labs.edges.facts import GalleryReadout, ThresholdReadout
 
 
 class ThresholdView(EdgesView):
-    name, title = "threshold", N_("Choose the threshold")
+    now: ThresholdReadout
+    title = N_("Choose the threshold")
+    words = {
+        "overlap": N_(
+            "No threshold does better than h = {h:,}, yet it gets {errors:,} of {size:,} wrong "
+            "({loss:.1%}), because the two classes overlap."
+        ),
+        "opposite_is_better": N_(
+            "No threshold does better than h = {h:,} ({loss:.1%} wrong). The class with the larger "
+            "mean counts as the busy one, but here the opposite rule would do better."
+        ),
+        "separates": N_("h = {h:,} separates the two classes: it gets all {size:,} right."),
+        "not_the_best": N_(
+            "h = {h:,} gets {errors:,} of {size:,} wrong ({loss:.1%}); the best threshold, {best:,}, "
+            "gets {least:.1%} wrong."
+        ),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.histogram = DragChart(_("edge count e(x)"), _("pictures"), self._move, self._nudge)
@@ -25,38 +42,37 @@ class ThresholdView(EdgesView):
         self.add_controls(inspector)
 
     def _move(self, h: float) -> None:
-        self.edit({"threshold": min(max(1, round(h)), self.collection.classes.top)})
+        self.edit({"threshold": min(max(1, round(h)), self.now.classes.top)})
 
     def _nudge(self, steps: int) -> None:
-        self._move(self.h + steps * bin_width(span(self.collection.classes), 10_000))
+        self._move(self.now.h + steps * bin_width(span(self.now.classes), 10_000))
 
     def draw(self) -> None:
-        self.draw_shared()
-        classes, h, look = self.collection.classes, self.h, theme.now
+        super().draw()
+        classes, h, look = self.now.classes, self.now.h, theme.now
         ends = span(classes)
         if not ends[0] <= h <= ends[1]:
             ends = span(classes, h)
         histograms = Histograms(classes, ends, 50)
         top = 1.45 * histograms.tallest
         with self.histogram.drawing(x=ends, y=(0, top)):
-            histograms.draw(self.histogram, (self.class_name(0), self.class_name(1)))
+            histograms.draw(self.histogram, (self.now.class_name(0), self.now.class_name(1)))
             self.histogram.rule("h", x=h, colour=look.ink, width=2.5)
             self.histogram.points("handle", [h], [0.76 * top], look.ink, 18, "d")
             self._name_sides(ends, 0.76 * top)
         self._draw_curve(ends)
 
     def _name_sides(self, ends: tuple[float, float], height: float) -> None:
-        busy, h, width = self.collection.classes.busy, self.h, ends[1] - ends[0]
+        busy, h, width = self.now.classes.busy, self.now.h, ends[1] - ends[0]
         sides = (1 - busy, _("← says {name}"), -1, h - ends[0]), (busy, _("says {name} →"), 1, ends[1] - h)
         for label, text, side, room in sides:
             if room > 0.36 * width:
-                words, anchor = text.format(name=self.class_name(label)), (float(side < 0), 0.5)
-                self.histogram.text(
-                    f"side {side}", h + 0.02 * side * width, height, words, class_colour(label), anchor, 15
-                )
+                words, anchor = text.format(name=self.now.class_name(label)), (float(side < 0), 0.5)
+                x = h + 0.02 * side * width
+                self.histogram.text(f"side {side}", x, height, words, class_colour(label), anchor, 15)
 
     def _draw_curve(self, ends: tuple[float, float]) -> None:
-        classes, h, look, chart = self.collection.classes, self.h, theme.now, self.curve
+        classes, h, look, chart = self.now.classes, self.now.h, theme.now, self.curve
         best = classes.best()
         points = curve_points(classes, best)
         losses, least = classes.loss(points), classes.loss(best)
@@ -68,67 +84,27 @@ class ThresholdView(EdgesView):
                 chart.points("best", [best], [least], look.accent, 20, hollow=True)
                 chart.points("here", [h], [classes.loss(h)], look.ink, 11)
                 words = _("best: h = {h:,}, L = {loss:.3f}").format(h=best, loss=least)
-                leftwards = best - ends[0] > 0.55 * (ends[1] - ends[0])
-                chart.text(
-                    "best label",
-                    best,
-                    least - 0.05 * top,
-                    f" {words} ",
-                    look.accent,
-                    (float(leftwards), 0.0),
-                    15,
-                )
-
-    def caption(self) -> str:
-        classes, h = self.collection.classes, self.h
-        best = classes.best()
-        if classes.errors(h) == classes.errors(best):
-            text = _(
-                "No threshold does better than h = {h:,}, yet it gets {errors:,} of {size:,} wrong "
-                "({loss:.1%}), because the two classes overlap."
-            )
-            # The opposite rule gets right exactly what this one gets wrong.
-            if classes.size - classes.errors(classes.steps).max() < classes.errors(h):
-                text = _(
-                    "No threshold does better than h = {h:,} ({loss:.1%} wrong). The class with the larger "
-                    "mean counts as the busy one, but here the opposite rule would do better."
-                )
-            elif not classes.errors(h):
-                text = _("h = {h:,} separates the two classes: it gets all {size:,} right.")
-        else:
-            text = _(
-                "h = {h:,} gets {errors:,} of {size:,} wrong ({loss:.1%}); the best threshold, {best:,}, "
-                "gets {least:.1%} wrong."
-            )
-        numbers = {"errors": classes.errors(h), "loss": classes.loss(h), "least": classes.loss(best)}
-        return self.counting_caption() or text.format(h=h, best=best, size=classes.size, **numbers)
+                anchor = float(best - ends[0] > 0.55 * (ends[1] - ends[0])), 0.0
+                chart.text("best label", best, least - 0.05 * top, f" {words} ", look.accent, anchor, 15)
 
     def check(self) -> tuple[str, bool]:
-        classes = self.collection.classes
+        classes = self.now.classes
         least = classes.loss(classes.best())
         text = _("the best threshold on {size:,} creatures has the error rate {loss:.3f}")
         return text.format(size=classes.size, loss=least), classes.size == 1800 and 0.2 < least < 0.3
 
 
 class GalleryView(EdgesView):
-    name, title = "gallery", N_("Gallery")
+    now: GalleryReadout
+    title = N_("Gallery")
+    words = {
+        "means": N_(
+            "On average {busy} has {more:,.0f} edge pixels and {plain} has {fewer:,.0f}; a cross marks each "
+            "one that the threshold {h:,} gets wrong."
+        )
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.add_gallery(stage)
         stage.share((1,), (1,))
         self.add_controls(inspector)
-
-    def draw(self) -> None:
-        self.draw_shared()
-
-    def caption(self) -> str:
-        classes = self.collection.classes
-        if not self.collection.complete:
-            return self.counting_caption()
-        text = _(
-            "On average {busy} has {more:,.0f} edge pixels and {plain} has {fewer:,.0f}; a cross marks each "
-            "one that the threshold {h:,} gets wrong."
-        )
-        busy, plain = classes.busy, 1 - classes.busy
-        means = {"more": classes.counts[busy].mean(), "fewer": classes.counts[plain].mean()}
-        return text.format(busy=self.class_name(busy), plain=self.class_name(plain), h=self.h, **means)

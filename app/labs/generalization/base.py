@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.labs.edges.source import Source
+from app.labs.edges.data_controls import DataControls
 from app.view.inspector import Section
 from app.view.view import View
 from app.widgets.text.equation import Tex
@@ -33,12 +33,8 @@ LOSS_TIP = N_(
 )
 
 
-def loss_source(h: str, data: str) -> str:
-    return rf"L(h^{{\mathrm{{{h}}}}}, D_{{\mathrm{{{data}}}}})"
-
-
 def loss(h: str, data: str, colour: str = "") -> Tex:
-    return Tex(loss_source(h, data), colour, _(LOSS_TIP))
+    return Tex(rf"L(h^{{\mathrm{{{h}}}}}, D_{{\mathrm{{{data}}}}})", colour, _(LOSS_TIP))
 
 
 def explained(source: str, *keys: str, colour: str = "") -> Tex:
@@ -58,7 +54,7 @@ class DataView(View[GeneralizationScene]):
         more = inspector.fold(_("More settings"))
         add_sliders(more, *keys)
         more.number("seed", _("random seed"))
-        self.source = Source(self, inspector)
+        self.source = DataControls(self, inspector)
         return more
 
     def arrange(self) -> None:

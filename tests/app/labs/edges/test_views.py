@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from app.view.host import DisplayMode
 from compute.data.pictures.counting import file_count
+from compute.labs.edges.scene import SPECIMEN
 
 
 def stripes(path, number):
@@ -87,7 +88,7 @@ def test_a_picture_can_be_chosen_by_keyboard(open_lab):
     driver.view.gallery.setFocus()
     driver.press("Right")
     driver.press("Return")
-    assert driver.view.specimen.index == 1
+    assert driver.view.now[SPECIMEN].index == 1
 
 
 def test_a_dropped_picture_is_classified_and_a_bad_one_leaves_it_on_show(open_lab, tmp_path):
@@ -98,7 +99,7 @@ def test_a_dropped_picture_is_classified_and_a_bad_one_leaves_it_on_show(open_la
     (tmp_path / "cut.png").write_bytes(path.read_bytes()[:80])
     driver.drop(tmp_path / "cut.png")
     assert "cut.png" in driver.tab.results.refusal.message
-    assert driver.view.specimen.name == "mine.png"
+    assert driver.view.now[SPECIMEN].name == "mine.png"
 
 
 def test_two_folders_become_the_data_of_both_tabs(open_lab, folders, monkeypatch):
@@ -151,6 +152,6 @@ def test_an_open_question_hides_the_best_threshold(open_lab):
     best = value(driver, "best_threshold")
     driver.tab.set_mode(DisplayMode(concealed=True))
     driver.settle()
-    assert driver.view.h != best
+    assert driver.view.now.h != best
     assert not driver.view.gallery.wrong
     assert driver.view.rule.text().endswith("?")

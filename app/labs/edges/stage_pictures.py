@@ -7,10 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from app.labs.edges.gallery import Picture, paint_label
 from app.widgets import theme
-from compute.core.i18n import N_, _
+from compute.core.i18n import _
+from compute.labs.edges.facts import STAGES
 from compute.labs.edges.results import Specimen
-
-STAGES = (N_("picture"), N_("grey"), N_("blur"), N_("gradient"), N_("thinning"), N_("hysteresis"))
 
 
 def _painted(*layers: tuple[np.ndarray, str]) -> np.ndarray:
@@ -40,7 +39,7 @@ def _pictures(specimen: Specimen) -> list[Picture]:
     return [Picture(pixels) for pixels in arrays]
 
 
-class Pipeline(QWidget):
+class StagePictures(QWidget):
     chosen = Signal(int)
 
     def __init__(self) -> None:

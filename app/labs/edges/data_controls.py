@@ -1,5 +1,6 @@
 """The controls that choose the data, here and in the Generalization lab."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,10 @@ from app.widgets import theme
 from app.widgets.controls.file_dialogs import last_folder
 from app.widgets.text.labels import label
 from compute.core.i18n import _, ngettext
-from compute.data.pictures.collection import Collection
+from compute.data.pictures.collection import COUNTS, Collection
 
 
-class Source:
+class DataControls:
     """`resets` are the settings that lose their meaning when the data change."""
 
     def __init__(
@@ -45,7 +46,7 @@ class Source:
         self._creatures.setText(_("Draw other creatures") if creatures else _("Back to the creatures"))
 
     def draw(self) -> None:
-        collection: Collection | None = self._view.result("counts")
+        collection: Collection | None = self._view.now.get(COUNTS)
         if collection is None or not self._view.fresh("source", collection):
             return
         first, second = map(len, collection.classes.counts)
@@ -92,12 +93,9 @@ class Source:
         view.edit({"data": {"creatures": view.scene.data.creatures}, **other, **self._resets})
 
     def _ask_for_folders(self) -> None:
-        window = self._view.tab.window()
-        first = QFileDialog.getExistingDirectory(
-            window, _("The folder of the first class"), str(last_folder())
-        )
-        title = _("The folder of the second class")
-        if first and (second := QFileDialog.getExistingDirectory(window, title, str(Path(first).parent))):
+        ask = partial(QFileDialog.getExistingDirectory, self._view.tab.window())
+        first = ask(_("The folder of the first class"), str(last_folder()))
+        if first and (second := ask(_("The folder of the second class"), str(Path(first).parent))):
             self._use({"folders": [Path(first), Path(second)]})
 
     def _ask_for_table(self) -> None:
