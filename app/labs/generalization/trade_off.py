@@ -9,21 +9,31 @@ from app.labs.generalization.base import TIPS, DataView, explained, loss
 from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.widgets import theme
-from app.widgets.charts.chart import DASHED, DOTTED, Chart
+from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
 from app.widgets.text.equation import Equation, Plain
-from compute.core.facts import Fact
 from compute.core.i18n import N_, _
-from compute.labs.generalization.results import TradeOff
-
-VISIBLE = 0.003  # A smaller rise could be the noise of the averages.
+from compute.labs.generalization.facts import TradeOffReadout
+from compute.labs.generalization.scene import TRADE_OFF
 
 
 class TradeOffView(DataView):
-    name, title, needs = "trade_off", N_("The trade-off"), ("trade_off",)
-
-    @property
-    def means(self) -> TradeOff:
-        return self.result("trade_off")
+    now: TradeOffReadout
+    title = N_("The trade-off")
+    words = {
+        "u": N_(
+            "With {n:,} examples the guarantee is best at about {size:,} thresholds: fewer miss the "
+            "good ones, and more widen the gap."
+        ),
+        "falling": N_(
+            "With {n:,} examples there is no U: the gap stays so small that more thresholds do no harm."
+        ),
+        "rising": N_(
+            "With {n:,} examples there is no U: more thresholds widen the gap faster than they help."
+        ),
+        "flat": N_("On these data there is no U: the number of thresholds makes next to no difference."),
+        "true_loss_rises": N_("The true loss of h_train rises too."),
+        "true_loss_stays": N_("The true loss of h_train, though, does not rise."),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.parts = Chart(_("hypotheses |H|"), _("error rate"), log_x=True)
@@ -40,24 +50,17 @@ class TradeOffView(DataView):
         self.add_more(inspector)
 
     def _point_at(self, size: float) -> None:
-        if self.result("trade_off"):
-            self.tab.playback.go_to(int(np.abs(np.log(self.means.sizes / size)).argmin()))
-
-    def frames(self) -> int:
-        return len(self.means.sizes)
-
-    def opening_frame(self) -> int:
-        return 0 if self.concealed else int(self.means.guarantee.argmin())
+        self.tab.playback.go_to(int(np.abs(np.log(self.now[TRADE_OFF].sizes / size)).argmin()))
 
     def frames_per_second(self) -> float:
         return 2.0
 
     def frame_label(self) -> str:
-        return f"|H| = {self.means.sizes[self.frame]:,}"
+        return f"|H| = {self.now[TRADE_OFF].sizes[self.frame]:,}"
 
     def draw(self) -> None:
         self.source.draw()
-        means, look, frame = self.means, theme.now, self.frame
+        means, look, frame = self.now[TRADE_OFF], theme.now, self.frame
         sizes, total, gap = means.sizes, means.guarantee, 2 * means.widest_gap
         note = _(
             "Each point is the mean over {trials:,} random sets of thresholds, each with its own training "
@@ -68,20 +71,12 @@ class TradeOffView(DataView):
         ends = (0.85, 1.2 * sizes[-1])
         with self.parts.drawing(x=ends, y=(0, 1.45 * max(means.reached_loss.max(), gap.max(), 0.01))):
             self.parts.rule("here", x=sizes[frame], colour=look.muted)
-            self.parts.line(
-                "reached",
-                sizes,
-                means.reached_loss,
-                look.faint,
-                2.5,
-                DOTTED,
-                _("true loss of h_train"),
-                **shown,
-            )
-            self.parts.line(
-                "best", sizes, means.best_loss, look.ink, 3, label=_("best possible loss"), **shown
-            )
-            self.parts.line("gap", sizes, gap, look.series[3], 3, DASHED, _("gap 2ε"), **shown)
+            for name, values, colour, width, style, label in (
+                ("reached", means.reached_loss, look.faint, 2.5, DOTTED, _("true loss of h_train")),
+                ("best", means.best_loss, look.ink, 3, SOLID, _("best possible loss")),
+                ("gap", gap, look.series[3], 3, DASHED, _("gap 2ε")),
+            ):
+                self.parts.line(name, sizes, values, colour, width, style, label, **shown)
             self.parts.points("best here", [sizes[frame]], [means.best_loss[frame]], look.ink, 13)
             self.parts.points("gap here", [sizes[frame]], [gap[frame]], look.series[3], 13, "s")
         margin = 0.12 * np.ptp(total) + 0.002
@@ -90,18 +85,10 @@ class TradeOffView(DataView):
             self.total.line("sum", sizes, total, look.accent, 3.5, **shown)
             self.total.points("sum here", [sizes[frame]], [total[frame]], look.accent, 13)
             if not self.concealed:
-                best = int(total.argmin())
-                self.total.points("least", [sizes[best]], [total[best]], look.accent, 22, hollow=True)
-                words = " " + _("least at |H| = {size:,}").format(size=sizes[best]) + " "
-                self.total.text(
-                    "name",
-                    sizes[best],
-                    total[best] - 0.3 * margin,
-                    words,
-                    look.accent,
-                    (float(sizes[best] > 100), 0),
-                    15,
-                )
+                size, least = sizes[means.best], total[means.best]
+                self.total.points("least", [size], [least], look.accent, 22, hollow=True)
+                words, anchor = _("least at |H| = {size:,}").format(size=size), (float(size > 100), 0)
+                self.total.text("name", size, least - 0.3 * margin, f" {words} ", look.accent, anchor, 15)
         self.equation.set_lines(
             [
                 loss("train", "all", look.muted),
@@ -113,50 +100,8 @@ class TradeOffView(DataView):
             ]
         )
 
-    def _shape(self) -> str:
-        total = self.means.guarantee
-        falls, rises = (total[[0, -1]] - total.min() > VISIBLE).tolist()
-        return "u" if falls and rises else "falling" if falls else "rising" if rises else "flat"
-
-    def caption(self) -> str:
-        means = self.means
-        text = {
-            "u": _(
-                "With {n:,} examples the guarantee is best at about {size:,} thresholds: fewer miss the "
-                "good ones, and more widen the gap."
-            ),
-            "falling": _(
-                "With {n:,} examples there is no U: the gap stays so small that more thresholds do no harm."
-            ),
-            "rising": _(
-                "With {n:,} examples there is no U: more thresholds widen the gap faster than they help."
-            ),
-            "flat": _("On these data there is no U: the number of thresholds makes next to no difference."),
-        }[self._shape()]
-        if means.reached_loss[-1] - means.reached_loss.min() > VISIBLE:
-            real = _("The true loss of h_train rises too.")
-        else:
-            real = _("The true loss of h_train, though, does not rise.")
-        return text.format(n=means.n, size=means.sizes[means.guarantee.argmin()]) + " " + real
-
-    def facts(self) -> dict[str, Fact]:
-        means, frame = self.means, self.frame
-        return {
-            "n": Fact(_("The size of the training set"), means.n),
-            "hypotheses": Fact(_("The number of thresholds, |H|"), int(means.sizes[frame])),
-            "best_loss": Fact(_("The loss of h_all on all the data"), float(means.best_loss[frame])),
-            "gap": Fact(_("The gap 2ε"), float(2 * means.widest_gap[frame])),
-            "guarantee": Fact(_("The best loss plus the gap"), float(means.guarantee[frame])),
-            "true_loss": Fact(_("The loss of h_train on all the data"), float(means.reached_loss[frame])),
-            "best_hypotheses": Fact(
-                _("The |H| with the best guarantee"), int(means.sizes[means.guarantee.argmin()])
-            ),
-            "best_guarantee": Fact(_("The best guarantee"), float(means.guarantee.min())),
-            "shape": Fact(_("The shape of the sum"), self._shape()),
-        }
-
     def table(self) -> Mapping[str, Sequence[Any]]:
-        means = self.means
+        means = self.now[TRADE_OFF]
         return {
             "|H|": means.sizes.tolist(),
             "L(h_all, D_all)": means.best_loss.tolist(),

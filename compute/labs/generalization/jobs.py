@@ -14,8 +14,8 @@ from compute.data.pictures.collection import COUNTS, Collection, Page, PictureDa
 from compute.data.pictures.counting import awaited
 from compute.data.pictures.thumbnails import page_of
 from compute.fast.random import permutation
-from compute.labs.generalization.results import Draws, Overlap, Sample, Sweep, TradeOff
-from compute.labs.generalization.scene import GLANCE, MAX_N, Floats, GeneralizationScene, Ints
+from compute.labs.generalization.results import Draws, Floats, Ints, Overlap, Sample, Sweep, TradeOff
+from compute.labs.generalization.scene import GLANCE, MAX_N, GeneralizationScene
 from compute.statistics.bounds import bound, confidence_interval, largest_good_gap, samples_needed
 from compute.statistics.sampling import LANES, crossings, grow_hypotheses, run_trials, training_set
 
@@ -96,12 +96,8 @@ def sample_pictures(
     collection = yield from awaited(data)
     draw = yield from _chosen_draw(collection, n, hypotheses, seed, draw, among)
     first = _drawn(collection, seed, draw, min(n, GLANCE))
-    shown = [
-        index
-        for label in (0, 1)
-        for index in first[collection.labels[first] == label][:PICTURES_EACH].tolist()
-    ]
-    yield from page_of(collection, shown, PICTURES_EACH)
+    shown = [first[collection.labels[first] == label][:PICTURES_EACH] for label in (0, 1)]
+    yield from page_of(collection, np.concatenate(shown).tolist(), PICTURES_EACH)
 
 
 def draws(
@@ -160,9 +156,8 @@ def overlap(
     collection = yield from awaited(data)
     whole = collection.classes
     thresholds = whole.evenly_spaced(hypotheses)
-    thresholds = thresholds[
-        np.unique(np.linspace(0, len(thresholds) - 1, GRID_THRESHOLDS).round().astype(int))
-    ]
+    columns = np.linspace(0, len(thresholds) - 1, GRID_THRESHOLDS).round().astype(int)
+    thresholds = thresholds[np.unique(columns)]
     bad, pace = np.empty((GRID_DRAWS, len(thresholds)), bool), Pace(eager=True)
     expected, limit = whole.errors(thresholds) * n, largest_good_gap(epsilon, n, whole.size)
     for draw in range(GRID_DRAWS):
@@ -170,7 +165,7 @@ def overlap(
         bad[draw] = np.abs(train.errors(thresholds) * whole.size - expected) > limit
         if pace.due():
             yield Update(progress=draw / GRID_DRAWS)
-    yield Update(Overlap(n, epsilon, thresholds, bad))
+    yield Update(Overlap(thresholds, bad))
 
 
 def trade_off(data: PictureData, seed: int, n: int) -> Iterator[Update[TradeOff]]:

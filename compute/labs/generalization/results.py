@@ -33,12 +33,23 @@ class Sample:
     def h_all(self) -> int:
         return self.whole.best(self.thresholds)
 
+    def h(self, data: str) -> int:
+        """The best threshold on the data "train" or "all"."""
+        return self.h_train if data == "train" else self.h_all
+
+    def loss(self, h: str, data: str) -> float:
+        """`loss("train", "all")` is L(h_train, D_all). The data may also be "test"."""
+        classes = {"train": self.train, "all": self.whole, "test": self.test}[data]
+        return np.nan if classes is None else float(classes.loss(self.h(h)))
+
+    @property
+    def excess(self) -> float:
+        return self.loss("train", "all") - self.loss("all", "all")
+
     @cached_property
     def _gaps(self) -> Ints:
-        return np.abs(
-            self.train.errors(self.thresholds) * self.whole.size
-            - self.whole.errors(self.thresholds) * self.train.size
-        )
+        seen, true = self.train.errors(self.thresholds), self.whole.errors(self.thresholds)
+        return np.abs(seen * self.whole.size - true * self.train.size)
 
     @cached_property
     def h_widest(self) -> int:
@@ -80,10 +91,18 @@ class Sweep:
 
 @dataclass(frozen=True)
 class Overlap:
-    n: int
-    epsilon: float
     thresholds: Ints
     bad: NDArray[np.bool_]  # Draws × thresholds: whether the draw is bad due to that h.
+
+    @cached_property
+    def cells(self) -> list[int]:
+        """After each threshold, how many cells are bad."""
+        return self.bad.sum(axis=0).cumsum().tolist()
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """After each threshold, how many draws have a bad cell."""
+        return np.logical_or.accumulate(self.bad, axis=1).sum(axis=0).tolist()
 
 
 @dataclass(frozen=True)
@@ -101,3 +120,8 @@ class TradeOff:
     def guarantee(self) -> Floats:
         """L(h_train, D_all) ≤ L(h_all, D_all) + 2ε, with the least ε that holds for every h."""
         return self.best_loss + 2 * self.widest_gap
+
+    @property
+    def best(self) -> int:
+        """The index of the size with the best guarantee."""
+        return int(self.guarantee.argmin())

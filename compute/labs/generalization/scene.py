@@ -2,8 +2,6 @@
 
 from typing import Literal, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from compute.core.errors import Refusal
@@ -16,9 +14,6 @@ from compute.labs.generalization.results import Draws, Overlap, Sample, Sweep, T
 MAX_N = 1_000_000
 MAX_WORK = 10**11
 GLANCE = 60  # A training set's pictures are taken from this many of its first examples.
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 SAMPLE = JobHandle[Sample]("sample", "compute.labs.generalization.jobs:sample")
 SAMPLE_PAGE = JobHandle[Page]("page", "compute.labs.generalization.jobs:sample_pictures")
@@ -80,13 +75,10 @@ class GeneralizationScene(Scene):
             return {}
         if self.view.name == "draw":
             among = self.trials if self.worst else 0
-            glance = (
-                {"n": self.n, "hypotheses": self.hypotheses}
-                if among
-                else {"n": min(self.n, GLANCE), "hypotheses": 1}
-            )
+            # Only the search for the worst draw makes the pictures depend on the whole set, and on H.
+            n, hypotheses = (self.n, self.hypotheses) if among else (min(self.n, GLANCE), 1)
             sample = self.job(SAMPLE, "n", "hypotheses", "draw", "test", among=among)
-            jobs: list[Job] = [sample, self.job(SAMPLE_PAGE, "draw", among=among, **glance)]
+            jobs: list[Job] = [sample, self.job(SAMPLE_PAGE, "draw", among=among, n=n, hypotheses=hypotheses)]
         elif self.view.name == "often":
             jobs = [self.draws_job(), self.job(SWEEP, "epsilon", "hypotheses", "trials")]
         elif self.view.name == "union":
