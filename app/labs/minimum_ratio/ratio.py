@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.labs.minimum_ratio.common import Fifths, RunsView, sign_colours
+from app.labs.minimum_ratio.base import RunsView, sign_colours
 from app.system import opengl
 from app.view.inspector import Inspector
 from app.view.stage import Stage
@@ -14,10 +14,11 @@ from app.widgets.surface.overlays import Curve, Marker
 from app.widgets.surface.view3d import SurfaceView3D
 from app.widgets.text.equation import Equation, Plain, Tex
 from app.widgets.text.labels import tooltip
-from compute.core.facts import Fact
-from compute.core.i18n import N_, _, ngettext
+from compute.core.i18n import N_, _, plural_forms
 from compute.core.numbers import shown
-from compute.labs.minimum_ratio.results import FLAT, NEGATIVE, POSITIVE, ChosenRun, Runs, sign_counts
+from compute.labs.minimum_ratio.facts import RatioReadout
+from compute.labs.minimum_ratio.results import FLAT, NEGATIVE, POSITIVE, ChosenRun, sign_counts
+from compute.labs.minimum_ratio.scene import CHOSEN, RUNS
 
 FAINTEST = 1e-10  # The spectrum's axis is linear below this, and logarithmic above.
 
@@ -27,7 +28,27 @@ def signed_log(values: np.ndarray | float) -> np.ndarray:
 
 
 class RatioView(RunsView):
-    name, title, needs = "ratio", N_("Minimum ratio"), ("runs", "chosen")
+    now: RatioReadout
+    title = N_("Minimum ratio")
+    words = {
+        "all_diverged": N_("Every run has diverged: lower the learning rate or the starting scale."),
+        "trend_clear": N_(
+            "Lower loss, higher ratio: {best} in the best fifth of the runs, {worst} in the worst."
+        ),
+        "trend_none": N_(
+            "The trend does not show: the best fifth of the runs averages {best}, the worst {worst}."
+        ),
+        "trend_reversed": N_(
+            "The trend is reversed: the best fifth of the runs averages {best}, the worst {worst}."
+        ),
+        "too_few": N_("There are too few runs to show a trend."),
+        "minima": plural_forms("{count} reaches a ratio of 1.", "{count} reach a ratio of 1."),
+        "no_minimum": N_("None is above {ratio}."),
+        "unsettled": N_("The gradient is still large in {count} of the {total}."),
+        "some_diverged": plural_forms(
+            "{count} diverged and is left out.", "{count} diverged and are left out."
+        ),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.scatter = Chart(_("minimum ratio"), _("loss L"), log_y=True)
@@ -57,32 +78,19 @@ class RatioView(RunsView):
         fold = inspector.fold(_("The slice"))
         tip = _("Counted from the lowest eigenvalue.")
         fold.number("view.first", _("first eigenvector"), tip=tip)
-        fold.number(
-            "view.second",
-            _("second eigenvector"),
-            tip=tip,
-            read=lambda scene: scene.view.second or scene.network.parameter_count,
-        )
+        fold.number("view.second", _("second eigenvector"), tip=tip, read=lambda scene: scene.second_rank)
         tip = _("At 1 the slice is as wide as the Hessian still describes.")
         fold.slider("view.reach", _("width"), 0.1, 100.0, log=True, tip=tip)
 
-    def frames(self) -> int:
-        return len(self.result("runs"))
-
     def frame_label(self) -> str:
-        total = self.scene_of("runs").networks
+        total = self.now.scene_of(RUNS).networks
         return _("network {count} / {total}").format(count=f"{self.frame + 1:,}", total=f"{total:,}")
 
-    def shown_runs(self) -> Runs:
-        return self.result("runs").first(self.frame + 1)
-
     def draw(self) -> None:
-        chosen: ChosenRun = self.result("chosen")
-        if self.fresh(
-            "scatter", self.result("runs"), self.frame, chosen, self.scene.flat_tolerance, self.concealed
-        ):
+        chosen, tolerance = self.now[CHOSEN], self.scene.flat_tolerance
+        if self.fresh("scatter", self.now[RUNS], self.frame, chosen, tolerance):
             self._draw_scatter(chosen)
-        if self.fresh("run", chosen, self.scene.flat_tolerance, self.concealed):
+        if self.fresh("run", chosen, tolerance):
             self._draw_spectrum(chosen)
             self._draw_fit(chosen)
             self._mark_slice(chosen)
@@ -91,8 +99,8 @@ class RatioView(RunsView):
 
     def _draw_scatter(self, chosen: ChosenRun) -> None:
         look, chart, tolerance = theme.now, self.scatter, self.scene.flat_tolerance
-        runs, every = self.shown_runs(), self.result("runs").losses
-        ratios, late = runs.ratios(tolerance), ~runs.settled & ~runs.diverged
+        runs, every = self.now.runs, self.now[RUNS].losses
+        ratios, late = self.now.ratios, ~runs.settled & ~runs.diverged
         drawable = every[every > 0]
         span = (drawable.min() / 1.6, min(drawable.max(), 1e300) * 1.6) if len(drawable) else None
         with chart.drawing(x=(0, 1.04), y=span, legend="bottom left"):
@@ -102,7 +110,7 @@ class RatioView(RunsView):
             if late.any():
                 label = _("‖g‖ still large ({count})").format(count=late.sum())
                 chart.points("late", ratios[late], runs.losses[late], look.series[1], 11, "t1", label=label)
-            if (fifths := Fifths.of(runs, tolerance)) and not self.concealed:
+            if (fifths := self.now.fifths) and not self.concealed:
                 chart.line("trend", fifths.ratios, fifths.losses, look.ink, label=_("mean of each fifth"))
             if chosen.index <= self.frame:
                 ratio, loss = chosen.run.ratios(tolerance), chosen.run.losses
@@ -115,11 +123,11 @@ class RatioView(RunsView):
         self.spectrum_panel.set_title(title.format(number=chosen.index + 1))
         heights, places = signed_log(eigenvalues), np.arange(len(eigenvalues)) + 1
         ends = (0.3, len(eigenvalues) + 0.7)
-        top, bottom = np.nanmax([*heights, signed_log(50)]), np.nanmin([*heights, signed_log(-0.1)])
+        low, high = np.nanmin([*heights, signed_log(-0.1)]) - 0.5, np.nanmax([*heights, signed_log(50)]) + 1
         chart.set_ticks(y={float(signed_log(at)): shown(at) for at in (-0.01, 0, 10)})
         labels = _("{count} negative"), _("{count} flat"), _("{count} positive")
         counts, edge = sign_counts(eigenvalues, tolerance), signed_log(tolerance)
-        with chart.drawing(x=ends, y=(bottom - 0.5, top + 1)):
+        with chart.drawing(x=ends, y=(low, high)):
             if self.concealed or chosen.run.diverged[0]:
                 return
             chart.band("flat band", ends, [-edge] * 2, [edge] * 2, theme.now.faint)
@@ -129,11 +137,7 @@ class RatioView(RunsView):
                     chart.bars(f"bars {kind}", places[own], heights[own], colour)
             # Each count stands where no bar can: above the negative ones, or below the others.
             middle = min(counts[NEGATIVE] + max(counts[FLAT] / 2, 0.11 * ends[1]), 0.6 * ends[1])
-            spots = (
-                (ends[0], top + 1, (0, 0)),
-                (middle, bottom - 0.5, (0.5, 1)),
-                (ends[1], bottom - 0.5, (1, 1)),
-            )
+            spots = (ends[0], high, (0, 0)), (middle, low, (0.5, 1)), (ends[1], low, (1, 1))
             for kind, (x, y, anchor) in enumerate(spots):
                 colour = theme.now.muted if kind == FLAT else sign_colours()[kind]
                 chart.text(f"count {kind}", x, y, labels[kind].format(count=counts[kind]), colour, anchor, 15)
@@ -162,10 +166,8 @@ class RatioView(RunsView):
                 line[:, axis] = np.linspace(*chosen.slice.domain[axis], len(line))
                 label = "" if self.concealed else f"λ = {shown(eigenvalue, 2)}"
                 colour = theme.now.ink if self.concealed else sign_colours()[kind]
-                overlays += [
-                    Curve(line, colour, dashed=kind != POSITIVE),
-                    Marker(line[-1], colour, "diamond", label, 5),
-                ]
+                overlays.append(Curve(line, colour, dashed=kind != POSITIVE))
+                overlays.append(Marker(line[-1], colour, "diamond", label, 5))
             overlays.append(Marker((0.0, 0.0), theme.now.ink, "star", size=9))
         self.slice.set_overlays("axes", overlays)
 
@@ -178,18 +180,14 @@ class RatioView(RunsView):
         elif not self.concealed:
             positive, ratio = sign_counts(run.eigenvalues[0], tolerance)[POSITIVE], run.ratios(tolerance)[0]
             norm = _("The length of the gradient where training stopped.")
-            line += [
-                Plain(f"= {positive} ÷ {run.eigenvalues.shape[1]} = {ratio:.2f},"),
-                Tex(r"\quad\|g\|", tip=norm),
-                Plain(f"= {shown(run.gradient_norms[0])}", tip=norm),
-            ]
+            line.append(Plain(f"= {positive} ÷ {run.eigenvalues.shape[1]} = {ratio:.2f},"))
+            line += [Tex(r"\quad\|g\|", tip=norm), Plain(f"= {shown(run.gradient_norms[0])}", tip=norm)]
         self.equation.set_lines(line)
 
     def _choose_run(self, ratio: float, loss: float) -> None:
-        runs, chart = self.shown_runs(), self.scatter
-        corner, far = chart.pixel_of(0, 1), chart.pixel_of(1, 10)
-        across = (runs.ratios(self.scene.flat_tolerance) - ratio) * (far.x() - corner.x())
-        up = (chart.y_axis.placed(runs.losses) - np.log10(loss)) * (far.y() - corner.y())
+        corner, far = self.scatter.pixel_of(0, 1), self.scatter.pixel_of(1, 10)
+        across = (self.now.ratios - ratio) * (far.x() - corner.x())
+        up = (self.scatter.y_axis.placed(self.now.runs.losses) - np.log10(loss)) * (far.y() - corner.y())
         distances = np.hypot(across, up)
         if np.isfinite(distances).any():
             self.edit({"view.run": int(np.nanargmin(distances)) + 1})
@@ -198,63 +196,10 @@ class RatioView(RunsView):
         self.edit({"view.first": int(np.clip(round(place), 1, self.scene.network.parameter_count))})
 
     def _walk(self, direction: int) -> None:
-        if self.result("runs") is not None:
-            order = np.argsort(self.shown_runs().losses, kind="stable").tolist()
+        if self.now.get(RUNS):
+            order = np.argsort(self.now.runs.losses, kind="stable").tolist()
             place = order.index(min(self.scene.view.run, len(order)) - 1) + direction
             self.edit({"view.run": order[min(max(place, 0), len(order) - 1)] + 1})
-
-    def caption(self) -> str:
-        runs, tolerance = self.shown_runs(), self.scene.flat_tolerance
-        ratios, lost = runs.ratios(tolerance)[~runs.diverged], int(runs.diverged.sum())
-        if not len(ratios):
-            return _("Every run has diverged: lower the learning rate or the starting scale.")
-        minima = int((ratios == 1).sum())
-        if fifths := Fifths.of(runs, tolerance):
-            sentence = {
-                "clear": _(
-                    "Lower loss, higher ratio: {best} in the best fifth of the runs, {worst} in the worst."
-                ),
-                "none": _(
-                    "The trend does not show: the best fifth of the runs averages {best}, the worst {worst}."
-                ),
-                "reversed": _(
-                    "The trend is reversed: the best fifth of the runs averages {best}, the worst {worst}."
-                ),
-            }[fifths.trend]
-            sentences = [sentence.format(best=f"{fifths.ratios[0]:.2f}", worst=f"{fifths.ratios[-1]:.2f}")]
-        else:
-            sentences = [_("There are too few runs to show a trend.")]
-        if minima:
-            reached = ngettext("{count} reaches a ratio of 1.", "{count} reach a ratio of 1.", minima)
-            sentences.append(reached.format(count=minima))
-        else:
-            sentences.append(_("None is above {ratio}.").format(ratio=f"{ratios.max():.2f}"))
-        if 2 * (settled := int(runs.settled.sum())) < len(ratios):
-            early = _("The gradient is still large in {count} of the {total}.")
-            sentences.append(early.format(count=len(ratios) - settled, total=len(ratios)))
-        if lost:
-            left = ngettext("{count} diverged and is left out.", "{count} diverged and are left out.", lost)
-            sentences.append(left.format(count=lost))
-        return " ".join(sentences)
-
-    def facts(self) -> dict[str, Fact]:
-        chosen, tolerance = self.result("chosen"), self.scene.flat_tolerance
-        run: Runs = chosen.run
-        negative, flat, positive = sign_counts(run.eigenvalues[0], tolerance).tolist()
-        status = "diverged" if run.diverged[0] else "settled" if run.settled[0] else "moving"
-        return super().facts() | {
-            "run": Fact(_("the chosen network"), chosen.index + 1),
-            "run_status": Fact(_("how the chosen run ended"), status),
-            "run_loss": Fact(_("the chosen run's loss"), float(run.losses[0])),
-            "run_gradient_norm": Fact(_("the chosen run's gradient norm"), float(run.gradient_norms[0])),
-            "run_scale": Fact(_("the chosen run's starting scale"), float(run.scales[0])),
-            "run_ratio": Fact(_("the chosen run's minimum ratio"), float(run.ratios(tolerance)[0])),
-            "run_negative": Fact(_("the chosen run's negative eigenvalues"), negative),
-            "run_flat": Fact(_("the chosen run's flat eigenvalues"), flat),
-            "run_positive": Fact(_("the chosen run's positive eigenvalues"), positive),
-            "run_lowest": Fact(_("the chosen run's lowest eigenvalue"), float(run.eigenvalues[0, 0])),
-            "run_highest": Fact(_("the chosen run's highest eigenvalue"), float(run.eigenvalues[0, -1])),
-        }
 
     def check(self) -> tuple[str, bool]:
         facts = self.facts()

@@ -17,16 +17,7 @@ from compute.core.recent import Recent
 from compute.data.datasets import load_dataset
 from compute.data.examples import TrainingData
 from compute.fast.random import uniforms
-from compute.labs.minimum_ratio.results import (
-    FLAT,
-    NEGATIVE,
-    POSITIVE,
-    ChosenRun,
-    LongerTraining,
-    MoreRuns,
-    Runs,
-    sign_counts,
-)
+from compute.labs.minimum_ratio.results import ChosenRun, LongerTraining, MoreRuns, Runs, sign_counts
 from compute.labs.minimum_ratio.scene import Experiment, MinimumRatioScene
 from compute.network.hessian import hessian
 from compute.network.initial import initial_parameters
@@ -84,9 +75,8 @@ def _ending(experiment: Experiment, scale: float, trainer: Trainer) -> Ending:
 def trained(experiment: Experiment, index: int) -> Generator[Update[Any], None, Ending]:
     network, train, data = experiment.network, experiment.train, curve(experiment.examples)
     scale, theta = start(experiment, index)
-    trainer = Trainer(
-        network, theta, *data, train, train.steps, mean=True, tolerance=train.gradient_tolerance
-    )
+    tolerance = train.gradient_tolerance
+    trainer = Trainer(network, theta, *data, train, train.steps, mean=True, tolerance=tolerance)
     yield from _train(trainer, train.steps)
     return _ending(experiment, scale, trainer)
 
@@ -196,18 +186,15 @@ def _half_widths(experiment: Experiment, ending: Ending, eigenvalues: Array, dir
 
 
 def report(scene: MinimumRatioScene) -> dict[str, Any]:
-    result: Runs = scene.runs_job().result()
-    counts, ratios = (
-        sign_counts(result.eigenvalues, scene.flat_tolerance),
-        result.ratios(scene.flat_tolerance),
-    )
+    result = scene.runs_job().result()
+    negative, flat, positive = sign_counts(result.eigenvalues, scene.flat_tolerance).T
     columns = {
         "loss": result.losses,
         "gradient_norm": result.gradient_norms,
-        "ratio": ratios,
-        "negative": counts[:, NEGATIVE],
-        "flat": counts[:, FLAT],
-        "positive": counts[:, POSITIVE],
+        "ratio": result.ratios(scene.flat_tolerance),
+        "negative": negative,
+        "flat": flat,
+        "positive": positive,
         "scale": result.scales,
         "settled": result.settled,
     }

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from compute.core.errors import Refusal
@@ -14,8 +13,6 @@ from compute.labs.minimum_ratio.results import ChosenRun, LongerTraining, Runs
 from compute.network.model import Activation, Network
 from compute.optimizers.racer import MAX_STEPS, NetworkRacer, OptimizerName
 from compute.surfaces.scene import SurfaceViewSettings
-
-Array = np.ndarray
 
 MAX_NETWORKS = 5000
 MAX_PARAMETERS = 400
@@ -41,7 +38,7 @@ class Training(NetworkRacer):
     )
 
 
-class MinimumRatioView(SurfaceViewSettings):
+class MinimumRatioViewSettings(SurfaceViewSettings):
     name: Literal["ratio", "reasons"] = Field(default="ratio", description="The named view on show.")
     run: int = Field(default=1, ge=1, le=MAX_NETWORKS, description="The chosen network, from 1.")
     first: int = Field(
@@ -95,7 +92,7 @@ class MinimumRatioScene(Scene):
         default=1e-6, ge=0, le=1e6, description="Eigenvalues this near to zero count as flat."
     )
     train: Training = Field(default=Training(), description="How each network is trained.")
-    view: MinimumRatioView = MinimumRatioView()
+    view: MinimumRatioViewSettings = MinimumRatioViewSettings()
 
     @field_validator("scale")
     @classmethod
@@ -123,19 +120,18 @@ class MinimumRatioScene(Scene):
     def experiment(self) -> Experiment:
         return Experiment(self.network, self.examples, self.scale, self.train, self.seed)
 
+    @property
+    def second_rank(self) -> int:
+        return self.view.second or self.network.parameter_count
+
     def runs_job(self) -> Job[Runs]:
         return RUNS(experiment=self.experiment, count=self.networks)
 
     def jobs(self) -> dict[str, Job]:
         if self.view.name != "ratio":
-            return by_name(
-                self.runs_job(), LONGER(experiment=self.experiment, count=min(self.networks, FOLLOWED))
-            )
-        last = self.network.parameter_count
-        chosen = CHOSEN(
-            experiment=self.experiment,
-            index=min(self.view.run, self.networks) - 1,
-            ranks=(min(self.view.first, last) - 1, min(self.view.second or last, last) - 1),
-            reach=self.view.reach,
-        )
+            longer = LONGER(experiment=self.experiment, count=min(self.networks, FOLLOWED))
+            return by_name(self.runs_job(), longer)
+        last, index = self.network.parameter_count, min(self.view.run, self.networks) - 1
+        ranks = min(self.view.first, last) - 1, min(self.second_rank, last) - 1
+        chosen = CHOSEN(experiment=self.experiment, index=index, ranks=ranks, reach=self.view.reach)
         return by_name(chosen, self.runs_job())

@@ -22,7 +22,7 @@ def test_a_click_chooses_a_run_and_an_eigenvector(open_lab):
     assert fact(driver, "run_loss") == np.sort(runs.losses)[1]
     driver.click(view.spectrum, view.spectrum.pixel_of(30, 0))
     assert view.slice.surface.variables == ("u₃₀", "u₄₉")
-    assert view.result("runs") is runs
+    assert driver.result("runs") is runs
 
 
 def test_the_tolerance_recounts_without_training_again(open_lab):
@@ -31,7 +31,7 @@ def test_the_tolerance_recounts_without_training_again(open_lab):
     driver.drag(view.tolerance, view.tolerance.pixel_of(1e-6, 0.5), view.tolerance.pixel_of(1e-2, 0.5))
     assert driver.scene.flat_tolerance == pytest.approx(1e-2, rel=0.2)
     assert fact(driver, "best_ratio") < before - 0.2
-    assert view.result("runs") is runs
+    assert driver.result("runs") is runs
     driver.press("Ctrl+Z")
     assert fact(driver, "best_ratio") == before
 

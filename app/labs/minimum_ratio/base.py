@@ -1,0 +1,76 @@
+"""The controls and the table that both views share."""
+
+from typing import Any
+
+import numpy as np
+
+from app.view.inspector import Inspector
+from app.view.view import View
+from app.widgets import theme
+from compute.core.i18n import _
+from compute.core.numbers import shown_list, typed_widths
+from compute.labs.minimum_ratio.facts import ROUNDING, RunsReadout
+from compute.labs.minimum_ratio.scene import MinimumRatioScene
+from compute.network.model import ACTIVATION_TITLES
+from compute.optimizers.catalogue import OPTIMIZERS
+
+TOLERANCES = (ROUNDING, 0.1)
+
+
+def sign_colours() -> tuple[str, str, str]:
+    """Negative, flat and positive."""
+    return theme.now.bad, theme.now.faint, theme.now.accent
+
+
+class RunsView(View[MinimumRatioScene]):
+    now: RunsReadout
+
+    def add_experiment(self, inspector: Inspector) -> None:
+        tip = _("Eigenvalues this near to zero count as flat: neither positive nor negative.")
+        inspector.slider("flat_tolerance", _("flat tolerance"), *TOLERANCES, log=True, tip=tip)
+
+        start = inspector.fold(_("The networks"))
+        start.slider("networks", _("networks"), 10, 1000, log=True)
+        tip = _("Parameters start from N(0, s²). Each network draws its scale s from this range.")
+        # One end pushes the other, so that a fixed s is a single drag away.
+        ends = (
+            (_("smallest starting scale s"), lambda s: {"scale": (s, max(s, self.scene.scale[1]))}),
+            (_("largest starting scale s"), lambda s: {"scale": (min(s, self.scene.scale[0]), s)}),
+        )
+        for end, (title, write) in enumerate(ends):
+            start.slider(f"scale.{end}", title, 0.3, 30.0, log=True, tip=tip, write=write)
+        start.text(
+            "hidden",
+            _("hidden layers"),
+            tip=_("The neurons in each hidden layer, such as 16 or 8, 8."),
+            read=lambda scene: shown_list(scene.hidden),
+            write=lambda text: {"hidden": typed_widths(text)},
+        )
+        names = {name: _(title) for name, title in ACTIVATION_TITLES.items()}
+        start.choice("activation", _("activation"), names)
+        start.slider("examples", _("examples"), 2, 64)
+        start.number("seed", _("seed"))
+
+        training = inspector.fold(_("Their training"))
+        optimizers = {name: _(entry.title) for name, entry in OPTIMIZERS.items() if entry.for_networks}
+        training.choice("train.optimizer", _("optimizer"), optimizers)
+        training.slider("train.lr", _("learning rate η"), 1e-4, 0.3, log=True)
+        training.slider("train.steps", _("most steps"), 100, 100_000, log=True)
+        tip = _("A run stops once the length of its gradient is below this.")
+        training.slider("train.gradient_tolerance", _("stop at ‖g‖ below"), 1e-5, 0.1, log=True, tip=tip)
+
+    def table(self) -> dict[str, Any]:
+        runs, (negative, flat, positive) = self.now.runs, self.now.counts.T
+        columns = {
+            _("network"): np.arange(len(runs)) + 1,
+            _("starting scale s"): runs.scales,
+            _("steps"): runs.steps,
+            _("loss L"): runs.losses,
+            _("gradient norm ‖g‖"): runs.gradient_norms,
+            _("minimum ratio"): self.now.ratios,
+            _("negative"): negative,
+            _("flat"): flat,
+            _("positive"): positive,
+            _("lowest eigenvalue"): runs.eigenvalues[:, 0],
+        }
+        return {heading: column.tolist() for heading, column in columns.items()}
