@@ -34,11 +34,11 @@ def _through_run() -> Iterator[Row]:
 
 
 def _live_sweep(driver: Driver) -> Iterator[Row]:
-    before, pictures = driver.view.sweep, {}
+    before, pictures = driver.result("sweep"), {}
 
     def note_picture() -> None:
-        if driver.view.sweep is not before:
-            pictures.setdefault(driver.view.sweep.last, time.perf_counter())
+        if driver.result("sweep") is not before:
+            pictures.setdefault(driver.result("sweep").last, time.perf_counter())
 
     driver.tab.refreshed.connect(note_picture)
     with stalls() as gaps:

@@ -22,7 +22,7 @@ def _built_in(source: str) -> dict[str, Any]:
     return {"data": {"source": source} | ({"examples": 1800} if source in DRAWN else {})}
 
 
-class TableTaker(View[BatchesScene]):
+class BatchesView(View[BatchesScene]):
     """A table that is dropped on any of the lab's views opens in Real training."""
 
     def drop(self, paths: list[Path]) -> bool:
@@ -50,7 +50,7 @@ class DigitStrip(QWidget):
 
 
 class DataControls:
-    def __init__(self, view: TableTaker, inspector: Section) -> None:
+    def __init__(self, view: BatchesView, inspector: Section) -> None:
         self._view = view
         section = inspector.fold(_("Data"))
         self._strip = inspector.add(DigitStrip())

@@ -1,27 +1,32 @@
 """Real training: sweep the batch size on a network, and hold the lecture's claims against the result."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from app.labs.batches import training_words as words
 from app.labs.batches.claims import ClaimsTable
-from app.labs.batches.data import DataControls, TableTaker
+from app.labs.batches.data import BatchesView, DataControls
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls, on_one_line
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.text.equation import Equation
-from compute.core.facts import Fact
+from app.widgets.text.equation import Equation, Plain, Tex
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown_list, typed_list, typed_widths
 from compute.labs.batches.claims import duration, findings
+from compute.labs.batches.facts import TrainingReadout
 from compute.labs.batches.results import QUOTED, Sweep
+from compute.labs.batches.scene import SWEEP
 from compute.network.model import ACTIVATION_TITLES
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "star")
+ACCURACY_TITLES = {
+    "epochs": N_("Accuracy after epoch {stop}"),
+    "updates": N_("Accuracy after update {stop}"),
+    "accuracy": N_("Accuracy by update {stop}"),
+}
 
 
 def _round_times(low: float, high: float) -> tuple[tuple[float, float], dict[float, str]]:
@@ -31,11 +36,66 @@ def _round_times(low: float, high: float) -> tuple[tuple[float, float], dict[flo
     return (10.0**first / 1.3, 10.0**last * 1.3), {10.0**power: duration(10.0**power) for power in powers}
 
 
-class TrainingView(TableTaker):
-    name, title, needs = "training", N_("Real training"), ("sweep",)
+def _series(chart: Chart, name: str, x: Any, y: Any, colour: str, label: str, style: Any = SOLID) -> None:
+    symbol = {SOLID: "o", DASHED: "s", DOTTED: "t1"}[style]
+    chart.line(f"{name} line", x, y, colour, 2.5, style)
+    chart.points(name, x, y, colour, 11, symbol, hollow=style != SOLID, label=label)
+
+
+def _equation(sweep: Sweep) -> list[Plain]:
+    shape = "-".join(map(str, sweep.network.sizes))
+    counts = _("{shape} network, {train:,} examples to train on and {test:,} to test")
+    loss = r"g = \nabla \tfrac{1}{|B|} \Sigma_{n \in B} (-\hat y_n \cdot \ln y'_n)"
+    tip = _(
+        "The gradient of the mean cross-entropy on the batch B. ŷ is the one-hot target, and y′ the softmax."
+    )
+    pieces = [
+        Plain(counts.format(shape=shape, train=sweep.train_examples, test=sweep.test_examples)),
+        Plain("  "),
+        Tex(loss, tip=tip),
+    ]
+    tip = _("θ is all weights and biases, and η is the learning rate.") + " " + _(sweep.racer.entry.summary)
+    return [*pieces, Plain("  "), *(Tex(line, tip=tip) for line in sweep.racer.entry.equations(sweep.racer))]
+
+
+class TrainingView(BatchesView):
+    now: TrainingReadout
+    title = N_("Real training")
+    words = {
+        "untrained": N_(
+            "Every batch size starts from the same random weights, which get {one} of the training set right."
+        ),
+        "overflowed": N_(
+            "With batch size {small} the numbers have overflowed: the learning rate is too large."
+        ),
+        "one_size": N_(
+            "After update {many}, size {small} gets {one} of the training set right "
+            "and {test} of the test set."
+        ),
+        "short_of_goal": N_("Each size stops at a training accuracy of {goal}. Short of it so far: {sizes}."),
+        "at_goal": N_(
+            "To fit {goal} of the training set, size {small} needs {many} updates in {quick}, "
+            "and size {large} needs {few} in {slow}."
+        ),
+        "equal_updates": N_(
+            "After update {many}, size {small} fits {one} of the training set in {quick}, "
+            "and size {large} fits {other} in {slow}."
+        ),
+        "large_behind": N_(
+            "Size {large} gets only {other} of its own training set right: poor optimization, "
+            "not overfitting. It is at update {few}, and size {small} at update {many}."
+        ),
+        "small_behind": N_(
+            "In equal epochs it is size {small} that falls behind here, "
+            "with {one} of the training set right against {other} for size {large}."
+        ),
+        "keeps_up": N_(
+            "In equal epochs size {large} keeps up here, "
+            "with {other} of the training set right against {one} for size {small}."
+        ),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self.stage = stage
         self.per_update, self.per_epoch = (
             Chart(_("batch size"), _("time"), log_x=True, log_y=True) for _each in range(2)
         )
@@ -68,16 +128,11 @@ class TrainingView(TableTaker):
             "accuracy": _("Compare at equal training accuracy"),
         }
         inspector.choice("compare", "", comparisons).menu.setAccessibleName(_("What all sizes share"))
+        tip = _("A run stops once it gets this share of the training set right.")
         self._lengths = {
             "epochs": inspector.slider("epochs", _("epochs"), 1, 200, log=True),
             "updates": inspector.slider("updates", _("updates"), 10, 10_000, log=True),
-            "accuracy": inspector.slider(
-                "accuracy",
-                _("accuracy"),
-                0.5,
-                1.0,
-                tip=_("A run stops once it gets this share of the training set right."),
-            ),
+            "accuracy": inspector.slider("accuracy", _("accuracy"), 0.5, 1.0, tip=tip),
         }
         for slider in self._lengths.values():
             on_one_line(slider)
@@ -105,35 +160,24 @@ class TrainingView(TableTaker):
 
         self._data = DataControls(self, inspector)
 
-    @property
-    def sweep(self) -> Sweep:
-        return self.result("sweep")
-
     def arrange(self) -> None:
         scene = self.scene
         self._data.arrange()
         for key, slider in self._lengths.items():
             slider.setVisible(key == scene.compare)
         self._patience.setVisible(scene.compare == "accuracy")
-        for name, charts in (
-            ("update", "time"),
-            ("epoch", "time"),
-            ("loss", "learning"),
-            ("test", "learning"),
-        ):
-            self.stage.set_wanted(name, scene.view.charts == charts)
-
-    def frames(self) -> int:
-        return self.sweep.last + 1
+        for timing, learning in (("update", "loss"), ("epoch", "test")):
+            self.stage.set_wanted(timing, scene.view.charts == "time")
+            self.stage.set_wanted(learning, scene.view.charts == "learning")
 
     def frame_label(self) -> str:
-        sweep = self.sweep
-        text = _("epoch {now} / {last}") if sweep.course.compare == "epochs" else _("update {now} / {last}")
+        sweep = self.now[SWEEP]
+        text = _("epoch {now} / {last}") if sweep.budget.compare == "epochs" else _("update {now} / {last}")
         last = sweep.stops[sweep.last if sweep.finished else -1]
         return text.format(now=f"{sweep.stops[self.frame]:,}", last=f"{last:,}")
 
     def draw(self) -> None:
-        sweep, view = self.sweep, self.scene.view
+        sweep, view = self.now[SWEEP], self.scene.view
         if view.charts == "learning":
             self._draw_curves()
         elif self.fresh("times", sweep, view.quoted):
@@ -141,8 +185,9 @@ class TrainingView(TableTaker):
             self._draw_times(self.per_epoch, "seconds_per_epoch")
         self._draw_accuracy()
         self._data.show_digits(sweep.digits)
-        self.stage.panels["accuracy"].set_title(words.accuracy_title(sweep, self.frame))
-        self.equation.set_lines(words.equation(sweep))
+        title = _(ACCURACY_TITLES[sweep.budget.compare]).format(stop=f"{sweep.stops[self.frame]:,}")
+        self.stage.panels["accuracy"].set_title(title)
+        self.equation.set_lines(_equation(sweep))
         title = _("The lecture's claims, on this computer")
         if view.quoted:
             title = _("The lecture's claims, on this computer (quoted: training on MNIST with a V100)")
@@ -150,24 +195,21 @@ class TrainingView(TableTaker):
         self.claims.show_findings({} if self.concealed else findings(sweep, self.frame))
 
     def _size_axis(self, chart: Chart) -> tuple[float, float]:
-        sizes = [run.batch_size for run in self.sweep.runs] + list(
-            QUOTED.batch_sizes
-        ) * self.scene.view.quoted
+        sizes = [run.batch_size for run in self.now[SWEEP].runs]
+        sizes += QUOTED.batch_sizes if self.scene.view.quoted else ()
         low, high = min(sizes), max(sizes)
         powers = [10**power for power in range(10) if low <= 10**power <= high]
         ticks = powers[:: 1 + len(powers) // 5] if len(powers) > 1 else [low, high]
         chart.set_ticks(x={size: f"{size:,}" for size in ticks})
         return low / 1.6, high * 1.6
 
-    def _series(
-        self, chart: Chart, name: str, x: Any, y: Any, colour: str, label: str, style: Any = SOLID
-    ) -> None:
-        symbol = {SOLID: "o", DASHED: "s", DOTTED: "t1"}[style]
-        chart.line(f"{name} line", x, y, colour, 2.5, style)
-        chart.points(name, x, y, colour, 11, symbol, hollow=style != SOLID, label=label)
+    def _draw_quoted(self, chart: Chart, values: ArrayLike) -> None:
+        if self.scene.view.quoted:
+            colour = theme.now.series[5]
+            _series(chart, "quoted", QUOTED.batch_sizes, values, colour, _("GPU, quoted"), DOTTED)
 
     def _draw_times(self, chart: Chart, key: str) -> None:
-        runs, quoted = self.sweep.runs, self.scene.view.quoted
+        runs, quoted = self.now[SWEEP].runs, self.scene.view.quoted
         seconds = [getattr(run, key) for run in runs]
         everything = [*seconds, *(getattr(QUOTED, key) if quoted else ())]
         span, ticks = _round_times(min(everything), max(everything))
@@ -177,33 +219,16 @@ class TrainingView(TableTaker):
         if quoted:
             span = (span[0] / 30, span[1]) if "bottom" in corner else (span[0], span[1] * 10)
         with chart.drawing(across, span, corner):
-            if quoted:
-                self._series(
-                    chart,
-                    "quoted",
-                    QUOTED.batch_sizes,
-                    getattr(QUOTED, key),
-                    theme.now.series[5],
-                    _("GPU, quoted"),
-                    DOTTED,
-                )
+            self._draw_quoted(chart, getattr(QUOTED, key))
             if self.concealed:
-                chart.text(
-                    "open",
-                    np.sqrt(across[0] * across[1]),
-                    np.sqrt(span[0] * span[1]),
-                    "?",
-                    anchor=(0.5, 0.5),
-                    size=40,
-                )
+                x, y = np.sqrt(np.prod([across, span], axis=1))
+                chart.text("open", x, y, "?", anchor=(0.5, 0.5), size=40)
             else:
                 sizes = [run.batch_size for run in runs]
-                self._series(
-                    chart, "measured", sizes, seconds, theme.now.accent, _("measured") if quoted else ""
-                )
+                _series(chart, "measured", sizes, seconds, theme.now.accent, _("measured") if quoted else "")
 
     def _draw_accuracy(self) -> None:
-        chart, look, runs = self.accuracy, theme.now, self.sweep.runs
+        chart, look, runs = self.accuracy, theme.now, self.now[SWEEP].runs
         sizes = [run.batch_size for run in runs]
         train, test = (
             100 * np.array([getattr(run.at(self.frame), key) for run in runs])
@@ -211,65 +236,34 @@ class TrainingView(TableTaker):
         )
         corner = "bottom left" if min(train[0], test[0]) > 45 else "top left"
         with chart.drawing(self._size_axis(chart), (0, 106), corner):
-            self._series(chart, "train", sizes, train, look.ink, _("training set"))
-            self._series(chart, "test", sizes, test, look.series[6], _("test set"), DASHED)
-            if self.scene.view.quoted:
-                quoted = 100 * np.array(QUOTED.train_accuracy)
-                self._series(
-                    chart,
-                    "quoted",
-                    QUOTED.batch_sizes,
-                    quoted,
-                    look.series[5],
-                    _("GPU, quoted"),
-                    DOTTED,
-                )
+            _series(chart, "train", sizes, train, look.ink, _("training set"))
+            _series(chart, "test", sizes, test, look.series[6], _("test set"), DASHED)
+            self._draw_quoted(chart, 100 * np.array(QUOTED.train_accuracy))
 
     def _draw_curves(self) -> None:
-        sweep, colours = self.sweep, [theme.now.series[index] for index in (1, 2, 3, 4, 7)]
+        sweep, colours = self.now[SWEEP], [theme.now.series[index] for index in (1, 2, 3, 4, 7)]
         end = sweep.stops[sweep.last if sweep.finished and not self.concealed else -1]
         for chart, key, factor in ((self.loss_curves, "loss", 1), (self.test_curves, "test_accuracy", 100)):
             chart.x_axis.whole = True
-            chart.x_axis.set_name(_("epoch") if sweep.course.compare == "epochs" else _("update"))
+            chart.x_axis.set_name(_("epoch") if sweep.budget.compare == "epochs" else _("update"))
             with chart.drawing((0, 1.04 * end), None if key == "loss" else (0, 106), "bottom right"):
                 for index, run in enumerate(sweep.runs):
-                    values = factor * np.array([getattr(look, key) for look in run.looks])
+                    values = factor * np.array([getattr(each, key) for each in run.evaluations])
                     now, colour = min(self.frame, len(values) - 1), colours[index % len(colours)]
                     label = "" if key == "loss" else _("size {size}").format(size=f"{run.batch_size:,}")
-                    chart.line(
-                        f"{index}",
-                        sweep.stops[: len(values)],
-                        values,
-                        colour,
-                        2,
-                        upto=now,
-                        future=not self.concealed,
-                    )
-                    chart.points(
-                        f"{index} now",
-                        [sweep.stops[now]],
-                        [values[now]],
-                        colour,
-                        11,
-                        SYMBOLS[index % len(SYMBOLS)],
-                        label=label,
-                    )
+                    stops, symbol = sweep.stops[: len(values)], SYMBOLS[index % len(SYMBOLS)]
+                    chart.line(f"{index}", stops, values, colour, 2, upto=now, future=not self.concealed)
+                    chart.points(f"{index} now", [stops[now]], [values[now]], colour, 11, symbol, label=label)
 
-    def caption(self) -> str:
-        return words.caption(self.sweep, self.frame)
-
-    def facts(self) -> dict[str, Fact]:
-        return words.facts(self.sweep, self.frame)
-
-    def table(self) -> Mapping[str, Sequence[Any]]:
-        rows = [(run, look) for run in self.sweep.runs for look in run.looks]
+    def table(self) -> dict[str, Any]:
+        rows = [(run, each) for run in self.now[SWEEP].runs for each in run.evaluations]
         return {
-            _("batch size"): [run.batch_size for run, _look in rows],
-            _("updates"): [look.updates for _run, look in rows],
-            _("epochs"): [look.updates / run.per_epoch for run, look in rows],
-            _("training loss"): [look.loss for _run, look in rows],
-            _("training accuracy"): [look.train_accuracy for _run, look in rows],
-            _("test accuracy"): [look.test_accuracy for _run, look in rows],
-            _("seconds per update"): [run.seconds_per_update for run, _look in rows],
-            _("seconds per epoch"): [run.seconds_per_epoch for run, _look in rows],
+            _("batch size"): [run.batch_size for run, _each in rows],
+            _("updates"): [each.updates for _run, each in rows],
+            _("epochs"): [each.updates / run.per_epoch for run, each in rows],
+            _("training loss"): [each.loss for _run, each in rows],
+            _("training accuracy"): [each.train_accuracy for _run, each in rows],
+            _("test accuracy"): [each.test_accuracy for _run, each in rows],
+            _("seconds per update"): [run.seconds_per_update for run, _each in rows],
+            _("seconds per epoch"): [run.seconds_per_epoch for run, _each in rows],
         }

@@ -1,43 +1,110 @@
 """Twenty examples: the full batch beside small batches, each update on its own batch's surface."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from app.labs.batches import twenty_words as words
-from app.labs.batches.data import TableTaker
-from app.labs.batches.ground import Ground, add_solid_switch
+from app.labs.batches.data import BatchesView
 from app.labs.batches.shuffle import ShuffleStrip
+from app.labs.batches.surface_panel import SurfacePanel, add_solid_switch
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls
 from app.view.stage import Stage
 from app.view.view import Mark
 from app.widgets import theme
-from app.widgets.charts.chart import DASHED, Chart
+from app.widgets.charts.chart import DASHED, SOLID, Chart
 from app.widgets.surface.overlays import Arrow, Handle, Overlay, Trail
-from app.widgets.text.equation import Equation
-from compute.core.facts import Fact
-from compute.core.i18n import N_, _
+from app.widgets.text.equation import Equation, Plain, Tex
+from compute.core.i18n import N_, _, plural_forms
+from compute.core.numbers import shown_pair
+from compute.labs.batches.facts import TwentyReadout
 from compute.labs.batches.results import Fit, FitRun
+from compute.labs.batches.scene import FIT
 
 # What suits each model, put in place when it is chosen.
 SETUPS: dict[str, dict[str, Any]] = {
     "line": {"noise": 1.8, "start": (-2.0, -3.2), "train.lr": 0.08},
     "wave": {"noise": 0.15, "start": (0.1, 0.7), "train.lr": 0.2},
 }
+PREDICTIONS = {"line": "w x_n + b", "wave": r"\sin(w x_n + b)"}
 RECENT = 40  # Updates of the small-batch trail that are drawn in full; older ones are thin.
 
 
-class TwentyView(TableTaker):
-    name, title, needs = "twenty", N_("Twenty examples"), ("fit",)
+class TwentyView(BatchesView):
+    now: TwentyReadout
+    title = N_("Twenty examples")
+    words = {
+        "start": plural_forms(
+            "Both start here. In each epoch the full batch makes one update, and size {size} makes {count}.",
+            "Both start here. In each epoch the full batch makes one update, and size {size} makes {count}, "
+            "each on another surface.",
+        ),
+        "out_of_dip": N_(
+            "The full batch sits in a dip at a loss of {full}; size {size} is out of it, at {small}."
+        ),
+        "in_dip": N_(
+            "The full batch sits in a dip, where ‖g‖ = {whole}. "
+            "Size {size} is on this batch's surface, where ‖g‖ = {own}."
+        ),
+        "uphill_for_batch": N_(
+            "The next update is made for this batch alone, "
+            "and raises the loss on all examples from {small} to {next}."
+        ),
+        "uphill": N_("The next update raises the loss on all examples from {small} to {next}."),
+        "after_epoch": N_(
+            "After epoch {epoch}, size {size} has made update {updates} and is at a loss of {small}; "
+            "the full batch has made update {epoch} and is at {full}."
+        ),
+        "no_gain": N_("The next update does not lower even this batch's own loss, {loss}."),
+        "steps_down": N_(
+            "Size {size} steps down this batch's own surface, and its loss on all examples is {small}; "
+            "the full batch, at {full}, must see all examples before it moves."
+        ),
+        "full_diverged": N_("Even the full batch diverges: the learning rate is too large."),
+        "full_climbs": N_(
+            "Even the full batch climbs, from a loss of {first} to {last}: the learning rate is too large."
+        ),
+        "diverged": N_(
+            "Size {size} diverges, while the full batch goes from a loss of {first} to {last}: "
+            "some batches are much steeper."
+        ),
+        "same": N_(
+            "A batch of {size} is the full batch, so both runs are the same and end at a loss of {full}."
+        ),
+        "escaped": N_(
+            "The full batch is stuck at a loss of {full}; size {size} got out and reached {small}."
+        ),
+        "escaped_counted": N_(
+            "The full batch is stuck at a loss of {full}; size {size} got out and reached {small}. "
+            "It ends outside the trap with {escapes} of {shuffles} shuffles."
+        ),
+        "stuck": N_(
+            "The full batch is stuck at a loss of {full}, and size {size} ends no better, at {small}."
+        ),
+        "stuck_counted": N_(
+            "The full batch is stuck at a loss of {full}, and size {size} ends at {small}, still a poor fit. "
+            "It ends outside the trap with {escapes} of {shuffles} shuffles."
+        ),
+        "small_climbs": N_(
+            "Size {size} climbs from a loss of {first} to {small}, while the full batch ends at {full}: "
+            "the learning rate is too large for such batches."
+        ),
+        "same_loss": N_("Both runs end at about the same loss, {full}."),
+        "small_lower": N_(
+            "In the same epochs, {updates} noisy updates reach a loss of {small}; "
+            "the full batch is still at {full}."
+        ),
+        "full_lower": N_(
+            "The full batch ends lower, at {full}: "
+            "size {size} keeps being jostled by its batches, at {small}."
+        ),
+    }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self.stage = stage
         self.full_colour, self.small_colour = theme.now.series[0], theme.now.series[3]
-        self.left = Ground(self, stage, "full", 0, "fit.start", "fit.domain")
-        self.right = Ground(self, stage, "batch", 1, "fit.start", "fit.domain")
+        self.left = SurfacePanel(self, stage, "full", 0, "fit.start", "fit.domain")
+        self.right = SurfacePanel(self, stage, "batch", 1, "fit.start", "fit.domain")
         self.right.map.second_alone = True
         self.examples = Chart(_("input x"), _("target ŷ"))
         self.losses = Chart(_("epoch"), _("loss L"), log_y=True)
@@ -72,60 +139,53 @@ class TwentyView(TableTaker):
         more.slider("fit.noise", _("noise on the targets"), 0.0, 2.0)
         more.button(_("Draw new examples"), lambda: self.edit(self.next_seed("fit.data_seed")))
 
-    @property
-    def fit(self) -> Fit:
-        return self.result("fit")
-
-    @property
-    def epoch(self) -> int:
-        """How many epochs are complete, which is also how many updates the full batch has made."""
-        return self.frame // self.fit.small.per_epoch
-
-    @property
-    def batch(self) -> np.ndarray | None:
-        """The examples of the next update."""
-        return self.fit.small.batch(self.frame) if self.frame < self.fit.small.updates else None
-
     def arrange(self) -> None:
         self.left.arrange()
         self.right.arrange()
 
-    def frames(self) -> int:
-        return self.fit.small.updates + 1
-
-    def opening_frame(self) -> int:
-        return min(self.fit.small.per_epoch * 29 // 20, self.frames() - 1)
-
     def frames_per_second(self) -> float:
         """Slow enough to see each batch's surface."""
-        return max(2.0, min(self.fit.small.per_epoch / 3, 6.0), self.frames() / 60)
+        return max(2.0, min(self.now[FIT].small.per_epoch / 3, 6.0), self.frames() / 60)
 
     def frame_label(self) -> str:
-        return _("update {update} / {updates}").format(
-            update=f"{self.frame:,}", updates=f"{self.frames() - 1:,}"
-        )
+        text = _("update {update} / {updates}")
+        return text.format(update=f"{self.frame:,}", updates=f"{self.frames() - 1:,}")
 
-    def marks(self) -> Sequence[Mark]:
-        update = self.fit.escape_update
+    def marks(self) -> tuple[Mark, ...]:
+        update = self.now[FIT].escape_update
         return () if update is None else (Mark(update, _("gets out"), self.small_colour),)
 
     def _go_to_batch(self, place: int) -> None:
-        small = self.fit.small
-        self.tab.playback.go_to(min(self.epoch, len(small.orders) - 1) * small.per_epoch + place)
+        small = self.now[FIT].small
+        self.tab.playback.go_to(min(self.now.epoch, len(small.orders) - 1) * small.per_epoch + place)
 
     def draw(self) -> None:
-        small = self.fit.small
+        small = self.now[FIT].small
         self._draw_surfaces()
         self._draw_examples()
         self._draw_losses()
-        epoch = min(self.epoch, len(small.orders) - 1)
+        epoch = min(self.now.epoch, len(small.orders) - 1)
         self.strip.show_epoch(small.orders[epoch], small.batch_size, self.frame - epoch * small.per_epoch)
         title = _("Epoch {epoch}: the examples, shuffled and cut into batches").format(epoch=epoch + 1)
         self.stage.panels["shuffle"].set_title(title)
-        self.equation.set_lines(words.equation(self.fit, self.frame, self.small_colour, self.concealed))
+        self.equation.set_lines(self._equation(self.now[FIT]))
+
+    def _equation(self, fit: Fit) -> list[Plain]:
+        prediction, colour = PREDICTIONS[fit.examples.model], self.small_colour
+        loss = rf"L_B = \tfrac{{1}}{{|B|}} \Sigma_{{n \in B}} ({prediction} - \hat y_n)^2"
+        tip = _("The mean squared error on the batch B. x is an example's input, and ŷ its target.")
+        pieces: list[Plain] = [Tex(loss, tip=tip)]
+        tip = _("θ is (w, b), and η is the learning rate.") + " " + _(fit.racer.entry.summary)
+        for line in fit.racer.entry.equations(fit.racer):
+            pieces += [Plain("   "), Tex(line, tip=tip)]
+        tip = _("The gradient of the batch's loss with respect to (w, b).")
+        pieces += [Plain("   "), Tex(r"g = \nabla L_B", colour, tip)]
+        if self.now.batch is not None and not self.concealed:
+            pieces.append(Plain(f"= {shown_pair(fit.small.gradients[self.frame], 3, steady=True)}", colour))
+        return pieces
 
     def _draw_surfaces(self) -> None:
-        fit, view, domain, batch = self.fit, self.scene.view, self.scene.fit.domain, self.batch
+        fit, view, domain, batch = self.now[FIT], self.scene.view, self.scene.fit.domain, self.now.batch
         examples = fit.examples
         data = examples.model, examples.targets.tolist(), domain
         if self.fresh("whole", *data):
@@ -138,9 +198,9 @@ class TwentyView(TableTaker):
             self._part = examples.surface(domain, batch) if batch is not None and own else self._whole
 
         height = "log" if view.height == "auto" and examples.model == "line" else view.height
-        if self.left.is_stale(fit, self.epoch, self.scene.fit.start):
+        if self.left.is_stale(fit, self.now.epoch, self.scene.fit.start):
             title = _("Full batch: loss on all {count}").format(count=len(examples.x))
-            overlays = self._overlays(fit.full, self.epoch, self.full_colour)
+            overlays = self._overlays(fit.full, self.now.epoch, self.full_colour)
             self.left.show(title, self._whole, overlays, height, self._scale)
         if not own:
             title = _("Size {size}: loss on all examples")
@@ -153,23 +213,21 @@ class TwentyView(TableTaker):
         self.right.canvas.set_second(self._whole if own else None, theme.now.muted)
 
     def _overlays(self, run: FitRun, done: int, colour: str) -> list[Overlay]:
-        older = max(0, done - RECENT)
+        older, label = max(0, done - RECENT), _("start") if run is self.now[FIT].full else ""
         overlays: list[Overlay] = [
             Trail(run.points, colour, upto=older, width=1.8, head="", future=not self.concealed),
             Trail(run.points[older : done + 1], colour, width=3),
-            Handle(
-                "start", self.scene.fit.start, theme.now.accent, _("start") if run is self.fit.full else ""
-            ),
+            Handle("start", self.scene.fit.start, theme.now.accent, label),
         ]
         if done < run.updates and not self.concealed and np.isfinite(run.points[done + 1]).all():
             overlays.append(Arrow(run.points[done], run.points[done + 1], colour))
         return overlays
 
     def _draw_examples(self) -> None:
-        fit, chart, batch = self.fit, self.examples, self.batch
+        fit, chart, batch = self.now[FIT], self.examples, self.now.batch
         x, targets = fit.examples.x, fit.examples.targets
         along, margin = np.linspace(-2.2, 2.2, 90), 0.25 * np.ptp(targets) + 0.1
-        full, small = fit.full.points[self.epoch], fit.small.points[self.frame]
+        full, small = fit.full.points[self.now.epoch], fit.small.points[self.frame]
         with chart.drawing((-2.2, 2.2), (targets.min() - margin, targets.max() + margin)):
             chart.points("all", x, targets, theme.now.faint, size=8)
             chart.line("full", along, fit.examples.predict(full, along), self.full_colour, 2, DASHED)
@@ -180,44 +238,20 @@ class TwentyView(TableTaker):
                 chart.points("batch", x[batch], targets[batch], self.small_colour, size=14, symbol="d")
 
     def _draw_losses(self) -> None:
-        fit, chart, future = self.fit, self.losses, not self.concealed
-        epochs = np.arange(len(fit.small.losses)) / fit.small.per_epoch
-        seen = np.r_[fit.full.losses, fit.small.losses] if future else fit.small.losses[: self.frame + 1]
-        top = max(min(np.nanmax(seen), 100 * fit.full.losses[0]), 1e-3)
+        fit, chart, future = self.now[FIT], self.losses, not self.concealed
+        full, small = fit.full, fit.small
+        epochs = np.arange(len(small.losses)) / small.per_epoch
+        seen = np.r_[full.losses, small.losses] if future else small.losses[: self.frame + 1]
+        top = max(min(np.nanmax(seen), 100 * full.losses[0]), 1e-3)
         bottom = max(min(np.nanmin(seen), fit.examples.true_loss), 1e-6 * top)
-        name = _("size {size}").format(size=fit.small.batch_size)
-        with chart.drawing((0, fit.full.updates), (bottom / 1.3, top * 1.3 * (top / bottom) ** 0.3)):
-            chart.line(
-                "small",
-                epochs,
-                fit.small.losses,
-                self.small_colour,
-                2,
-                label=name,
-                upto=self.frame,
-                future=future,
-            )
-            chart.line(
-                "full",
-                None,
-                fit.full.losses,
-                self.full_colour,
-                2,
-                DASHED,
-                _("full batch"),
-                self.epoch,
-                future,
-            )
+        name, whole = _("size {size}").format(size=small.batch_size), _("full batch")
+        with chart.drawing((0, full.updates), (bottom / 1.3, top * 1.3 * (top / bottom) ** 0.3)):
+            chart.line("small", epochs, small.losses, self.small_colour, 2, SOLID, name, self.frame, future)
+            chart.line("full", None, full.losses, self.full_colour, 2, DASHED, whole, self.now.epoch, future)
             chart.rule("now", x=epochs[self.frame], width=1)
 
-    def caption(self) -> str:
-        return words.caption(self.fit, self.frame)
-
-    def facts(self) -> dict[str, Fact]:
-        return words.facts(self.fit, self.frame)
-
-    def table(self) -> Mapping[str, Sequence[Any]]:
-        full, small = self.fit.full, self.fit.small
+    def table(self) -> dict[str, Any]:
+        full, small = self.now[FIT].full, self.now[FIT].small
         updates = np.arange(small.updates + 1)
         epochs = updates // small.per_epoch
         batches = [" ".join(map(str, small.batch(update) + 1)) for update in range(small.updates)]
@@ -234,10 +268,8 @@ class TwentyView(TableTaker):
         }
 
     def check(self) -> tuple[str, bool]:
-        examples, full = self.fit.examples, self.fit.full
+        examples, full = self.now[FIT].examples, self.now[FIT].full
         errors = examples.predict(full.points[0], examples.x) - examples.targets
         exact = 2 * np.array([(errors * examples.x).mean(), errors.mean()])
-        holds = np.allclose(full.gradients[0], exact) and self.fit.small.per_epoch == 20
-        return _("The full batch follows the mean gradient, and size 1 makes 20 updates an epoch."), bool(
-            holds
-        )
+        holds = np.allclose(full.gradients[0], exact) and self.now[FIT].small.per_epoch == 20
+        return _("The full batch follows the mean gradient, and size 1 makes 20 updates an epoch."), holds

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown
-from compute.labs.batches.results import Look, Run, Sweep
+from compute.labs.batches.results import Evaluation, Run, Sweep
 
 SAME_COST = 2.0  # Times per update within this factor are "about the same".
 SLOWER = 1.25  # A smaller factor between two timings may be noise.
@@ -65,19 +65,19 @@ def _epoch_time(sweep: Sweep) -> Finding:
 
 
 def _training(sweep: Sweep, stop: int) -> Finding:
-    if sweep.course.compare == "accuracy":
+    if sweep.budget.compare == "accuracy":
         return Finding("untested", _("All sizes aim for one accuracy: compare at equal epochs."))
     large = sweep.runs[-1]
     small = max(sweep.runs[:-1], key=lambda run: run.at(stop).train_accuracy)
     best, last = small.at(stop).train_accuracy, large.at(stop).train_accuracy
-    if sweep.course.compare == "epochs":
+    if sweep.budget.compare == "epochs":
         evidence = _("In equal epochs: {last} at size {large}, {best} at size {small}.")
     else:
         evidence = _("In equal updates: {last} at size {large}, {best} at size {small}.")
     return _finding(best - last > SAME_FIT, evidence, small, large, best=percent(best), last=percent(last))
 
 
-def beats(one: Look, other: Look) -> bool:
+def beats(one: Evaluation, other: Evaluation) -> bool:
     """Whether `one` is better on the test set by more than chance: McNemar's test, two standard errors."""
     wins = (one.test_right & ~other.test_right).bit_count()
     losses = (other.test_right & ~one.test_right).bit_count()
@@ -88,8 +88,8 @@ def _generalization(sweep: Sweep, stop: int) -> Finding:
     """A network that fits the training set worse will test worse too, which says nothing of this claim."""
     small, large = sweep.runs[0], sweep.runs[-1]
     one, other = small.at(stop), large.at(stop)
-    if sweep.course.goal is not None:
-        if min(one.train_accuracy, other.train_accuracy) < sweep.course.goal:
+    if sweep.budget.goal is not None:
+        if min(one.train_accuracy, other.train_accuracy) < sweep.budget.goal:
             return Finding("untested", _("The smallest and the largest size have not both reached the goal."))
     elif abs(one.train_accuracy - other.train_accuracy) > SAME_FIT:
         return Finding("untested", _("The training accuracies differ: compare at equal accuracy."))

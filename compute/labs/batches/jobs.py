@@ -7,7 +7,7 @@ from compute.labs.batches.scene import BatchesScene
 
 
 def report(scene: BatchesScene) -> dict[str, Any]:
-    sweep = scene.sweep_job(looks=1).result()
+    sweep = scene.sweep_job(evaluations=1).result()
     by_size = {run.batch_size: run for run in sweep.runs}
     runs = [(size, by_size[min(size, sweep.train_examples)]) for size in scene.batch_sizes]
     return {
@@ -16,11 +16,11 @@ def report(scene: BatchesScene) -> dict[str, Any]:
         "runs": [
             {
                 "batch_size": size,
-                "updates": run.looks[-1].updates,
+                "updates": run.evaluations[-1].updates,
                 "seconds_per_update": run.seconds_per_update,
                 "seconds_per_epoch": run.seconds_per_epoch,
-                "train_accuracy": run.looks[-1].train_accuracy,
-                "test_accuracy": run.looks[-1].test_accuracy,
+                "train_accuracy": run.evaluations[-1].train_accuracy,
+                "test_accuracy": run.evaluations[-1].test_accuracy,
                 "losses": run.losses,
             }
             for size, run in runs

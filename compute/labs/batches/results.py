@@ -111,7 +111,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Course:
+class Budget:
     """How long each network is trained."""
 
     compare: Comparison
@@ -121,10 +121,10 @@ class Course:
     def updates(self, examples: int, batch_size: int, stop: int) -> int:
         return stop * -(-examples // batch_size) if self.compare == "epochs" else stop
 
-    def stops(self, looks: int) -> list[int]:
+    def stops(self, evaluations: int) -> list[int]:
         """The epochs or updates after which accuracy is measured, from 0."""
         if self.goal is None:
-            places = np.linspace(0, self.length, min(looks, self.length) + 1)
+            places = np.linspace(0, self.length, min(evaluations, self.length) + 1)
         else:
             # Each 5% past the last, so that no run overshoots its goal by much.
             places = np.r_[0, np.geomspace(1, self.length, 2 + int(20 * np.log(self.length)))]
@@ -132,7 +132,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Look:
+class Evaluation:
     """One network at one stop."""
 
     updates: int
@@ -147,22 +147,22 @@ class Run:
     batch_size: int  # At most the size of the training set.
     per_epoch: int  # Updates; the last takes what is left.
     seconds_per_epoch: float
-    looks: tuple[Look, ...]  # One for each stop so far, or until it reached the goal.
+    evaluations: tuple[Evaluation, ...]  # One for each stop so far, or until it reached the goal.
     losses: Array | None = None  # Once finished: each epoch's mean cost, as met by its updates.
 
     @property
     def seconds_per_update(self) -> float:
         return self.seconds_per_epoch / self.per_epoch
 
-    def at(self, stop: int) -> Look:
-        return self.looks[min(stop, len(self.looks) - 1)]
+    def at(self, stop: int) -> Evaluation:
+        return self.evaluations[min(stop, len(self.evaluations) - 1)]
 
 
 @dataclass(frozen=True)
 class Sweep:
     network: Network
     racer: Racer
-    course: Course
+    budget: Budget
     train_examples: int
     test_examples: int
     stops: tuple[int, ...]  # Those planned.
@@ -173,7 +173,7 @@ class Sweep:
     @property
     def last(self) -> int:
         """The index of the latest stop."""
-        return max(len(run.looks) for run in self.runs) - 1
+        return max(len(run.evaluations) for run in self.runs) - 1
 
 
 @dataclass(frozen=True)
@@ -214,6 +214,10 @@ class Wells:
         """The unit vector from the sharp minimum to the flat one."""
         way = self.minima[FLAT].at - self.minima[SHARP].at
         return way / np.hypot(*way)
+
+    @property
+    def apart(self) -> float:
+        return self.distance_of(self.minima[FLAT].at)
 
     def line(self, distances: ArrayLike) -> Array:
         """Points on the line through both minima, by their distance from the sharp one."""

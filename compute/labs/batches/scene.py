@@ -9,13 +9,13 @@ from compute.core.scene import Seed
 from compute.data.examples import TrainingData
 from compute.formula import FormulaText
 from compute.labs.batches.limits import MAX_BATCH_WORK, MAX_PARAMETERS, MAX_UPDATES, check_limits
-from compute.labs.batches.results import Comparison, Course, Crowd, Fit, Sweep, Wells
-from compute.labs.batches.toys import FitSettings, WellsSettings
+from compute.labs.batches.results import Budget, Comparison, Crowd, Fit, Sweep, Wells
+from compute.labs.batches.surface_settings import FitSettings, WellsSettings
 from compute.network.model import Activation
 from compute.optimizers.racer import NetworkRacer
 from compute.surfaces.scene import Domain, SurfaceScene, SurfaceViewSettings
 
-LOOKS = 40  # At most this many times, a sweep for the window stops to measure its accuracies.
+EVALUATIONS = 40  # At most this many times, a sweep for the window stops to measure its accuracies.
 TWO_WELLS = "0.05(x^2+y^2) - 1.2exp(-((x+1.5)^2+y^2)/0.05) - exp(-((x-1)^2+y^2)/3)"
 
 FIT = JobHandle[Fit]("fit", "compute.labs.batches.fit:fit")
@@ -34,7 +34,7 @@ class SweepData(TrainingData):
     )
 
 
-class BatchesView(SurfaceViewSettings):
+class BatchesViewSettings(SurfaceViewSettings):
     name: Literal["twenty", "training", "wells"] = Field(default="twenty", description="The view on show.")
     solid: bool = Field(default=False, description="Draw loss surfaces in 3D, not from above.")
     charts: Literal["time", "learning"] = Field(
@@ -94,19 +94,19 @@ class BatchesScene(SurfaceScene):
         default=WellsSettings(), description="Flat and sharp: the shift and the runs."
     )
 
-    view: BatchesView = BatchesView()
+    view: BatchesViewSettings = BatchesViewSettings()
 
     @property
-    def course(self) -> Course:
+    def budget(self) -> Budget:
         length = {"epochs": self.epochs, "updates": self.updates, "accuracy": self.most_updates}
         goal = self.accuracy if self.compare == "accuracy" else None
-        return Course(self.compare, length[self.compare], goal)
+        return Budget(self.compare, length[self.compare], goal)
 
     def check_run(self) -> None:
         if self.data.shape:
-            check_limits(self.data.shape, self.train_share, self.hidden, self.batch_sizes, self.course)
+            check_limits(self.data.shape, self.train_share, self.hidden, self.batch_sizes, self.budget)
 
-    def sweep_job(self, looks: int = LOOKS) -> Job[Sweep]:
+    def sweep_job(self, evaluations: int = EVALUATIONS) -> Job[Sweep]:
         return SWEEP(
             data=self.data,
             train_share=self.train_share,
@@ -114,9 +114,9 @@ class BatchesScene(SurfaceScene):
             activation=self.activation,
             racer=self.train,
             batch_sizes=self.batch_sizes,
-            course=self.course,
+            budget=self.budget,
             seed=self.seed,
-            looks=looks,
+            evaluations=evaluations,
         )
 
     def fit_job(self) -> Job[Fit]:

@@ -16,7 +16,7 @@ from compute.core.pace import Pace
 from compute.data.datasets import load_dataset, split
 from compute.data.examples import Dataset, Shape, TrainingData
 from compute.labs.batches.limits import check_limits, training_count
-from compute.labs.batches.results import Course, Look, Run, Sweep
+from compute.labs.batches.results import Budget, Evaluation, Run, Sweep
 from compute.network.initial import initial_parameters
 from compute.network.model import Activation, Network
 from compute.network.passes import evaluate
@@ -25,7 +25,7 @@ from compute.optimizers.racer import Racer
 
 # A stretch this short usually runs without the system handing its core to another program.
 STRETCH_SECONDS = 0.001
-LOOK_WORK = 100_000_000  # Parameters × examples that are evaluated between two chances to cancel.
+EVALUATION_WORK = 100_000_000  # Parameters × examples that are evaluated between two chances to cancel.
 
 
 class Learner:
@@ -33,7 +33,7 @@ class Learner:
 
     def __init__(self, trainer: Trainer, batch_size: int, examples: int) -> None:
         self.trainer, self.batch_size, self.examples = trainer, batch_size, examples
-        self.looks: list[Look] = []
+        self.evaluations: list[Evaluation] = []
         # The quickest stretch counts, as in `timeit`: other work on the machine only ever adds time.
         self.seconds_per_example = math.inf
         self._costs = np.zeros(-(-trainer.steps // trainer.updates_per_epoch))
@@ -61,14 +61,14 @@ class Learner:
             np.add.at(self._costs, epochs, stretch.losses * sizes)
 
     def has_ended(self, goal: float | None) -> bool:
-        last = self.looks[-1]
+        last = self.evaluations[-1]
         return (
             goal is not None and last.updates > 0 and (last.train_accuracy >= goal or math.isnan(last.loss))
         )
 
     def run(self, finished: bool) -> Run:
         seconds = self.seconds_per_example * self.examples
-        run = Run(self.batch_size, self.trainer.updates_per_epoch, seconds, tuple(self.looks))
+        run = Run(self.batch_size, self.trainer.updates_per_epoch, seconds, tuple(self.evaluations))
         if not finished:
             return run
         counts = np.minimum(np.arange(self.seen(self.trainer.step), 0, -self.examples), self.examples)
@@ -97,12 +97,12 @@ def sweep(
     activation: Activation,
     racer: Racer,
     batch_sizes: tuple[int, ...],
-    course: Course,
+    budget: Budget,
     seed: int,
-    looks: int,
+    evaluations: int,
 ) -> Iterator[Update[Sweep]]:
     def check(shape: Shape) -> None:
-        check_limits(shape, train_share, hidden, batch_sizes, course)
+        check_limits(shape, train_share, hidden, batch_sizes, budget)
 
     dataset = load_dataset(data, check)
     check(dataset.shape)
@@ -114,29 +114,16 @@ def sweep(
     inputs, labels = np.concatenate([train.inputs, test.inputs]), np.concatenate([train.labels, test.labels])
     targets = np.eye(classes)[labels]
     theta = initial_parameters(network, seed, "he" if activation == "relu" else "glorot")
-    learners = [
-        Learner(
-            Trainer(
-                network,
-                theta,
-                train.inputs,
-                targets[:count],
-                racer,
-                course.updates(count, size, course.length),
-                size,
-                True,
-                seed,
-            ),
-            size,
-            count,
-        )
-        for size in sizes
-    ]
+    learners = []
+    for size in sizes:
+        steps = budget.updates(count, size, budget.length)
+        trainer = Trainer(network, theta, train.inputs, targets[:count], racer, steps, size, True, seed)
+        learners.append(Learner(trainer, size, count))
     pace = Pace(sum(learner.seen(learner.trainer.steps) for learner in learners))
 
-    def look(learner: Learner) -> Iterator[Update]:
+    def measure(learner: Learner) -> Iterator[Update]:
         costs, right = np.empty(len(inputs)), np.empty(len(inputs), bool)
-        chunk = LOOK_WORK // network.parameter_count
+        chunk = EVALUATION_WORK // network.parameter_count
         for first in range(0, len(inputs), chunk):
             part = slice(first, first + chunk)
             costs[part], outputs = evaluate(network, learner.trainer.theta, inputs[part], targets[part])
@@ -146,26 +133,25 @@ def sweep(
             loss = float(costs[:count].mean())
         accuracies = float(right[:count].mean()), float(right[count:].mean())
         bits = int.from_bytes(np.packbits(right[count:], bitorder="little").tobytes(), "little")
-        learner.looks.append(Look(learner.trainer.step, loss, *accuracies, bits))
+        learner.evaluations.append(Evaluation(learner.trainer.step, loss, *accuracies, bits))
 
-    yield from look(learners[0])
+    yield from measure(learners[0])
     for learner in learners[1:]:
-        learner.looks.append(learners[0].looks[0])
+        learner.evaluations.append(learners[0].evaluations[0])
 
-    stops = course.stops(looks)
+    stops = budget.stops(evaluations)
     digits = inputs[np.unique(labels, return_index=True)[1]] if data.source == "digits" else None
-    result = Sweep(network, racer, course, count, len(test.inputs), tuple(stops), (), digits)
+    result = Sweep(network, racer, budget, count, len(test.inputs), tuple(stops), (), digits)
     for stop in stops[1:]:
         for learner in learners:
-            if not learner.has_ended(course.goal):
-                until = course.updates(count, learner.batch_size, stop)
+            if not learner.has_ended(budget.goal):
+                until = budget.updates(count, learner.batch_size, stop)
                 while learner.trainer.step < until:
                     yield from pace.after(learner.advance(until))
-                yield from look(learner)
-        finished = stop == stops[-1] or all(learner.has_ended(course.goal) for learner in learners)
+                yield from measure(learner)
+        finished = stop == stops[-1] or all(learner.has_ended(budget.goal) for learner in learners)
         runs = tuple(learner.run(finished) for learner in learners)
-        yield Update(
-            replace(result, runs=runs, finished=finished), 1.0 if finished else pace.done / pace.total
-        )
+        progress = 1.0 if finished else pace.done / pace.total
+        yield Update(replace(result, runs=runs, finished=finished), progress)
         if finished:
             return

@@ -27,8 +27,8 @@ def test_a_step_moves_to_the_next_batch_and_its_surface(open_lab):
     driver.click(view.strip, view.strip.tile(3).center())
     assert (view.frame, view.strip.current) == (23, 3)
     driver.press("Right")
-    example, data = view.strip.order[4], view.fit.examples
-    assert view.batch.tolist() == [example]
+    example, data = view.strip.order[4], driver.result("fit").examples
+    assert view.now.batch.tolist() == [example]
     own = (2 * data.x[example] - 1 - data.targets[example]) ** 2
     assert view.right.map.surface.value_at(2, -1) == pytest.approx(own, abs=0.01)
     assert view.right.map.second is view.left.map.surface
@@ -39,19 +39,19 @@ def test_the_start_moves_by_mouse_and_key_in_one_undo_step(open_lab):
     driver = open_lab("batches")
     canvas, before = driver.view.right.map, driver.scene.fit.start
     driver.drag(canvas, canvas.to_pixel(before), canvas.to_pixel((2, -2)))
-    assert driver.view.fit.full.points[0] == pytest.approx((2, -2), abs=0.1)
+    assert driver.result("fit").full.points[0] == pytest.approx((2, -2), abs=0.1)
     driver.press("Ctrl+Z")
     assert driver.scene.fit.start == before
     driver.press("Up")
-    assert driver.view.fit.small.points[0, 1] > before[1]
+    assert driver.result("fit").small.points[0, 1] > before[1]
 
 
 def test_zooming_one_map_zooms_both_and_keeps_the_runs(open_lab):
     driver = open_lab("batches")
-    view, fit, before = driver.view, driver.view.fit, driver.scene.fit.domain
+    view, fit, before = driver.view, driver.result("fit"), driver.scene.fit.domain
     driver.wheel(view.left.map, 2)
     assert view.right.map.surface.domain == view.left.map.domain != before
-    assert view.fit is fit
+    assert driver.result("fit") is fit
 
 
 def test_the_wave_traps_the_full_batch_only(open_lab):
@@ -74,12 +74,12 @@ def test_the_sweep_follows_its_controls(open_lab):
     driver.choose(driver.control("compare").menu, "Compare at equal updates")
     assert [fact(driver, f"run{n}_updates") for n in (1, 2, 3)] == [30, 30, 30]
     assert "equal updates" in driver.view.claims.evidence["training"].text()
-    sweep = driver.view.sweep
+    sweep = driver.result("sweep")
     driver.click(driver.control("view.quoted").switch)
-    assert driver.view.sweep is sweep
+    assert driver.result("sweep") is sweep
     assert driver.view.per_epoch.getViewBox().viewRange()[1][1] > np.log10(365)
     driver.click(driver.button("Measure again"))
-    assert driver.view.sweep is not sweep
+    assert driver.result("sweep") is not sweep
 
 
 @pytest.mark.parametrize("text", ["1, ten", "1, 1,000", "2.5", "0", "-4"])
@@ -96,7 +96,7 @@ def test_tables_by_drop_and_dialog(open_lab, tmp_path, monkeypatch):
     path.write_text(good, "utf-8-sig")
     driver = open_lab("batches")
     driver.drop(path)
-    assert (driver.view.name, driver.view.sweep.network.sizes) == ("training", (1, 64, 2))
+    assert (driver.view.name, driver.result("sweep").network.sizes) == ("training", (1, 64, 2))
     path.write_text("size,kind\n1,cat\n2,dog\nbig,cat\n4,dog\n", "utf-8")
     driver.drop(path)
     assert "row 4" in driver.tab.results.refusal.message.lower()
@@ -111,15 +111,15 @@ def test_tables_by_drop_and_dialog(open_lab, tmp_path, monkeypatch):
 
 def test_dragging_the_test_loss_changes_the_costs_and_not_the_runs(open_lab):
     driver = open_lab("batches", "wells")
-    view, crowd = driver.view, driver.view.crowd
+    view, crowd = driver.view, driver.result("crowd")
     assert fact(driver, "better_on_test") == fact(driver, "most_end") == "flat"
     driver.drag(view.slice, view.slice.pixel_of(2, -0.5), view.slice.pixel_of(1.83, -0.5))
     assert driver.scene.wells.shift == pytest.approx(0.03, abs=0.03)
     assert fact(driver, "better_on_test") == "sharp"
-    assert view.crowd is crowd
+    assert driver.result("crowd") is crowd
     driver.click(driver.control("wells.noise").slider, QPoint(1, 8))
     assert fact(driver, "sharp_final_runs") == 200
-    driver.click(view.ground.map, view.ground.map.to_pixel((2, 1)))
+    driver.click(view.surface.map, view.surface.map.to_pixel((2, 1)))
     assert fact(driver, "flat_final_runs") == 200
 
 

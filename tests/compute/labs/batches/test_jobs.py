@@ -17,7 +17,7 @@ from compute.formula import parse
 from compute.labs.batches import sweep as sweep_module
 from compute.labs.batches.claims import beats, findings
 from compute.labs.batches.jobs import report
-from compute.labs.batches.results import ELSEWHERE, FLAT, QUOTED, SHARP, Look
+from compute.labs.batches.results import ELSEWHERE, FLAT, QUOTED, SHARP, Evaluation
 from compute.labs.batches.scene import BatchesScene
 from compute.labs.storage import presets
 from compute.network.initial import initial_parameters
@@ -202,7 +202,7 @@ def test_timings_ignore_stretches_that_were_held_up(monkeypatch):
 
 def test_all_sizes_advance_together_and_are_shown_as_they_go():
     sweeps = [update.value for update in SMALL.sweep_job().updates() if update.value]
-    assert [[run.looks[-1].updates for run in sweep.runs] for sweep in sweeps] == [
+    assert [[run.evaluations[-1].updates for run in sweep.runs] for sweep in sweeps] == [
         [47, 7, 1],
         [94, 14, 2],
         [141, 21, 3],
@@ -217,7 +217,7 @@ def test_equal_updates_may_end_inside_an_epoch():
 
 def test_a_goal_out_of_reach_ends_at_the_most_updates():
     sweep = SMALL.edit({"compare": "accuracy", "accuracy": 1.0, "most_updates": 5}).sweep_job().result()
-    assert [run.looks[-1].updates for run in sweep.runs] == [5, 5, 5]
+    assert [run.evaluations[-1].updates for run in sweep.runs] == [5, 5, 5]
     assert verdicts(sweep)["generalization"] == "untested"
 
 
@@ -237,9 +237,9 @@ def test_presets_of_the_digits():
         preset(f"equal-{name}")["sweep"] for name in ("epochs", "updates", "accuracy")
     )
     assert epochs.network.sizes == (64, 64, 10)
-    assert epochs.runs[-1].looks[-1].updates == 20
+    assert epochs.runs[-1].evaluations[-1].updates == 20
     assert [verdicts(sweep)["training"] for sweep in (epochs, updates)] == ["supported", "unsupported"]
-    ends = [run.looks[-1] for run in accuracy.runs]
+    ends = [run.evaluations[-1] for run in accuracy.runs]
     assert all(0.98 <= end.train_accuracy < 0.99 for end in ends)
     assert np.ptp([end.test_accuracy for end in ends]) < 0.015
     assert verdicts(accuracy)["generalization"] == "unsupported"
@@ -262,15 +262,18 @@ def test_the_claims_about_time_follow_the_timings(seconds_per_update, expected):
 
 
 def test_a_better_test_accuracy_counts_only_beyond_chance():
-    def look(right):
-        return Look(1, 0.1, 1.0, 0.9, sum(1 << example for example in right))
+    def evaluation(right):
+        return Evaluation(1, 0.1, 1.0, 0.9, sum(1 << example for example in right))
 
-    assert beats(look(range(100)), look(range(90)))
-    assert not beats(look(range(90)), look(range(100)))
-    assert not beats(look(range(100)), look(range(30, 120)))  # The same gap of ten, but 30 wins to 20.
+    assert beats(evaluation(range(100)), evaluation(range(90)))
+    assert not beats(evaluation(range(90)), evaluation(range(100)))
+    assert not beats(
+        evaluation(range(100)), evaluation(range(30, 120))
+    )  # The same gap of ten, but 30 wins to 20.
     sweep = preset("equal-accuracy")["sweep"]
     small, large = (
-        replace(run, looks=(look(range(n)),)) for run, n in zip(sweep.runs, (100, 90), strict=False)
+        replace(run, evaluations=(evaluation(range(n)),))
+        for run, n in zip(sweep.runs, (100, 90), strict=False)
     )
     assert findings(replace(sweep, runs=(small, large)), 1)["generalization"].verdict == "supported"
 

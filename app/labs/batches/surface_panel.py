@@ -22,7 +22,7 @@ def add_solid_switch(section: Section) -> None:
         section.toggle("view.solid", _("Show in 3D"))
 
 
-class Ground:
+class SurfacePanel:
     def __init__(
         self, view: View[BatchesScene], stage: Stage, name: str, column: int, start_key: str, domain_key: str
     ) -> None:
