@@ -56,6 +56,8 @@ class CriticalView(View[CriticalScene]):
     now: CriticalReadout
     words: Mapping[str, str | tuple[str, str]] = {
         "undefined": N_("The loss or its slope is not defined at the probe. Move it."),
+        "flat": N_("Flat ground: the gradient is zero here and all around, to the last digit."),
+        "too_flat": N_("Too flat to judge: g comes out as zero, but here rounding error may hide a slope."),
         "kink": N_(
             "A kink: the slope jumps here, so there is no true gradient or Hessian. It counts as g = 0."
         ),

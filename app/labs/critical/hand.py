@@ -45,9 +45,7 @@ class HandView(CriticalView):
             "The mixed derivative is the same either way round, so H is symmetric."
         ),
         "zero_gradient": N_("Put in the probe's numbers: both slopes are zero, so this is a critical point."),
-        "not_critical": N_(
-            "Put in the probe's numbers. This is not a critical point, so H can give only the bend."
-        ),
+        "slope": N_("Put in the probe's numbers. This is not a critical point, so H can give only the bend."),
         "hessian": N_("The same numbers in the second derivatives give the Hessian H."),
         "determinant": N_("An eigenvalue λ is a number for which H − λI has determinant zero."),
         "minimum": N_("Both eigenvalues, {low} and {high}, are positive, so this is a minimum."),

@@ -38,7 +38,6 @@ class ProbeView(CriticalView):
             "Inconclusive: g = 0, but with eigenvalues {low} and {high} the Hessian cannot tell "
             "what kind of point this is. The Ring view can."
         ),
-        "flat": N_("Flat ground: the gradient is zero here and all around, to the last digit."),
         "slope": N_("Not a critical point: ‖g‖ = {norm}."),
         "play_hint": N_("Press Play to run gradient descent from here."),
         "sliding": N_("Sliding along u₁, where the surface bends down, has brought the loss to {loss}."),

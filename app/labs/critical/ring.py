@@ -23,6 +23,7 @@ _VERDICTS = NAMES | {
     "ridge": N_("maximum"),
     "slope": N_("slope"),
     "level": N_("level"),
+    "too_flat": N_("too flat to judge"),
     "undefined": N_("not defined"),
 }
 _HANDLE = np.array([np.cos(0.4), np.sin(0.4)])
@@ -47,6 +48,10 @@ class RingView(CriticalView):
         "slope": N_("One side of the ring is higher than its centre and the other is lower: a slope."),
         "level": N_("The whole ring is level with its centre, to the last digit."),
         "undefined": N_("The loss is not defined on all of the ring. Move it or shrink it."),
+        "too_flat": N_(
+            "The loss is too flat here for the ring to judge: rounding error may hide a rise or a fall."
+        ),
+        "not_critical": N_("Not a critical point: ‖g‖ = {norm}."),
         "too_wide": N_(
             "This ring is too wide to speak for its centre: it disagrees with g and H there. Shrink it."
         ),

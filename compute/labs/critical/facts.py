@@ -165,7 +165,7 @@ class SlicesReadout(CriticalReadout):
 
     def situations(self) -> Iterator[Situation]:
         kind, lowest = self.reading.kind, self[SLICES].slices[2].shape == "minimum"
-        if kind in NO_DERIVATIVES:
+        if kind in (*NO_DERIVATIVES, "too_flat"):
             yield Situation(kind)
         elif not self.scene.view.eigenvector_slices:
             yield from map(Situation, ("minimum_along_v", "turn_hint") if lowest else ("none_along_v",))
@@ -204,7 +204,7 @@ class HandReadout(CriticalReadout):
         if step >= Step.GRADIENT and reading.kind in NO_DERIVATIVES:
             name = reading.kind
         elif step == Step.GRADIENT:
-            name = "zero_gradient" if reading.is_critical else "not_critical"
+            name = "zero_gradient" if reading.is_critical else reading.kind
         elif step == Step.EIGENVALUES and reading.is_critical:
             name = reading.kind
         elif step == Step.FORM:
@@ -236,7 +236,12 @@ class RingReadout(CriticalReadout):
     def situations(self) -> Iterator[Situation]:
         ring, kind = self[RING], self.reading.kind
         verdict = Situation(ring.shape, count=ring.ways_down)
-        if kind in ("slope", "minimum", "maximum", "saddle") and ring.shape not in (kind, "undefined"):
+        seen = {"valley": "minimum", "ridge": "maximum"}.get(ring.shape, ring.shape)
+        if seen == "too_flat":
+            if kind == "slope":
+                yield Situation("not_critical", norm=shown(np.hypot(*self.reading.gradient), 3))
+            yield verdict
+        elif kind in ("slope", "minimum", "maximum", "saddle") and seen not in (kind, "undefined"):
             yield Situation("too_wide")
         elif kind == "degenerate":
             yield from (self.with_eigenvalues("undecided"), verdict, Situation("shrink_hint"))

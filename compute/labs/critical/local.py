@@ -1,12 +1,15 @@
 """The loss around the probe: its derivatives, Taylor's formula, slices and a ring."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from compute.core.jobs import Update
 from compute.critical import rings
+from compute.critical.classify import classify
 from compute.critical.curvature import kinds, spectrum
+from compute.critical.ground import Ground
 from compute.critical.judge import Judge, judge_of
 from compute.labs.critical.results import Reading, Ring, Slice, Slices, Taylor, Working
 from compute.surfaces.grid import Bounds, Point, Surface, grid
@@ -15,6 +18,7 @@ Array = np.ndarray
 
 _SAMPLES = 161
 _SHEET_SIZE = 41
+_LEVEL_IN_PLACES = {"valley": Ground.MINIMUM, "ridge": Ground.MAXIMUM}
 
 
 def _kind(judge: Judge, point: Array) -> str:
@@ -44,6 +48,8 @@ def read(judge: Judge, at: Point) -> Reading:
     if abs(value[0]) <= judge.value_error(point)[0] < np.inf:
         value = np.zeros(1)
     kind = kind or str(kinds(eigenvalues, singular)[0])
+    if kind == "degenerate" and classify(judge, point).ground[0] == Ground.FLAT:
+        kind = "too_flat"  # As far out on a tail, where the slope has been rounded to zero.
     derivatives = (each[..., 0] for each in (gradient, hessian, eigenvalues, eigenvectors))
     return Reading(judge.formula.text, at, kind, float(value[0]), *derivatives)
 
@@ -82,7 +88,8 @@ def _slice(judge: Judge, reading: Reading, direction: Array, distances: Array) -
     near = distances[-1] * np.outer(10.0 ** np.arange(-4, 1), [-1, 1])
     rises = judge.rises(at[:, :, None], at[:, :, None] + direction[:, None, None] * near)
     told = next((pair for pair in rises if pair.any()), rises[0])
-    signs = {"minimum": (told > 0).all(), "maximum": (told < 0).all(), "slope": told.any()}
+    sloping = told.any() or abs(slope) > 1e-6 * np.hypot(*reading.gradient)  # g shows what the loss cannot.
+    signs = {"minimum": (told > 0).all(), "maximum": (told < 0).all(), "slope": sloping}
     shape = next((name for name, seen in signs.items() if seen), "level")
     losses = judge.formula.value(*(at + np.outer(direction, distances)))
     return Slice(direction, losses, slope, curvature, shape)
@@ -122,15 +129,15 @@ def _ring_shape(reading: Reading, rises: Array, ways_down: int) -> str:
         return "undefined"
     higher, lower, level = (rises > 0).any(), (rises < 0).any(), (rises == 0).any()
     if higher and lower:
-        return "slope" if ways_down == 1 and reading.kind == "slope" else "saddle"
+        return "slope" if ways_down == 1 and reading.kind in ("slope", "too_flat") else "saddle"
     if higher:
         return "valley" if level else "minimum"
     return ("ridge" if level else "maximum") if lower else "level"
 
 
 @np.errstate(all="ignore")
-def _ring(judge: Judge, at: Point, radius: float) -> Ring:
-    reading, angles = read(judge, at), _ring_angles(judge, at, radius)
+def _ring(judge: Judge, reading: Reading, radius: float) -> Ring:
+    at, angles = reading.at, _ring_angles(judge, reading.at, radius)
     points = _on_ring(at, radius, angles)
     rises = judge.rises(np.array(at)[:, None], points)
     rises[np.abs(rises) < 1e-22 * np.abs(rises).max()] = 0  # A valley's floor is hit only so nearly.
@@ -139,8 +146,22 @@ def _ring(judge: Judge, at: Point, radius: float) -> Ring:
     return Ring(reading, radius, angles, points.T, rises, _ring_shape(reading, rises, ways_down), ways_down)
 
 
+def _is_too_flat(judge: Judge, ring: Ring) -> bool:
+    """Where a ring is level with its centre, rounding may have hidden a fall or a rise."""
+    kind = ring.reading.kind
+    if kind == "too_flat":
+        return ring.shape not in ("slope", "undefined")
+    if ring.shape not in _LEVEL_IN_PLACES:
+        return ring.shape == "level" and kind != "flat"
+    if classify(judge, np.array(ring.reading.at)[:, None]).ground[0] == _LEVEL_IN_PLACES[ring.shape]:
+        return False
+    return _ring(judge, ring.reading, ring.radius / 2).shape != kind  # Or else it is merely too wide.
+
+
 def ring(formula: str, domain: Bounds, at: Point, radius: float) -> Iterator[Update[Ring]]:
-    yield Update(_ring(judge_of(formula, domain), at, radius))
+    judge = judge_of(formula, domain)
+    found = _ring(judge, read(judge, at), radius)
+    yield Update(replace(found, shape="too_flat") if _is_too_flat(judge, found) else found)
 
 
 def working(formula: str, domain: Bounds, at: Point) -> Iterator[Update[Working]]:

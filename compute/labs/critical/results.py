@@ -25,7 +25,7 @@ class Reading:
 
     formula: str
     at: Point
-    kind: str  # A kind of critical point, or `slope`, `flat`, `kink` or `undefined`.
+    kind: str  # A kind of critical point, or `slope`, `flat`, `too_flat`, `kink` or `undefined`.
     value: float
     gradient: Array
     hessian: Array
@@ -88,7 +88,9 @@ class Ring(AtProbe):
     angles: Array  # In degrees, ascending from 0 to 360.
     points: Array
     rises: Array  # The loss there less the loss at the centre.
-    shape: str  # `minimum`, `maximum`, `saddle`, `valley`, `ridge`, `slope`, `level` or `undefined`.
+    shape: (
+        str  # `minimum`, `maximum`, `saddle`, `valley`, `ridge`, `slope`, `level`, `too_flat`, `undefined`.
+    )
     ways_down: int
 
 

@@ -6,6 +6,7 @@ from compute.labs.registry import LABS
 
 BOWL, DOME, SADDLE, QUARTIC, KINK = "x^2+2y^2", "-x^2-2y^2", "x^2-y^2", "x^4+y^4", "abs(x)+y^2"
 SLOPE = {"probe": (1, 0)}
+TAIL, FAR_OUT = "(sigmoid(x)-1)^2+y^2", {"probe": (50, 0), "domain": ((-60, 60), (-2, 2))}
 
 
 def readout(view, formula, changes=()):
@@ -76,7 +77,9 @@ def test_what_the_caption_claims(view, formula, changes, names):
         (DOME, {}, "zero_gradient", "maximum", "bends_down"),
         (SADDLE, {}, "zero_gradient", "saddle", "bends_down"),
         (QUARTIC, {}, "zero_gradient", "degenerate", "no_bend"),
-        (BOWL, SLOPE, "not_critical", "eigenvalues", "bends_up"),
+        ("7", {}, "flat", "eigenvalues", "no_bend"),
+        (TAIL, FAR_OUT, "too_flat", "eigenvalues", "no_bend"),
+        (BOWL, SLOPE, "slope", "eigenvalues", "bends_up"),
     ],
 )
 def test_the_working_by_hand_follows_the_point(formula, changes, gradient, verdict, form):
@@ -107,3 +110,48 @@ def test_only_noise_and_the_eigenvector_leave_an_exact_saddle():
     stay = [key for key, fact in facts.items() if key.endswith("escape_step") and fact.value == math.inf]
     assert stay == ["gd_escape_step", "momentum_escape_step", "newton_escape_step"]
     assert (facts["first_out"].value, facts["escaped_count"].value) == ("eigenvector", 2)
+
+
+@pytest.mark.parametrize("radius", [0.01, 0.3, 1.0])
+@pytest.mark.parametrize(
+    ("formula", "changes", "names"),
+    [
+        (TAIL, FAR_OUT, "too_flat"),
+        (f"-({TAIL})", FAR_OUT, "too_flat"),
+        ("y^2-exp(-100x^2)", {"probe": (4, 0)}, "too_flat"),
+        ("1+1e-30(x^2+y^2)", {}, "too_flat"),
+        ("1-1e-20x^2+y^2", {}, "too_flat"),
+        ("tanh(10x)+y^2", {"probe": (3, 0)}, "not_critical too_flat"),
+        ("tanh(10x)-y^2", {"probe": (3, 0)}, "not_critical too_flat"),
+        ("tanh(10x)+tanh(10y)", {"probe": (3, 3)}, "not_critical too_flat"),
+        ("1+1e-20x^2+y^2", {}, "valley"),
+        ("relu(x)+y^2", {"probe": (-1.5, 0)}, "undecided valley shrink_hint"),
+        ("abs(x-y)", {}, "valley"),
+    ],
+)
+def test_a_ring_that_is_level_in_places_names_only_a_proven_minimum(formula, changes, names, radius):
+    now = readout("ring", formula, changes | {"radius": radius})
+    assert said(now) == names
+    assert now.facts()["ring_shape"].value == ("valley" if "valley" in names else "too_flat")
+
+
+def test_a_ring_that_just_reaches_equal_ground_is_too_wide_and_not_too_flat():
+    assert said(readout("ring", BOWL, SLOPE | {"radius": 2})) == "too_wide"
+    assert said(readout("ring", "x^2-y^2+y^4", {"radius": 1})) == "too_wide"
+
+
+def test_a_ring_that_reaches_the_foot_of_a_tail_shows_a_slope_and_no_saddle():
+    assert said(readout("ring", "tanh(100x)+y^2", {"probe": (5, 0), "radius": 5})) == "slope"
+
+
+@pytest.mark.parametrize(
+    ("view", "names"), [("probe", "too_flat"), ("slices", "too_flat"), ("taylor", "predicts error_hint")]
+)
+def test_no_view_takes_a_slope_that_was_rounded_away_for_a_critical_point(view, names):
+    now = readout(view, TAIL, FAR_OUT)
+    assert (said(now), now.facts()["kind"].value) == (names, "too_flat")
+
+
+@pytest.mark.parametrize(("formula", "shape"), [("tanh(10x)+y^2", "slope"), ("(x+3y)^2", "level")])
+def test_a_slice_is_level_only_if_the_gradient_agrees(formula, shape):
+    assert readout("slices", formula, {"probe": (3, 0)}).facts()["u1_shape"].value == shape
