@@ -107,6 +107,9 @@ class EscapeView(CriticalView):
                 self.chart.rule("saddle", y=descents.saddle_loss, style=DOTTED, label=label)
             for name, run in descents.runs.items():
                 losses = run.losses if future else run.losses[: self.frame + 1]
+                if future and descents.loss_range:  # Qt leaves out a line that ends too far off the chart.
+                    low, high = descents.loss_range
+                    losses = losses.clip(low - 100 * (high - low), high + 100 * (high - low))
                 self.chart.line(name, None, losses, _colour(name), style=STYLES[name].line, upto=self.frame)
         self.card.set_lines(*(self._line(name, run) for name, run in descents.runs.items()))
 

@@ -123,6 +123,14 @@ def test_dragging_the_test_loss_changes_the_costs_and_not_the_runs(open_lab):
     assert fact(driver, "flat_final_runs") == 200
 
 
+def test_a_cost_far_beyond_the_chart_still_has_its_bar(open_lab):
+    driver = open_lab("batches", "wells")
+    driver.edit({"formula": "(x^2-1)^2+0.3x+y^2+exp(30(x^2-2.5))", "wells.shift": 1, "wells.runs": 10})
+    chart = driver.view.slice
+    assert fact(driver, "sharp_cost") > 1e20
+    assert chart.grab().toImage().pixelColor(chart.pixel_of(0, 1).toPoint()).name() == driver.view.colours[0]
+
+
 def test_an_open_question_is_not_given_away(open_lab):
     driver = open_lab("batches")
     driver.tab.set_mode(DisplayMode(concealed=True))

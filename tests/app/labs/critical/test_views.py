@@ -6,6 +6,7 @@ from app.labs.critical import VIEWS
 from app.shell.driver import wait_until
 from app.system import opengl
 from app.view.host import DisplayMode
+from app.widgets import theme
 from app.widgets.surface.overlays import Arrow, Curve, Marker, Trail
 
 
@@ -126,6 +127,18 @@ def test_the_escape_caption_follows_the_frame(open_lab):
     assert "Newton's method is drawn in" in driver.view.caption()
     driver.edit({"view.frame": 5})
     assert driver.view.caption().startswith("By step 5, none has")
+
+
+@pytest.mark.parametrize("lr", [0.05, 0.2, 1.0])
+def test_a_run_that_falls_far_below_the_chart_is_drawn_on_its_way_out(open_lab, lr):
+    driver = open_lab("critical", "escape")
+    driver.edit({"formula": "x^2 - y^2", "probe": (0, 0), "lr": lr, "steps": 80, "view.frame": None})
+    chart, escape = driver.view.chart, driver.result("escape")
+    losses, height = escape.runs["noise"].losses, escape.loss_range[0] / 2
+    after = int(np.argmax(losses < height))
+    step = np.interp(height, losses[[after, after - 1]], [after, after - 1])
+    picture, at = chart.grab().toImage(), chart.pixel_of(step, height).toPoint()
+    assert theme.now.series[3] in {picture.pixelColor(at.x() + dx, at.y()).name() for dx in range(-2, 3)}
 
 
 def test_an_open_question_hides_the_verdict(open_lab):
