@@ -40,6 +40,14 @@ class WellsView(BatchesView):
         ),
         "no_shift": N_("With no shift, the test loss is the training loss."),
         "costs": N_("A shift of {shift} costs the sharp minimum {sharp} and the flat one {flat}."),
+        "flat_costs_more": N_(
+            "The Hessian's measure of sharpness misleads here: "
+            "a shift of {shift} costs the flat minimum {flat} and the sharp one only {sharp}."
+        ),
+        "unequal_costs": N_(
+            "The Hessian's measure of sharpness misleads here: it is about the same for both minima, "
+            "yet a shift of {shift} costs minimum A {sharp} and minimum B {flat}."
+        ),
         "all_stay": N_("At step {step}, all {runs} runs are in the sharp basin, where they began."),
         "carried_out": N_(
             "By step {step}, noise has carried {flat} of {runs} runs into the flat basin; "

@@ -18,6 +18,7 @@ from compute.surfaces.scene import SURFACE
 PLACES = ("sharp", "flat", "elsewhere")
 PLACE_NAMES = (N_("sharp"), N_("flat"), N_("neither"))
 EQUALLY_SHARP = 1.1  # Curvatures within this factor.
+SIMILAR_COST = 2.0  # Equally sharp minima should have costs within this factor.
 
 
 class TwentyReadout(Readout[BatchesScene]):
@@ -242,13 +243,19 @@ class WellsReadout(Readout[BatchesScene]):
         wells, shift = self[WELLS], self.scene.wells.shift
         if not wells.minima:
             yield Situation("no_minima")
-        elif self.equally_sharp:
+            return
+        sharp, flat = wells.cost(SHARP, shift), wells.cost(FLAT, shift)
+        costs = {"shift": shown(shift, 3), "sharp": shown(sharp, 2, True), "flat": shown(flat, 2, True)}
+        rounding = 1e-12 * max(1, *(abs(minimum.loss) for minimum in wells.minima))
+        differ = abs(flat - sharp) > rounding and costs["flat"] != costs["sharp"]
+        if not self.equally_sharp:
+            name = "flat_costs_more" if differ and flat > sharp else "costs" if shift else "no_shift"
+            yield from (Situation(name, **costs), self._runs())
+        elif differ and max(sharp, flat) > SIMILAR_COST * min(sharp, flat):
+            yield Situation("unequal_costs", **costs)
+        else:
             most, least = (shown(minimum.curvature, 3) for minimum in wells.minima)
             yield Situation("equally_sharp", most=most, least=least)
-        else:
-            sharp, flat = (shown(wells.cost(place, shift), 2, steady=True) for place in (SHARP, FLAT))
-            yield Situation("costs" if shift else "no_shift", shift=shown(shift, 3), sharp=sharp, flat=flat)
-            yield self._runs()
 
     def _runs(self) -> Situation:
         crowd, (sharp, flat, elsewhere) = self[CROWD], self.tally[:, self.frame]

@@ -105,3 +105,25 @@ def test_a_shift_costs_a_bowl_half_its_curvature_times_its_square():
     facts = readout("wells", {"formula": "min(10(x+1.5)^2+y^2, (x-1)^2+y^2)", "wells.runs": 1}).facts()
     assert (facts["sharp_cost"].value, facts["flat_cost"].value) == pytest.approx((0.4, 0.04))
     assert facts["better_on_test"].value == "flat"
+
+
+PIT = "min(1000(x+1.5)^4+1000y^4, (x-1)^2+y^2)"
+
+
+@pytest.mark.parametrize(
+    ("formula", "shift", "name"),
+    [
+        (PIT, 0.2, "flat_costs_more"),
+        (PIT, -0.2, "flat_costs_more"),
+        (PIT, 0.01, "costs"),  # 1000s⁴ is below s².
+        (PIT, 0, "no_shift"),
+        ("min(10(x+1.5)^2+y^2, (x-1)^2+30y^2)", 0.2, "flat_costs_more"),  # Sharp only across the shift.
+        ("min((x+1.5)^2+y^2, (x-1)^2+30y^2)", 0.2, "costs"),
+        ("min(10(x+1.5)^2+y^2, (x-1)^2+30y^2)", 1e-9, "costs"),
+        ("min(10(x+1.5)^2+y^2, (x-1)^2+10y^2)", 0.2, "unequal_costs"),
+        ("min(10(x+1.5)^2+y^2, (x-1)^2+10y^2)", 0, "equally_sharp"),
+    ],
+)
+def test_the_hessian_is_said_to_mislead_when_the_costs_contradict_it(formula, shift, name):
+    now = readout("wells", {"formula": formula, "wells.shift": shift, "wells.runs": 1, "wells.steps": 1})
+    assert said(now).split()[0] == name
