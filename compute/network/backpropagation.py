@@ -35,21 +35,22 @@ def log_softmax(z: Array) -> Array:
 
 
 def others(values: Array) -> Array:
-    """For each neuron, the sum over the rest. Of softmax's y, that is 1 − y without the cancellation."""
+    """For each neuron, the sum over the rest of its layer."""
     return (1 - np.eye(values.shape[NEURONS])) @ values
 
 
 class Function(NamedTuple):
-    value: Callable[[Array], Array]  # σ(z)
-    slope: Callable[[Array], Array]  # σ′(z); for softmax, ∂yᵢ/∂zᵢ.
+    value: Callable[[Array], Array]  # a = σ(z)
+    slope: Callable[[Array, Array], Array]  # σ′(z), from z and a; for softmax, ∂aᵢ/∂zᵢ.
 
 
+# 1 − a is never found by subtracting, so that a saturated neuron's slope keeps its digits.
 ACTIVATIONS = {
-    "sigmoid": Function(sigmoid, lambda z: sigmoid(z) * sigmoid(-z)),
-    "tanh": Function(np.tanh, lambda z: 1 / np.cosh(z) ** 2),
-    "relu": Function(lambda z: np.maximum(z, 0), lambda z: np.where(z > 0, 1.0, 0.0)),
-    "linear": Function(lambda z: z, np.ones_like),
-    "softmax": Function(softmax, lambda z: softmax(z) * others(softmax(z))),
+    "sigmoid": Function(sigmoid, lambda z, a: a * sigmoid(-z)),  # a (1 − a)
+    "tanh": Function(np.tanh, lambda z, a: 1 / np.cosh(z) ** 2),  # 1 − a²
+    "relu": Function(lambda z: np.maximum(z, 0), lambda z, a: np.where(z > 0, 1.0, 0.0)),
+    "linear": Function(lambda z: z, lambda z, a: np.ones_like(z)),
+    "softmax": Function(softmax, lambda z, a: a * others(a)),  # a (1 − a)
 }
 
 
@@ -70,7 +71,7 @@ class Layer:
 
     @cached_property
     def slope(self) -> Array:
-        return ACTIVATIONS[self.activation].slope(self.z)
+        return ACTIVATIONS[self.activation].slope(self.z, self.a)
 
 
 def error(output: Layer, target: Array) -> Array:

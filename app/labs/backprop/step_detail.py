@@ -92,8 +92,9 @@ def _paint_curves(painter: QPainter, moment: Moment) -> None:
     marked = [values(step.layer)[chosen] for values in (state.z, state.a, state.slope)]
     reach = float(np.clip(np.ceil(np.nan_to_num(np.abs(marked[0]).max(), posinf=0) + 0.5), 5, 1e6))
     z = np.linspace(-reach, reach, 61)
+    function = ACTIVATIONS[state.function(step.layer)]
     with np.errstate(all="ignore"):
-        a, slope = (function(z) for function in ACTIVATIONS[state.function(step.layer)])
+        slope = function.slope(z, a := function.value(z))
     low, high = float(np.round(a.min())), float(np.round(a.max()))
     box = QRectF(30, 28, WIDTH - 46, HEIGHT - 54)
 

@@ -362,3 +362,10 @@ def test_the_other_presets_show_what_they_say():
     assert shares.min() < 0 < shares.max()
     work = result_of(every["work"])
     assert np.allclose(work.backpropagation / work.forward, 3, atol=0.4)
+
+
+def test_a_large_network_is_shown_before_it_is_checked_in_slices():
+    first, *_between, last = BackpropScene.parse({"draw": {"hidden": [30, 30]}}).jobs()["pass"].updates()
+    assert first.value.nudged is None
+    for layer, nudged in enumerate(last.value.nudged):
+        np.testing.assert_allclose(nudged, last.value.gradient(layer), atol=1e-9)
