@@ -19,7 +19,7 @@ def test_the_reference_is_up_to_date():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_examples_load(page):
     text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+    for target in re.findall(r"\]\((?!http)([\w./-]+)[)#]", text):
         assert (page.parent / target).exists(), target
     for table in map(tomllib.loads, re.findall(r"^```toml\n(.*?)```", text, re.S | re.M)):
         if is_lesson(table):

@@ -82,7 +82,7 @@ class LabTab(QWidget):
             self._page is not None
             and not self._page.isHidden()
             and self._page_suits
-            and all(self.view.result(job) is not None for job in self.view.needs)
+            and all(self.view.now.get(job) is not None for job in self.view.readout.needs)
         )
 
     @property

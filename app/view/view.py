@@ -30,14 +30,12 @@ class View(SceneEditor[S]):
     words: Mapping[str, str | tuple[str, str]] = {}
     opens_on: ClassVar[str] = ""  # A preset that suits it better than the untouched default scene.
     name: ClassVar[str]
-    needs: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.readout = get_type_hints(cls).get("now", Readout)
         cls.words = {**super(cls, cls).words, **cls.words}  # type: ignore[misc]
-        if hasattr(cls.readout, "name"):
-            cls.name, cls.needs = cls.readout.name, tuple(job.name for job in cls.readout.needs)
+        cls.name = getattr(cls.readout, "name", "")
 
     def __init__(self, tab: Host) -> None:
         super().__init__(tab)
@@ -69,9 +67,6 @@ class View(SceneEditor[S]):
 
     def frames(self) -> int:
         return self.now.frames()
-
-    def opening_frame(self) -> int:
-        return self.now.opening_frame() if self.readout is not Readout else self.frames() - 1
 
     def frame_after(self, direction: int) -> int:
         """Where a step forward (1) or back (-1) leads."""
@@ -117,27 +112,12 @@ class View(SceneEditor[S]):
 
     @property
     def frame(self) -> int:
-        chosen = self.scene.view.frame
-        return max(0, min(self.opening_frame() if chosen is None else chosen, self.frames() - 1))
+        return self.now.frame
 
     @property
     def concealed(self) -> bool:
         """A question is open: draw nothing past this frame, and no verdict or answer."""
         return self.tab.mode.concealed
-
-    def result(self, job: str) -> Any:
-        """The newest result or None. It may be partial, and it may lag behind the scene."""
-        slot = self.tab.results.slots.get(job)
-        return slot.value if slot else None
-
-    def scene_of(self, job: str) -> S:
-        """The scene that `result(job)` answers."""
-        return cast(S, self.tab.results.slots[job].scene)
-
-    def finished(self, job: str) -> bool:
-        """Whether `result(job)` is whole and answers the present scene."""
-        slot = self.tab.results.slots.get(job)
-        return slot is not None and slot.done and slot.refusal is None and not slot.crash
 
     def fresh(self, what: str, *inputs: Any) -> bool:
         """Whether `inputs` differ from the last call for `what`. Results and arrays compare by identity."""

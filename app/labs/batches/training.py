@@ -8,18 +8,18 @@ from numpy.typing import ArrayLike
 from app.labs.batches.claims import ClaimsTable
 from app.labs.batches.data import BatchesView, DataControls
 from app.view.inspector import Inspector
+from app.view.network_controls import add_layer_controls
 from app.view.optimizer_controls import OptimizerControls, on_one_line
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
 from app.widgets.text.equation import Equation, Plain, Tex
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown_list, typed_list, typed_widths
+from compute.core.numbers import shown_list, typed_list
 from compute.labs.batches.claims import duration, findings
 from compute.labs.batches.facts import TrainingReadout
 from compute.labs.batches.results import QUOTED, Sweep
 from compute.labs.batches.scene import SWEEP
-from compute.network.model import ACTIVATION_TITLES
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "star")
 ACCURACY_TITLES = {
@@ -144,15 +144,7 @@ class TrainingView(BatchesView):
         inspector.fold(_("Optimizer")).add(OptimizerControls(self, "train", rates=(1e-4, 2.0)))
 
         network = inspector.fold(_("Network"))
-        network.text(
-            "hidden",
-            _("hidden layers' widths"),
-            tip=_("Such as 64, 32; 0 for none."),
-            read=lambda scene: shown_list(scene.hidden),
-            write=lambda text: {"hidden": typed_widths(text)},
-        )
-        names = {name: _(title) for name, title in ACTIVATION_TITLES.items()}
-        network.choice("activation", _("activation"), names)
+        add_layer_controls(network, _("Such as 64, 32; 0 for none."))
         network.number(
             "seed", _("seed"), tip=_("Decides the starting weights, the shuffles and the test set.")
         )

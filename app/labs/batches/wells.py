@@ -171,8 +171,7 @@ class WellsView(BatchesView):
                 x, cost, colour = wells.distance_of(minimum.at), wells.cost(place, shift), self.colours[place]
                 chart.points(f"minimum {place}", [x], [minimum.loss], colour, 12, "ts"[place])
                 if not self.concealed:
-                    end = np.clip(minimum.loss + cost, 2 * low - high, 2 * high - low)  # Or Qt may drop it.
-                    chart.line(f"gap {place}", [x, x], [minimum.loss, end], colour, 5)
+                    chart.line(f"gap {place}", [x, x], [minimum.loss, minimum.loss + cost], colour, 5)
                     text = ("+" if cost >= 0 else "") + shown(cost, 2, steady=True)
                     tip = _("How much higher the test loss is than the training loss at this minimum.")
                     below = minimum.loss - 0.02 * (high - low)

@@ -1,6 +1,5 @@
 """Five ways of meeting a saddle, from one start."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
@@ -108,10 +107,6 @@ class EscapeView(CriticalView):
                 self.chart.rule("saddle", y=descents.saddle_loss, style=DOTTED, label=label)
             for name, run in descents.runs.items():
                 losses = run.losses if future else run.losses[: self.frame + 1]
-                if future and descents.loss_range:  # Qt leaves out a line that ends too far off the chart.
-                    low, high = descents.loss_range
-                    within_reach = partial(losses.clip, low - 100 * (high - low), high + 100 * (high - low))
-                    losses = self.now.memo(name, within_reach, descents)
                 self.chart.line(name, None, losses, _colour(name), style=STYLES[name].line, upto=self.frame)
         self.card.set_lines(*(self._line(name, run) for name, run in descents.runs.items()))
 

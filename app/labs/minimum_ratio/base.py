@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from app.view.inspector import Inspector
+from app.view.network_controls import add_layer_controls
 from app.view.view import View
 from app.widgets import theme
 from compute.core.i18n import _
-from compute.core.numbers import shown_list, typed_widths
 from compute.labs.minimum_ratio.facts import ROUNDING, RunsReadout
 from compute.labs.minimum_ratio.scene import MinimumRatioScene
-from compute.network.model import ACTIVATION_TITLES
 from compute.optimizers.catalogue import OPTIMIZERS
 
 TOLERANCES = (ROUNDING, 0.1)
@@ -39,15 +38,7 @@ class RunsView(View[MinimumRatioScene]):
         )
         for end, (title, write) in enumerate(ends):
             start.slider(f"scale.{end}", title, 0.3, 30.0, log=True, tip=tip, write=write)
-        start.text(
-            "hidden",
-            _("hidden layers"),
-            tip=_("The neurons in each hidden layer, such as 16 or 8, 8."),
-            read=lambda scene: shown_list(scene.hidden),
-            write=lambda text: {"hidden": typed_widths(text)},
-        )
-        names = {name: _(title) for name, title in ACTIVATION_TITLES.items()}
-        start.choice("activation", _("activation"), names)
+        add_layer_controls(start, _("The neurons in each hidden layer, such as 16 or 8, 8."))
         start.slider("examples", _("examples"), 2, 64)
         start.number("seed", _("seed"))
 

@@ -105,6 +105,8 @@ class Chart(pg.GraphicsView):
     ) -> Iterator[None]:
         """Whatever is not declared inside goes away. An axis with no range given fits the data."""
         self._used, self._entries = set(), []
+        low, high = self._range(1, self.y_axis, y, 0) if y is not None else (-math.inf, math.inf)
+        self._reach = low - 1e3 * (high - low), high + 1e3 * (high - low)  # Qt may drop a longer line.
         yield
         for name in self._items.keys() - self._used:
             self._box.removeItem(self._items.pop(name))
@@ -316,15 +318,10 @@ class Chart(pg.GraphicsView):
         item = self.item(name, Curve)
         if under:
             item.setZValue(0)
-        xs, ys = self.x_axis.placed(x), self.y_axis.placed(y)
+        xs, ys = self.x_axis.placed(x), self.y_axis.placed(y).clip(*self._reach)
         if self._changed(name, xs, ys, colour, width, style):
             item.draw_in_segments(style == SOLID and len(xs) > 150)  # Dashes need the path.
-            far = 1e12 * max(
-                1.0, float(np.median(np.abs(ys[np.isfinite(ys)]))) if np.isfinite(ys).any() else 1.0
-            )
-            item.setData(
-                xs, np.clip(ys, -far, far), pen=theme.now.pen(colour, width, style), connect="finite"
-            )
+            item.setData(xs, ys, pen=theme.now.pen(colour, width, style), connect="finite")
 
     def _changed(self, name: str, x: np.ndarray, y: np.ndarray, *style: Any) -> bool:
         inputs = (x.tobytes(), y.tobytes(), *style)

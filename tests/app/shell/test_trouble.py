@@ -35,7 +35,7 @@ from app.widgets.charts.chart import Chart
 from app.widgets.text.prose import _clusters
 from compute.core.errors import Refusal
 from compute.core.files import write_atomically
-from compute.core.jobs import Job
+from compute.core.jobs import Job, JobHandle
 from compute.labs.backprop import edits
 from compute.labs.registry import LABS, Lab
 from compute.labs.softmax.scene import SoftmaxScene
@@ -104,11 +104,11 @@ def test_after_a_fault_in_a_job_the_old_picture_is_not_exported_as_the_new(open_
     driver.tab.document.edit({"steps": 5})
     with pytest.raises(Refusal, match="TypeError"):
         settle(driver.tab, lambda _done: None)
-    assert not any(map(driver.view.finished, jobs))
+    assert not any(driver.view.now.finished(JobHandle(name, "")) for name in jobs)
     monkeypatch.undo()
     driver.window.notice.faults.clear()
     driver.press("Ctrl+Z")
-    assert all(map(driver.view.finished, jobs))
+    assert all(driver.view.now.finished(JobHandle(name, "")) for name in jobs)
 
 
 @pytest.mark.parametrize(
@@ -278,9 +278,14 @@ def test_clicks_on_a_chart_leave_nothing_behind(qtbot):
     with chart.drawing():
         chart.points("dots", [0, 1, 2], [0, 1, 2], "red")
     qtbot.wait(50)
+
+    def spots():
+        return sum(isinstance(each, SpotItem) for each in gc.get_objects())
+
+    before = spots()  # Other tests' charts may not have been collected yet.
     with qtbot.waitSignal(chart.pressed):
         QTest.mouseClick(chart.windowHandle(), Qt.MouseButton.LeftButton, pos=chart.pixel_of(1, 1).toPoint())
-    assert not any(isinstance(each, SpotItem) for each in gc.get_objects())
+    assert spots() <= before
 
 
 def test_a_menu_outlives_the_dialog_that_it_opened(open_lab, monkeypatch):

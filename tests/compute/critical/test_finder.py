@@ -331,7 +331,7 @@ def test_near_the_saddle_gradient_descent_lingers_and_newton_is_drawn_in():
     result = local("near-saddle")
     assert result.saddle == (0, 0)
     assert max(result.escaped[name] for name in ("noise", "momentum", "eigenvector")) < result.escaped["gd"]
-    assert (result.escaped["newton"], result.runs["newton"].verdict.status) == (None, "saddle")
+    assert (result.escaped.get("newton"), result.runs["newton"].verdict.status) == (None, "saddle")
 
 
 def test_on_the_saddle_only_noise_and_the_eigenvector_get_out():
