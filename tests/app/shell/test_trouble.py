@@ -278,14 +278,9 @@ def test_clicks_on_a_chart_leave_nothing_behind(qtbot):
     with chart.drawing():
         chart.points("dots", [0, 1, 2], [0, 1, 2], "red")
     qtbot.wait(50)
-
-    def spots():
-        return sum(isinstance(each, SpotItem) for each in gc.get_objects())
-
-    before = spots()  # Other tests' charts may not have been collected yet.
     with qtbot.waitSignal(chart.pressed):
         QTest.mouseClick(chart.windowHandle(), Qt.MouseButton.LeftButton, pos=chart.pixel_of(1, 1).toPoint())
-    assert spots() <= before
+    assert SpotItem not in map(type, gc.get_objects())
 
 
 def test_a_menu_outlives_the_dialog_that_it_opened(open_lab, monkeypatch):
