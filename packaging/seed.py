@@ -60,6 +60,18 @@ def in_every_view(scene: Any) -> Iterator[Any]:
     return edited(scene, (edit for edit in choices(scene.view, "view.") if "view.name" in edit))
 
 
+def compile_rules() -> None:
+    """Every built-in rule, with and without bias correction, in both precisions."""
+    from compute.optimizers.catalogue import OPTIMIZERS
+    from compute.optimizers.compiled import rule_function
+    from compute.optimizers.rule import read_rule
+
+    for entry, bits in itertools.product(OPTIMIZERS.values(), (32, 64)):
+        for text in (entry.rule, entry.uncorrected):
+            if text and isinstance(text, str):
+                rule_function(read_rule(text), bits, keep=True)
+
+
 def run_everything() -> None:
     from compute.labs.registry import LABS
 
@@ -74,6 +86,7 @@ def run_everything() -> None:
 
     for scene in shipped_scenes():
         run(scene, None)
+    compile_rules()
     for lab in LABS.values():
         lab.report(lab.default_scene())
         for view in in_every_view(lab.default_scene()):

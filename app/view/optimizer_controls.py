@@ -1,27 +1,33 @@
 """The controls of one optimizer, which show only the settings that it reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any, cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QVBoxLayout, QWidget
 
 from app.view.controls import Binding, ChoiceControl, Control, SliderControl
 from app.view.host import SceneEditor
 from app.view.inspector import Section
+from app.view.rule_editor import RuleEditor
 from app.widgets import theme
 from app.widgets.controls.inputs import Menu, push_button
 from app.widgets.text.labels import tooltip
 from compute.core.i18n import _
-from compute.optimizers.catalogue import OPTIMIZERS
-from compute.optimizers.dials import DECAYS, DIALS
-from compute.optimizers.racer import Lookahead, NetworkRacer, Racer
+from compute.optimizers.catalogue import DESCENT, OPTIMIZERS
+from compute.optimizers.dials import DECAYS, DIALS, dial, dial_of
+from compute.optimizers.racer import NetworkRacer, Racer
 
 
 def optimizer_options(for_network: bool = False) -> dict[str | None, str]:
     """The lecture's own first; the key None is the heading over the rest."""
-    usable = {name: entry for name, entry in OPTIMIZERS.items() if entry.for_networks or not for_network}
+    usable = {
+        name: entry
+        for name, entry in OPTIMIZERS.items()
+        if (entry.for_networks if for_network else entry.for_surfaces)
+    }
     first: dict[str | None, str] = {name: _(entry.title) for name, entry in usable.items() if entry.lecture}
     rest = {name: _(entry.title) for name, entry in usable.items() if not entry.lecture}
     return first | {None: _("More")} | rest
@@ -60,6 +66,15 @@ class _OptimizerMenu(ChoiceControl):
         super().show_scene()
 
 
+class _SettingSlider(SliderControl):
+    """For a typed rule's setting, whose range is unknown: it grows to hold a number that is typed."""
+
+    def show_value(self, value: Any) -> None:
+        if value is not None and not self._low <= value <= self._high and (value > 0 or not self._log):
+            self._low, self._high = min(self._low, value / 2, 2 * value), max(self._high, 2 * value)
+        super().show_value(value)
+
+
 class OptimizerControls(Section):
     """For the `Racer` at `key`; it follows the scene: `inspector.add(OptimizerControls(view, "train"))`."""
 
@@ -71,20 +86,25 @@ class OptimizerControls(Section):
         self._unbuilt: dict[str, Callable[[], None]] = {}
         self.column.setSpacing(theme.now.px(4))
         options = optimizer_options(isinstance(self.racer, NetworkRacer))
-        self.menu = self.add(_OptimizerMenu(view, "", "", options, **self._bound("optimizer")))
+        binding = self._bound("optimizer") | Binding(write=self._chosen)
+        self.menu = self.add(_OptimizerMenu(view, "", "", options, **binding))
         self.menu.menu.setAccessibleName(_("Optimizer"))
         describe_options(self.menu.menu, options)
         self.menu.shown.connect(self._arrange)
         self._controls["optimizer"] = self.menu
+        self._typed = self._group()
         self._dial(self, "lr", rates)
         for name in DIALS:
             if "." not in name and name != "lr":
                 self._dial(self, name)
+        self._settings = self._group()
 
-        self._more = self.add(push_button("", "link"))
+        self._more, self.edit_button = push_button("", "link"), push_button(_("Edit rule"), "link")
         self._more.setCheckable(True)
-        extras = self.group()
-        extras.column.setSpacing(theme.now.px(4))
+        self.edit_button.setToolTip(tooltip(_("Open the lines of this rule, and change them.")))
+        self.edit_button.clicked.connect(self._open_rule)
+        self.row(self._more, self.edit_button)
+        extras = self._group()
         extras.hide()
         self._more.toggled.connect(extras.setVisible)
         self._controls["bias_correction"] = extras.toggle(
@@ -99,62 +119,116 @@ class OptimizerControls(Section):
         decay.menu.setAccessibleName(_("Schedule"))
         for name in ("schedule.gamma", "schedule.every", "schedule.warmup"):
             self._dial(extras, name)
-        self._controls["lookahead"] = extras.toggle(
-            "",
-            _("Lookahead"),
-            tip=_("Slow weights follow the optimizer, and pull it back to them every few steps."),
-            read=lambda _scene: self.racer.lookahead is not None,
-            write=lambda on: {f"{self.key}.lookahead": Lookahead() if on else None},
-        )
-        for name in ("lookahead.k", "lookahead.alpha"):
-            self._dial(extras, name)
+        tip = _("Slow weights follow the optimizer, and pull it back to them every few steps.")
+        self._wrapper(extras, "lookahead", _("Lookahead"), tip)
+        tip = _("Sharpness-aware minimization takes the gradient a short way uphill, to avoid sharp minima.")
+        self._wrapper(extras, "sam", "SAM", tip)
         self._arranged: tuple[str, ...] = ()
 
     @property
     def racer(self) -> Racer:
         return self.view.scene.get(self.key)
 
+    def _group(self) -> Section:
+        group = self.group()
+        group.column.setSpacing(theme.now.px(4))
+        return group
+
+    def _under_key(self, changes: dict[str, Any]) -> dict[str, Any]:
+        return {f"{self.key}.{name}": value for name, value in changes.items()}
+
     def _bound(self, name: str, tip: str = "") -> Binding:
         def read(_scene: Any) -> Any:
-            absent = name.startswith("lookahead.") and self.racer.lookahead is None
-            return None if absent else self.racer.get(name)
+            return None if dial_of(name) and name not in self.racer.keys_read else self.racer.get(name)
 
-        return {"tip": tip, "read": read, "write": lambda value: {f"{self.key}.{name}": value}}
+        return {"tip": tip, "read": read, "write": lambda value: self._under_key({name: value})}
+
+    def _chosen(self, optimizer: str) -> dict[str, Any]:
+        if optimizer != "custom":
+            return self._under_key({"optimizer": optimizer})
+        return self._under_key(self.racer.retyped(self.racer.rule or DESCENT, self.racer.settings or {}))
+
+    def _open_rule(self) -> None:
+        racer = self.racer
+        assert racer.update_rule is not None
+        name = _("My {optimizer}").format(optimizer=racer.title)
+        self.view.edit(self._under_key(racer.retyped(racer.update_rule.text, racer.values) | {"name": name}))
+        self._arrange()
+        editor = cast(RuleEditor, self._controls["rule"])
+        editor.show_scene()
+        editor.lines.setFocus()
+
+    def _wrapper(self, section: Section, name: str, title: str, tip: str) -> None:
+        binding = self._bound(name, tip) | Binding(
+            write=lambda on: self._under_key({name: {} if on else None})
+        )
+        self._controls[name] = section.toggle("", title, **binding)
+        for key in DIALS:
+            if key.startswith(f"{name}."):
+                self._dial(section, key)
+
+    def _slider(self, name: str, ends: tuple[float, float] | None = None) -> SliderControl:
+        own, kind = dial(name), SliderControl if name in DIALS else _SettingSlider
+        title = _(own.title) if name in DIALS else own.title
+        low, high = ends or (own.low, own.high)
+        control = kind(self.view, "", title, low, high, own.log, **self._bound(name, _(own.tip)))
+        control.show_scene()
+        self._controls[name] = control
+        return on_one_line(control)
 
     def _dial(self, section: Section, name: str, ends: tuple[float, float] | None = None) -> None:
         """A slider that this optimizer does not read is built only when another one does."""
-        place, previous = QVBoxLayout(), list(self._controls.values())[-1]
+        place = QVBoxLayout()
         section.column.addLayout(place)
+        self._unbuilt[name] = lambda: place.addWidget(self._slider(name, ends))
 
-        def build() -> None:
-            dial = DIALS[name]
-            low, high = ends or (dial.low, dial.high)
-            binding = self._bound(name, _(dial.tip))
-            control = SliderControl(self.view, "", _(dial.title), low, high, dial.log, **binding)
-            place.addWidget(on_one_line(control))
-            self.setTabOrder(cast(QWidget, previous.children()[-1]), control.field)
-            self.setTabOrder(control.field, control.slider)
-            control.show_scene()
-            self._controls[name] = control
-
-        if name in self.racer.keys_read:
-            build()
-        else:
-            self._unbuilt[name] = build
+    def _arrange_typed(self, names: list[str]) -> None:
+        if "rule" not in self._controls:
+            binding = self._bound("name") | Binding(read=lambda _scene: self.racer.title)
+            name = self._controls["name"] = self._typed.text("", _("name"), **binding)
+            name.grid.addWidget(name.field, 0, 1)
+            name.grid.setColumnStretch(0, 0)
+            self._controls["rule"] = self._typed.add(RuleEditor(self.view, lambda: self.key))
+            for control in self._typed.findChildren(Control):
+                control.show_scene()
+        built = [name for name in self._controls if name.startswith("settings.")]
+        if names != built:
+            self._settings.clear()
+            self._controls = {name: each for name, each in self._controls.items() if name not in built}
+            for key in names:
+                self._settings.add(self._slider(key))
 
     def _arrange(self) -> None:
         racer = self.racer
-        extras = not racer.schedule.steady or racer.lookahead
+        extras = not racer.schedule.steady or racer.lookahead or racer.sam
         in_use = extras or ("bias_correction" in racer.keys_read and not racer.bias_correction)
         self._more.setText(_("Schedule and more (in use)") if in_use else _("Schedule and more"))
         wanted = (self.key, racer.optimizer, *racer.keys_read)
         if wanted == self._arranged:
             return
-        self._arranged = wanted
+        self._arranged, typed = wanted, racer.optimizer == "custom"
         self.menu.setToolTip(tooltip(_(racer.entry.summary)))
-        for name in [name for name in reversed(self._unbuilt) if name in wanted]:
+        for name in [name for name in self._unbuilt if name in wanted]:
             self._unbuilt.pop(name)()
+        if typed:
+            self._arrange_typed(list(racer.setting_keys.values()))
+        self._typed.setVisible(typed)
+        self._settings.setVisible(typed and bool(racer.setting_keys))
+        self.edit_button.setVisible(not typed and racer.update_rule is not None)
         for name, control in self._controls.items():
             control.key = f"{self.key}.{name}"
-            if name not in ("optimizer", "schedule.decay", "lookahead"):
+            if dial_of(name) or name == "bias_correction":
                 control.setVisible(name in wanted)
+        for one, after in pairwise(_tab_stops(self)):
+            self.setTabOrder(one, after)
+
+
+def _tab_stops(holder: QWidget | QLayout) -> Iterator[QWidget]:
+    """In the order on screen, which is not the order in which they were built."""
+    layout = holder if isinstance(holder, QLayout) else holder.layout()
+    if isinstance(holder, QWidget) and holder.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield holder
+    elif layout is not None:
+        for item in filter(None, map(layout.itemAt, range(layout.count()))):
+            if inner := item.widget() or item.layout():
+                yield from _tab_stops(inner)

@@ -26,6 +26,7 @@ def _sheet(look: Theme) -> str:
     #notice {{ {box} border-width: 2px; }}
     QToolTip {{ {box} color: {look.ink}; font-size: {px(14)}px; padding: {px(4)}px; border-radius: 0; }}
     QLineEdit, QPlainTextEdit {{ {box} padding: {px(2)}px {px(5)}px; font-size: {px(14)}px; }}
+    #rule {{ font-size: {px(16)}px; }}
     QLineEdit[refused=true] {{ border-color: {look.bad}; color: {look.bad}; }}
     QComboBox {{ {box} padding: {px(5)}px {px(2)}px {px(5)}px {px(8)}px; font-size: {px(14)}px;
                  combobox-popup: 0; }}

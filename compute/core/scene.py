@@ -122,6 +122,10 @@ class Settings(BaseModel):
                 value = value[part] if isinstance(value, dict) else getattr(value, part)
         return value
 
+    def kept_in_edits(self) -> dict[str, Any]:
+        """The keys that an edit starts from."""
+        return dict(self)
+
     def edit(self, changes: Mapping[str, Any], folder: Path | None = None) -> Self:
         """A validated copy with new values at these dotted keys."""
         table: Any = self
@@ -151,7 +155,7 @@ def _replaced(node: Any, parts: list[str], value: Any) -> Any:
         items = list(node)
         items[int(parts[0])] = _replaced(items[int(parts[0])], parts[1:], value)
         return items
-    table = dict(node or {})
+    table = node.kept_in_edits() if isinstance(node, Settings) else dict(node or {})
     table[parts[0]] = _replaced(table.get(parts[0]), parts[1:], value)
     return table
 

@@ -22,22 +22,23 @@ _DATA = types.CPointer(types.float64)
 _SIGNATURE = types.void(_DATA, types.int64, _DATA, types.int64, types.int64)
 
 
-def _traced(program: Program, x: Lanes, y: Lanes) -> list[Lanes]:
+def traced(program: Program, *inputs: Lanes) -> list[Lanes]:
     inline = sum(op in LONG_FUNCTIONS for op in program.operations) <= _MOST_INLINED_CALLS
+    like, element = inputs[0].like, inputs[0].floats.element
 
-    def on_lanes(name: str, function: Callable[..., Lanes]) -> Callable[..., Lanes]:
+    def short(function: Callable[..., Lanes]) -> Callable[..., Lanes]:
+        return lambda *args: function(*map(like, args))
+
+    def long(name: str, function: Callable[..., Lanes]) -> Callable[..., Lanes]:
         def call(*args: Any) -> Lanes:
-            lanes = [x.like(arg) for arg in args]
-            return (
-                function(*lanes) if inline or name in SHORT_FUNCTIONS else subroutine(name, function, lanes)
-            )
+            lanes = [like(arg).converted(DOUBLE) for arg in args]
+            return (function(*lanes) if inline else subroutine(name, function, lanes)).converted(element)
 
         return call
 
-    functions = {
-        name: on_lanes(name, function) for name, function in (LONG_FUNCTIONS | SHORT_FUNCTIONS).items()
-    }
-    return [x.like(value) for value in program.using(functions)(x, y)]
+    functions = {name: short(function) for name, function in SHORT_FUNCTIONS.items()}
+    functions |= {name: long(name, function) for name, function in LONG_FUNCTIONS.items()}
+    return [like(value) for value in program.using(functions)(*inputs)]
 
 
 def _emit_loop(builder: ir.IRBuilder, program: Program, width: int, args: list[ir.Value]) -> None:
@@ -67,7 +68,7 @@ def _emit_loop(builder: ir.IRBuilder, program: Program, width: int, args: list[i
             for row, slot in enumerate(inputs):
                 point = builder.load(cell(points, point_stride, row, DOUBLE))
                 builder.store(splat(builder, point, width).value, slot)
-    emit = _traced if len(program.steps) <= MOST_TRACED_STEPS else interpreted
+    emit: Callable[..., list[Lanes]] = traced if len(program.steps) <= MOST_TRACED_STEPS else interpreted
     results = emit(program, *(Lanes(builder, builder.load(slot)) for slot in inputs))
     with builder.if_else(full) as (many, one):
         with many:

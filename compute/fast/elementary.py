@@ -204,6 +204,11 @@ def times(a: Lanes, b: Lanes) -> Lanes:
     return where(a.is_number() & b.is_number() & ~plain.is_number(), 0, plain)
 
 
+def _one_less_power(x: Lanes, y: Lanes) -> Lanes:
+    """1 − xʸ, as in Adam's 1 − βᵏ. Before long the power is too small to matter, and is not worked out."""
+    return 1 - unless(~((y > 0) & (y * (1 - abs(x)) > 40)), x.like(0), "pow", x, y)
+
+
 LONG_FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "exp": exp,
     "log": log,
@@ -230,5 +235,12 @@ SHORT_FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "sign": lambda x: where(x > 0, 1, where(x < 0, -1, abs(x))),
     "step": lambda x: where(x > 0, 1, where(x <= 0, 0, nan)),
     "times": times,
+    "where": lambda condition, a, b: where(condition > 0, a, b),
+    "above": lambda a, b: where(a > b, 1, 0),
+    "at_least": lambda a, b: where(a >= b, 1, 0),
+    "below": lambda a, b: where(a < b, 1, 0),
+    "at_most": lambda a, b: where(a <= b, 1, 0),
+    "fma": _mul_add,
+    "one_less_power": _one_less_power,
     "nan_if_negative": lambda x: where(x >= 0, 0, nan),
 }

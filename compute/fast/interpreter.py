@@ -36,7 +36,7 @@ def _constant_array(builder: ir.IRBuilder, values: np.ndarray, kind: ir.Type) ->
 
 def interpreted(program: Program, x: Lanes, y: Lanes) -> list[Lanes]:
     builder = x.builder
-    names = [*program.constants, "x", "y", *(result for _op, result, _args in program.steps)]
+    names = [*program.constants, *program.arguments, *(result for _op, result, _args in program.steps)]
     slots = {name: slot for slot, name in enumerate(dict.fromkeys(names))}
     arities = {op: len(args) for op, _result, args in program.steps}
     codes = {op: code for code, op in enumerate(arities)}
@@ -45,7 +45,7 @@ def interpreted(program: Program, x: Lanes, y: Lanes) -> list[Lanes]:
     constants = _constant_array(builder, np.array([*program.constants.values()], float), DOUBLE)
     # The values can take megabytes, which is more than the stack of a thread may hold.
     memory = call(builder, "PyMem_RawMalloc", _BYTE.as_pointer(), [INTEGER(8 * x.width * len(slots))])
-    values = builder.bitcast(memory, x.doubles.as_pointer())
+    values = builder.bitcast(memory, x.floats.as_pointer())
 
     def load(slot: ir.Value) -> Lanes:
         return Lanes(builder, builder.load(builder.gep(values, [slot]), align=8))
@@ -55,8 +55,8 @@ def interpreted(program: Program, x: Lanes, y: Lanes) -> list[Lanes]:
 
     with cgutils.for_range(builder, INTEGER(len(program.constants))) as loop:
         store(loop.index, splat(builder, builder.load(builder.gep(constants, [loop.index])), x.width))
-    store(INTEGER(slots["x"]), x)
-    store(INTEGER(slots["y"]), y)
+    for name, lanes in zip(program.arguments, (x, y), strict=True):
+        store(INTEGER(slots[name]), lanes)
     with cgutils.for_range(builder, INTEGER(len(rows))) as loop:
         row = builder.gep(steps, [builder.mul(loop.index, INTEGER(4))])
         code, result, *args = (builder.load(builder.gep(row, [INTEGER(column)])) for column in range(4))

@@ -64,9 +64,11 @@ def _stamp(source: Path) -> bytes:
 
 
 class KernelCache(NullCache):
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, key: str = "") -> None:
+        """A `key` stands for what the function closes over, if that cannot be pickled."""
         self.name = re.sub("[<>]", "", f"{function.__module__}.{function.__qualname__}")
-        self._closure = [dumps(cell.cell_contents) for cell in function.__closure__ or ()]
+        self._closure = key or [dumps(cell.cell_contents) for cell in function.__closure__ or ()]
+        self.digest = hashlib.sha256(key.encode()).hexdigest()[:12]
         self._stamp = _stamp(Path(function.__globals__["__file__"]))
 
     def load_overload(self, signature: Any, context: Any) -> Any:

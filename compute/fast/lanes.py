@@ -21,7 +21,9 @@ class Program(Protocol):
 
     steps: list[tuple[str, str, list[str]]]
     constants: dict[str, float]
+    arguments: list[str]
     outputs: list[str]
+    source: str
 
     @property
     def operations(self) -> list[str]: ...
@@ -30,37 +32,45 @@ class Program(Protocol):
 
 def _binary(for_doubles: str, for_integers: str = "", swapped: bool = False) -> Callable[..., "Lanes"]:
     def method(self: "Lanes", other: Any) -> "Lanes":
-        instruction = getattr(self.builder, for_doubles if self.holds_doubles else for_integers)
+        instruction = getattr(self.builder, for_doubles if self.holds_floats else for_integers)
         operands = [self.value, self.like(other).value]
-        return Lanes(self.builder, instruction(*operands[:: -1 if swapped else 1]))
+        return Lanes(self.builder, instruction(*operands[:: -1 if swapped else 1]), self.floats)
 
     return method
 
 
 def _comparison(sign: str) -> Callable[..., "Lanes"]:
     def method(self: "Lanes", other: Any) -> "Lanes":
-        compare = self.builder.fcmp_ordered if self.holds_doubles else self.builder.icmp_signed
-        return Lanes(self.builder, compare(sign, self.value, self.like(other).value))
+        compare = self.builder.fcmp_ordered if self.holds_floats else self.builder.icmp_signed
+        return Lanes(self.builder, compare(sign, self.value, self.like(other).value), self.floats)
 
     return method
 
 
 class Lanes:
-    """A vector of doubles, 64-bit integers or truth values."""
+    """A vector of floats, 64-bit integers or truth values. Floats are of the type `floats`."""
 
-    def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
+    def __init__(self, builder: ir.IRBuilder, value: ir.Value, floats: ir.Type | None = None) -> None:
         self.builder = builder
         self.value = value
         self.width = value.type.count
-        self.doubles, self.integers = ir.VectorType(DOUBLE, self.width), ir.VectorType(INTEGER, self.width)
-        self.holds_doubles = value.type == self.doubles
+        self.holds_floats = isinstance(value.type.element, ir.DoubleType | ir.FloatType)
+        self.floats = value.type if self.holds_floats else floats or ir.VectorType(DOUBLE, self.width)
+        self.integers = ir.VectorType(INTEGER, self.width)
+
+    def converted(self, element: ir.Type) -> "Lanes":
+        """To single or double precision."""
+        if element == self.floats.element:
+            return self
+        convert = self.builder.fpext if element == DOUBLE else self.builder.fptrunc
+        return Lanes(self.builder, convert(self.value, ir.VectorType(element, self.width)))
 
     def like(self, other: Any, kind: ir.Type | None = None) -> "Lanes":
         """A Python number in every lane."""
         if isinstance(other, Lanes):
             return other
         kind = kind or self.value.type
-        number = float(other) if kind == self.doubles else other
+        number = float(other) if kind == self.floats else other
         return Lanes(self.builder, _Splat(kind, number))
 
     __add__ = __radd__ = _binary("fadd", "add")
@@ -85,7 +95,7 @@ class Lanes:
         return Lanes(self.builder, self.builder.bitcast(self.value, self.integers))
 
     def from_bits(self) -> "Lanes":
-        return Lanes(self.builder, self.builder.bitcast(self.value, self.doubles))
+        return Lanes(self.builder, self.builder.bitcast(self.value, self.floats))
 
     def is_number(self) -> "Lanes":
         return self.equals(self)
@@ -93,7 +103,15 @@ class Lanes:
     def intrinsic(self, name: str, *others: Any) -> "Lanes":
         """One of LLVM's own functions, such as sqrt or fma."""
         args = [self.value, *(self.like(other).value for other in others)]
-        return Lanes(self.builder, call(self.builder, f"llvm.{name}.v{self.width}f64", self.doubles, args))
+        return Lanes(
+            self.builder,
+            call(
+                self.builder,
+                f"llvm.{name}.v{self.width}{self.floats.element.intrinsic_name}",
+                self.floats,
+                args,
+            ),
+        )
 
 
 class _Splat(ir.Constant):
@@ -108,14 +126,14 @@ class _Splat(ir.Constant):
 
 
 def splat(builder: ir.IRBuilder, number: ir.Value, width: int) -> Lanes:
-    """One computed double in every lane."""
-    first = builder.insert_element(ir.VectorType(DOUBLE, width)(ir.Undefined), number, INTEGER(0))
+    """One computed number in every lane."""
+    first = builder.insert_element(ir.VectorType(number.type, width)(ir.Undefined), number, INTEGER(0))
     everywhere = ir.VectorType(ir.IntType(32), width)([0] * width)
     return Lanes(builder, builder.shuffle_vector(first, first, everywhere))
 
 
 def where(condition: Lanes, yes: Any, no: Any) -> Lanes:
-    choices = [condition.like(choice, condition.doubles).value for choice in (yes, no)]
+    choices = [condition.like(choice, condition.floats).value for choice in (yes, no)]
     return Lanes(condition.builder, condition.builder.select(condition.value, *choices))
 
 
@@ -134,7 +152,7 @@ def unless(hard: Lanes, fast: Lanes, name: str, *args: Lanes) -> Lanes:
     with builder.if_then(any_hard, likely=False):
         mended = where(hard, subroutine(f"library_{name}", lambda *args: _each(name, args), args), fast)
         rare = builder.block
-    result = builder.phi(fast.doubles)
+    result = builder.phi(fast.floats)
     result.add_incoming(fast.value, usual)
     result.add_incoming(mended.value, rare)
     return Lanes(builder, result)
@@ -142,7 +160,7 @@ def unless(hard: Lanes, fast: Lanes, name: str, *args: Lanes) -> Lanes:
 
 def _each(name: str, args: Sequence[Lanes]) -> Lanes:
     builder = args[0].builder
-    results = cgutils.alloca_once(builder, args[0].doubles)
+    results = cgutils.alloca_once(builder, args[0].floats)
     with cgutils.for_range(builder, INTEGER(args[0].width)) as lane:
         value = call(builder, name, DOUBLE, [builder.extract_element(arg.value, lane.index) for arg in args])
         builder.store(builder.insert_element(builder.load(results), value, lane.index), results)
@@ -151,8 +169,8 @@ def _each(name: str, args: Sequence[Lanes]) -> Lanes:
 
 def subroutine(name: str, function: Callable[..., Lanes], args: Sequence[Lanes]) -> Lanes:
     """Emit `function` once and call it, which keeps the code of a long formula short."""
-    builder, doubles = args[0].builder, args[0].doubles
-    name = f"lanes_{name}"
+    builder, doubles = args[0].builder, args[0].floats
+    name = f"lanes_{name}_{args[0].width}"
     if name not in builder.module.globals:
         routine = ir.Function(builder.module, ir.FunctionType(doubles, [doubles] * len(args)), name)
         routine.linkage = "internal"

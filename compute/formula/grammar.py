@@ -10,7 +10,7 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.formula.rules import CONSTANTS, RULES
-from compute.formula.tokens import FUNCTIONS, PAIRS, fault, tokens
+from compute.formula.tokens import FORMULA, FUNCTIONS, PAIRS, Dialect, fault, tokens
 from compute.formula.tree import Node, X, Y, number
 
 MAX_CHARACTERS = 20_000
@@ -24,10 +24,20 @@ _GRAMMAR = """
 ?power: atom | atom POWER signed -> pow
 ?atom: NUMBER -> number | CONSTANT -> constant | VARIABLE -> variable | _OPEN sum _CLOSE
      | BAR sum _CLOSE -> abs | ROOT atom -> sqrt
-     | FUNCTION _OPEN sum (_COMMA sum)* _CLOSE -> call
+     | FUNCTION _OPEN test (_COMMA sum)* _CLOSE -> call
      | FUNCTION POWER atom _OPEN sum _CLOSE -> raised_call
-%declare PLUS MINUS TIMES OVER POWER NUMBER CONSTANT VARIABLE FUNCTION BAR ROOT _OPEN _CLOSE _COMMA
+?test: sum | sum COMPARE sum -> compare
+%declare COMPARE PLUS MINUS TIMES OVER POWER NUMBER CONSTANT VARIABLE FUNCTION BAR ROOT _OPEN _CLOSE _COMMA
 """
+
+_COMPARISONS = {
+    ">": "above",
+    ">=": "at_least",
+    "≥": "at_least",
+    "<": "below",
+    "<=": "at_most",
+    "≤": "at_most",
+}
 
 
 @cache
@@ -42,16 +52,18 @@ def _unexpected(token: Token, before: Token | None) -> str:
         return _("For an inverse function write asin, acos or atan.")
     if token.type == "_COMMA":
         return _("A comma only separates the arguments of min and max; the decimal mark is a point.")
+    if token.type == "COMPARE":
+        return _("Put a comparison first in where, as in where(g > 0, 1, 0).")
     if token.type == "$END":
         return _("Something is missing at the end.")
     return _("A number, a variable or a bracket is missing here.")
 
 
-def _syntax(text: str) -> Tree[Token]:
+def _syntax(text: str, dialect: Dialect) -> Tree[Token]:
     parser = _parser().parse_interactive()
     before: Token | None = None
     depth = 0
-    for token in [*tokens(text), Token("$END", "", len(text))]:
+    for token in [*tokens(text, dialect), Token("$END", "", len(text))]:
         place = token.start_pos or 0
         depth += (token.type in ("_OPEN", "BAR")) - (token.type == "_CLOSE")
         if depth > MAX_BRACKET_DEPTH:
@@ -67,7 +79,7 @@ def _syntax(text: str) -> Tree[Token]:
     return tree
 
 
-class _Builder:
+class Builder:
     """Makes the nodes, and works out constant parts on the way so that a bad one is refused in place."""
 
     def __init__(self, text: str) -> None:
@@ -108,7 +120,11 @@ class _Builder:
         return (X, Y)[self.pair.index(name)]
 
     def call(self, name: str, args: list[Node]) -> Node:
-        op = FUNCTIONS[name]
+        op = FUNCTIONS.get(name, name)
+        if (op == "where") != (args[0].op in _COMPARISONS.values()) or (op == "where" and len(args) != 3):
+            raise self.refusal(_("Put a comparison first in where, as in where(g > 0, 1, 0)."))
+        if op == "where":
+            return self.operation(op, *args)
         if op in ("min", "max", "pow"):
             if len(args) < 2 or (op == "pow" and len(args) > 2):
                 raise self.refusal(_("{name} needs two arguments, separated by a comma.").format(name=name))
@@ -127,6 +143,8 @@ class _Builder:
                 return self.variable(word)
             case "same":
                 return args[0]
+            case "compare":
+                return self.operation(_COMPARISONS[word], *args)
             case "call":
                 return self.call(word, args)
             case "raised_call":
@@ -142,9 +160,13 @@ def read(text: str) -> tuple[Node, tuple[str, str]]:
         raise Refusal(_("The formula is empty. Try x^2 - y^2."))
     if len(text) > MAX_CHARACTERS:
         raise Refusal(_("A formula may have at most {limit} characters.").format(limit=MAX_CHARACTERS))
-    builder = _Builder(text)
+    builder = Builder(text)
+    return build(text, builder, FORMULA), builder.pair or PAIRS[0]
+
+
+def build(text: str, builder: Builder, dialect: Dialect) -> Node:
     built: list[Node] = []
-    waiting: list[tuple[Any, bool]] = [(_syntax(text), False)]
+    waiting: list[tuple[Any, bool]] = [(_syntax(text, dialect), False)]
     with np.errstate(all="ignore"):
         while waiting:
             part, arguments_done = waiting.pop()
@@ -157,4 +179,4 @@ def read(text: str) -> tuple[Node, tuple[str, str]]:
                 builder.place = word.start_pos or 0
             first = len(built) - len(branches)
             built[first:] = [builder.node(str(part.data), str(word), built[first:])]
-    return built[0], builder.pair or PAIRS[0]
+    return built[0]

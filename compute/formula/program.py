@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from compute.formula.rules import CONSTANTS, RULES
-from compute.formula.tree import ONE, E, Node, in_order, number
+from compute.formula.tree import ONE, E, Node, X, Y, in_order, number
 
 _OPERATORS = {"add": "{} + {}", "sub": "{} - {}", "mul": "{} * {}", "div": "{} / {}", "neg": "-{}"}
 _LARGEST_MULTIPLIED_POWER = 64
@@ -56,21 +56,27 @@ def lowered(roots: Sequence[Node]) -> list[Node]:
 class Program:
     """Computes several nodes at once, and the terms that they share only once."""
 
-    def __init__(self, outputs: Sequence[Node]) -> None:
-        outputs = lowered(outputs)
-        nodes = in_order(outputs)
+    def __init__(self, outputs: Sequence[Node], inputs: Sequence[Node] = (X, Y)) -> None:
+        """An input may be any node. It is then given, and not computed."""
+        outputs, self.inputs = lowered(outputs), inputs
+        names = {node: f"i{place}" for place, node in enumerate(inputs)}
+        self.arguments = list(names.values())
+        nodes = [node for node in in_order(outputs, names) if node not in names]
         last_reader: dict[Node, Node | None] = {arg: node for node in nodes for arg in node.args}
         last_reader |= dict.fromkeys(outputs)
-        names: dict[Node, str] = {}
         spare: list[str] = []  # Reusing a name frees its array, so a long sum needs little memory.
-        lines = ["def formula(x, y):"]
+        lines = [f"def formula({', '.join(self.arguments)}):"]
         self.steps: list[tuple[str, str, list[str]]] = []  # Each line's operation, result and arguments.
         for node in nodes:
             if not node.args:
-                names[node] = f"({node.value!r})" if node.op == "number" else node.op
+                names[node] = f"({node.value!r})"
                 continue
             args = [names[arg] for arg in node.args]
-            spare += [names[arg] for arg in dict.fromkeys(node.args) if arg.args and last_reader[arg] is node]
+            spare += [
+                names[arg]
+                for arg in dict.fromkeys(node.args)
+                if names[arg][0] == "t" and last_reader[arg] is node
+            ]
             names[node] = spare.pop() if spare else f"t{len(lines)}"
             self.steps.append((node.op, names[node], args))
             operator = _OPERATORS.get(node.op)
@@ -84,18 +90,18 @@ class Program:
         self._code = compile(self.source, "<formula>", "exec")
         self._on_arrays = self.using(_ON_ARRAYS)
 
-    def using(self, functions: Mapping[str, Callable[..., Any]]) -> Callable[[Any, Any], list[Any]]:
-        """The program as a function of (x, y), for any kind of number that these functions take."""
+    def using(self, functions: Mapping[str, Callable[..., Any]]) -> Callable[..., list[Any]]:
+        """The program as a function of its inputs, for any kind of number that these functions take."""
         namespace: dict[str, Any] = {**functions, "inf": math.inf, "nan": math.nan, "__builtins__": {}}
         exec(self._code, namespace)
         return namespace["formula"]
 
-    def __call__(self, x: Any, y: Any) -> np.ndarray:
-        """One row per output, each in the shape to which x and y broadcast."""
-        x, y = np.asarray(x, float), np.asarray(y, float)
+    def __call__(self, *inputs: Any) -> np.ndarray:
+        """One row per output, each in the shape to which the inputs broadcast."""
+        arrays = [np.asarray(each, float) for each in inputs]
         with np.errstate(all="ignore"):
-            values = self._on_arrays(x, y)
-        rows = np.empty((len(values), *np.broadcast_shapes(x.shape, y.shape)))
+            values = self._on_arrays(*arrays)
+        rows = np.empty((len(values), *np.broadcast_shapes(*(each.shape for each in arrays))))
         for index, value in enumerate(values):
             rows[index] = value
         return rows

@@ -71,7 +71,13 @@ RULES = {
     "relu": Rule(lambda u: np.maximum(u, 0.0), lambda f, u: (Node("step", u),), sharp=True),
     "max": Rule(np.maximum, lambda f, u, v: (_share(u, v), _share(v, u)), sharp=True),
     "min": Rule(np.minimum, lambda f, u, v: (_share(v, u), _share(u, v)), sharp=True),
-    # These cannot be typed; they appear in derivatives.
+    # Only an update rule can have these. A comparison gives 1 or 0.
+    "where": Rule(lambda c, u, v: np.where(c, u, v), lambda f, c, u, v: (ZERO, c, 1 - c), sharp=True),
+    "above": Rule(lambda u, v: np.greater(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "at_least": Rule(lambda u, v: np.greater_equal(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "below": Rule(lambda u, v: np.less(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "at_most": Rule(lambda u, v: np.less_equal(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    # These cannot be typed in a formula; they appear in derivatives.
     "sech2": Rule(_sech_squared, lambda f, u: (-2 * f * Node("tanh", u),)),
     "sign": Rule(np.sign, lambda f, u: (ZERO,)),
     "step": Rule(lambda u: np.heaviside(u, 0.0), lambda f, u: (ZERO,)),

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from lark import Token
 
@@ -32,14 +33,22 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _SIGNS = {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "OVER", ",": "_COMMA", "√": "ROOT"}
 
 _HEAD = re.compile(r"\s*([a-z]+)\s*(\([\w\s,]*\)\s*)?:?=(?!=)")
+NUMBER = r"(?P<NUMBER>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)"
 _PIECE = re.compile(
-    r"(?P<NUMBER>([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?)"
-    r"|((np|numpy|math|torch)\.)?(?P<word>[a-z]([a-z0-9_]|(?<=_)\{[12]\})*)"
+    NUMBER + r"|((np|numpy|math|torch)\.)?(?P<word>[a-z]([a-z0-9_]|(?<=_)\{[12]\})*)"
     r"|(?P<POWER>\*\*|\^\^?)|(?P<sign>\S)"
 )
 _NAME = re.compile(
     "|".join([r"[wx]_?(?:[12]|\{[12]\})", *sorted([*FUNCTIONS, "pi"], key=len, reverse=True), "[xywbe]"])
 )
+
+
+class Mistake(Refusal):
+    """A refusal that knows its place in the text."""
+
+    def __init__(self, message: str, key: str = "", place: int = 0, reason: str = "") -> None:
+        super().__init__(message, key)
+        self.place, self.reason = place, reason
 
 
 def fault(text: str, place: int, reason: str) -> Refusal:
@@ -48,15 +57,17 @@ def fault(text: str, place: int, reason: str) -> Refusal:
     excerpt = "…" * (start > 0) + text[start:place] + "▸" + text[place:end] + "…" * (end < len(text))
     excerpt = "".join(character if character.isprintable() else " " for character in excerpt)
     message = _("{reason} See character {place} of the formula: {excerpt}")
-    return Refusal(message.format(reason=reason, place=place + 1, excerpt=excerpt))
+    return Mistake(
+        message.format(reason=reason, place=place + 1, excerpt=excerpt), place=place, reason=reason
+    )
 
 
-def _plain(text: str) -> tuple[str, list[int]]:
-    """Lower case with one sign for each meaning, and where each character came from."""
+def _plain(text: str, keeps_case: bool) -> tuple[str, list[int]]:
+    """One sign for each meaning, and where each character came from."""
     parts, places = [], []
     for place, character in enumerate(text):
-        part = _LOOKALIKES.get(character) or unicodedata.normalize("NFKC", character).lower()
-        part = "".join(_LOOKALIKES.get(letter, letter) for letter in part)
+        part = _LOOKALIKES.get(character) or unicodedata.normalize("NFKD", character)
+        part = "".join(_LOOKALIKES.get(letter, letter) for letter in (part if keeps_case else part.lower()))
         if character in _RAISED:
             part = "^(" * (place == 0 or text[place - 1] not in _RAISED) + part
             part += ")" * (place + 1 == len(text) or text[place + 1] not in _RAISED)
@@ -88,16 +99,27 @@ def _names(text: str, word: str, places: list[int]) -> Iterator[Token]:
         yield Token(kind, name, places[match.start()])
 
 
-def tokens(text: str) -> Iterator[Token]:
-    plain, places = _plain(text)
-    head = _HEAD.match(plain)
+class Dialect(NamedTuple):
+    """How words are read: a formula's xy is a product, and an update rule's is one name."""
+
+    piece: re.Pattern[str]
+    names: Callable[[str, str, list[int]], Iterator[Token]]
+    keeps_case: bool = False
+
+
+FORMULA = Dialect(_PIECE, _names)
+
+
+def tokens(text: str, dialect: Dialect) -> Iterator[Token]:
+    plain, places = _plain(text, dialect.keeps_case)
+    head = dialect is FORMULA and _HEAD.match(plain)
     start = head.end() if head and (head[2] or head[1] not in VARIABLES) else 0
     opened: list[Token] = []
     after_operand = False
-    for match in _PIECE.finditer(plain, start):
+    for match in dialect.piece.finditer(plain, start):
         piece, place = match[0], places[match.start()]
         if match["word"]:
-            yield from _names(text, match["word"], places[match.start("word") : match.end()])
+            yield from dialect.names(text, match["word"], places[match.start("word") : match.end()])
             after_operand = True
             continue
         if opened and piece == _CLOSERS[opened[-1]] and (piece != "|" or after_operand):

@@ -1,7 +1,7 @@
 """A formula as a graph of operations, and arithmetic on such graphs."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -27,8 +27,13 @@ class Node:
         if node is None:
             node = cls._existing[key] = super().__new__(cls)
             node.op, node.args, node.value = op, args, value + 0.0
-            node.varies = op in ("x", "y") or any(arg.varies for arg in args)
+            node.varies = op in ("x", "y") or op[0] == "$" or any(arg.varies for arg in args)
         return node
+
+    @property
+    def name(self) -> str:
+        """Of a leaf that `named` has made, and otherwise nothing."""
+        return self.op[1:] if self.op[0] == "$" else ""
 
     def __repr__(self) -> str:
         return repr(self.value) if self.op == "number" else f"<{self.op}>"
@@ -78,6 +83,10 @@ def number(value: float) -> Node:
     return Node("number", value=float(value))
 
 
+def named(name: str) -> Node:
+    return Node(f"${name}")
+
+
 X, Y, PI, E = Node("x"), Node("y"), Node("pi"), Node("e")
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
 
@@ -111,13 +120,13 @@ def product(a: Node, b: Node, op: str = "mul") -> Node:
     return _joined("mul", _joined("mul", a_constant, b_constant), _joined(op, a_rest, b_rest))
 
 
-def in_order(roots: Iterable[Node]) -> list[Node]:
-    """Every distinct node, each after its arguments. Nothing here recurses, so depth is no danger."""
+def in_order(roots: Iterable[Node], leaves: Container[Node] = ()) -> list[Node]:
+    """Each node down to `leaves`, each after its arguments. Any depth is safe: it does not recurse."""
     done: dict[Node, None] = {}
     waiting = [(root, False) for root in roots][::-1]
     while waiting:
         node, arguments_done = waiting.pop()
-        if arguments_done:
+        if arguments_done or node in leaves:
             done[node] = None
         elif node not in done:
             waiting.append((node, True))

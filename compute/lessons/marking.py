@@ -129,6 +129,9 @@ def differences(old: Any, new: Any, key: str = "") -> Iterator[str]:
     elif isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
             yield from differences(*pair, f"{key}{index}.")
+    elif isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            yield from differences(old.get(name), new.get(name), f"{key}{name}.")
     elif old != new:
         yield key[:-1]
 
@@ -137,5 +140,9 @@ def broken_rules(step: Step, scene: Scene) -> list[str]:
     """The keys that a challenge does not allow to change, and that have changed."""
     assert step.question is not None
     free = (*step.question.free, "view", "title", "note", "domain")
+    for racer in [key.removesuffix("rule") for key in free if key.endswith(".rule")]:
+        free += tuple(
+            racer + key for key in ("optimizer", "settings", "name")
+        )  # Typing a rule changes these.
     changed = differences(step.scene, scene)
     return [key for key in changed if not any(f"{key}.".startswith(f"{each}.") for each in free)]

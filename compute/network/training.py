@@ -27,8 +27,7 @@ from compute.network.passes import (
     tape_rows,
 )
 from compute.optimizers.racer import Racer
-from compute.optimizers.state import SLOTS
-from compute.optimizers.update import learning_rate, make_plan, update
+from compute.optimizers.update import climb, learning_rate, make_plan, update
 
 Array = np.ndarray
 
@@ -96,13 +95,18 @@ def batch_at(task: Task, order: Array, step: int) -> Array:
 
 
 @inlined
+def _scale(gradient: Array, factor: float) -> None:
+    if factor != 1:
+        for p in range(gradient.size):
+            gradient[p] *= factor
+
+
+@inlined
 def note_down(history: tuple, i: int, factor: float, loss: float, theta: Array, gradient: Array) -> None:
     """Also turns the summed gradient into the mean one, if `factor` asks for that."""
     losses, thetas, gradients = history
     losses[i] = factor * loss
-    if factor != 1:
-        for p in range(gradient.size):
-            gradient[p] *= factor
+    _scale(gradient, factor)
     if len(thetas):
         for p in range(theta.size):
             thetas[i, p], gradients[i, p] = theta[p], gradient[p]
@@ -118,6 +122,11 @@ def _train(task: Task, plan: np.record, first: int, run: tuple, history: tuple) 
         note_down(history, i, 1 / len(batch) if task.mean else 1.0, loss, theta, gradient)
         if task.tolerance > 0 and norm(gradient) < task.tolerance:
             return i
+        if plan.sam_radius > 0:
+            uphill = state[-1, : theta.size]
+            climb(plan, theta, gradient, uphill, np.intp(1))
+            sum_gradients(task, uphill, batch, memory, gradient)
+            _scale(gradient, 1 / len(batch) if task.mean else 1.0)
         update(plan, first + i, theta, gradient, state, np.intp(1))
     return len(history[0])
 
@@ -156,20 +165,31 @@ def _sum_shares(task: Task, theta: Array, batch: Array, memory: Array, sums: Arr
 
 
 @kernel
+def _sum_in_shares(task: Task, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
+    total = sums[0]
+    shares = min(len(sums), -(-len(batch) // BLOCK))
+    _sum_shares(task, theta, batch, memory, sums[:shares])
+    for share in range(1, shares):
+        for p in range(len(total)):
+            total[p] += sums[share, p]
+
+
+@kernel
 def _train_in_shares(task: Task, plan: np.record, first: int, run: tuple, history: tuple) -> int:
     """Apart from `_train`, so that small networks never wait for parallel code to compile."""
     theta, state, order, memory, sums = run
     total, gradient = sums[0], sums[0, : theta.size]
     for i in range(len(history[0])):
         batch = batch_at(task, order, first + i)
-        shares = min(len(sums), -(-len(batch) // BLOCK))
-        _sum_shares(task, theta, batch, memory, sums[:shares])
-        for share in range(1, shares):
-            for p in range(len(total)):
-                total[p] += sums[share, p]
+        _sum_in_shares(task, theta, batch, memory, sums)
         note_down(history, i, 1 / len(batch) if task.mean else 1.0, total[-1], theta, gradient)
         if task.tolerance > 0 and norm(gradient) < task.tolerance:
             return i
+        if plan.sam_radius > 0:
+            uphill = state[-1, : theta.size]
+            climb(plan, theta, gradient, uphill, np.intp(1))
+            _sum_in_shares(task, uphill, batch, memory, sums)
+            _scale(gradient, 1 / len(batch) if task.mean else 1.0)
         update(plan, first + i, theta, gradient, state, np.intp(1))
     return len(history[0])
 
@@ -243,14 +263,15 @@ class Trainer:
         work = start.size * batch_size
         shares = min(MAX_SHARES, 1 << max(0, (work // SHARE_WORK).bit_length() - 1))
         memory = aligned_zeros(shares, PAGES * tape_rows(network) * BLOCK)
-        state, sums = aligned_zeros(SLOTS, start.size), aligned_zeros(shares, start.size + 1)
+        self._plan = make_plan(racer, steps, network.sizes)
+        # The state's extra row is for where SAM takes its gradient.
+        state, sums = aligned_zeros(self._plan.rows + 1, start.size), aligned_zeros(shares, start.size + 1)
         self._run = (self.theta, state, np.arange(len(inputs)), memory, sums)
         self._task = Task(layers_of(network), inputs, targets, batch_size, mean, seed, float(tolerance))
-        plain = racer.optimizer == "gd" and not (racer.lookahead or tolerance or record)
+        plain = racer.is_plain_descent and not (tolerance or record)
         direct = plain and batch_size <= min(BLOCK, len(inputs) - 1)
         self._kernel = _descend if direct else _train if shares == 1 else _ThreadTuner().train
         self._record = record
-        self._plan = make_plan(racer, steps)
         self._pace = max(1, 1_000_000 // (work + 1000))
         self.advance(0)  # Loads the kernel, so that no stretch's time includes that.
 

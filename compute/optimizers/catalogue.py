@@ -1,183 +1,170 @@
-"""What is said about each optimizer. It imports no Numba, so the window can read it.
+"""The optimizers. An entry is all that a new one needs: its text is what runs, and what is shown."""
 
-To add an optimizer, write its rule in `rules`, call it from `update`, and give it an entry here.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 from compute.core.i18n import N_
-from compute.optimizers import explain
+from compute.optimizers import muon, swats
+from compute.optimizers.explain import Account, History, account, descent_term
+from compute.optimizers.rule import read_rule
+
+
+@dataclass(frozen=True)
+class InPython:
+    """What a rule's text would tell, for the optimizers that need several parameters at once."""
+
+    equations: tuple[str, ...]
+    settings: tuple[str, ...]
+    state_rows: int
+    explain: Callable[[History], Account] | None = None
 
 
 @dataclass(frozen=True)
 class Optimizer:
     title: str
     summary: str
-    lines: tuple[str, ...]  # The rule in LaTeX.
-    settings: tuple[str, ...] = ()
+    rule: str | Callable[[], InPython]
     lr: float = 0.05  # A rate that suits it on a surface of about unit size.
     lecture: bool = False  # The lecture's own come first in menus.
+    defaults: Mapping[str, float] = field(default_factory=dict)  # Where its own differ from the usual ones.
+    uncorrected: str = ""  # Its text without bias correction, if that can be turned off.
     for_networks: bool = True
-    account: Callable[[explain.History], explain.Account] = explain.plain
-    # On a quadratic, the largest stable η times the Hessian's largest eigenvalue, where theory gives one.
-    stable_below: Callable[[Any], float] | None = None
-
-    def equations(self, racer: Any) -> tuple[str, ...]:
-        """The rule as it runs with these settings."""
-        lines = self.lines
-        if "bias_correction" in self.settings and not racer.bias_correction:
-            lines = tuple(line.replace(r"\hat ", "") for line in lines if not line.startswith(r"\hat"))
-        return lines
+    for_surfaces: bool = True
+    # On a quadratic, the largest stable η times the Hessian's largest eigenvalue, from the momentum λ.
+    stable_below: Callable[[float], float] | None = None
 
 
-_MEANS = (r"m \leftarrow \beta_1 m + (1-\beta_1)\,g", r"v \leftarrow \beta_2 v + (1-\beta_2)\,g^2")
-_HATS = r"\hat m = m/(1-\beta_1^k),\; \hat v = v/(1-\beta_2^k)"
-_ADAM_STEP = r"\eta\,\hat m/(\sqrt{\hat v}+\varepsilon)"
-_SCALED_STEP = r"\theta \leftarrow \theta - \eta\,g/(\sigma+\varepsilon)"
-_FADING = r"\sigma^2 \leftarrow \alpha\sigma^2 + (1-\alpha)\,g^2"
-_LATE_SIGMA = r"\sigma = (\sqrt v+\varepsilon)/\sqrt{1-\beta_2^k}"
-_ADAM_SETTINGS = ("beta1", "beta2", "bias_correction")
+DESCENT = "θ ← θ − η g"
+_SCALED = "θ ← θ − η g / (σ + ε)"
+_MEANS = "m ← β₁ m + (1 − β₁) g\nv ← β₂ v + (1 − β₂) g²\n"
+_M_HAT = "m̂ = m / (1 − β₁^k)\n"
+
+
+def _like_adam(title: str, summary: str, more: str = "", v: str = "v") -> Optimizer:
+    corrected = f"{_M_HAT}v̂ = {v} / (1 − β₂^k)\nθ ← θ − η m̂ / (√v̂ + ε)"
+    plain = f"θ ← θ − η m / (√{v} + ε)"
+    return Optimizer(title, summary, _MEANS + more + corrected, 0.1, uncorrected=_MEANS + more + plain)
+
+
+def _swats() -> InPython:
+    as_sgd = (rf"\mathrm{{SGD}}:\; {line}" for line in read_rule(swats.AS_SGD).equations)
+    return InPython((*read_rule(swats.AS_ADAM).equations, *as_sgd), swats.SETTINGS, 4, swats.explain)
+
+
+def _explain_newton(history: History) -> Account:
+    """It is gradient descent along H⁺g, which `newton.py` works out."""
+    along = account(read_rule(DESCENT), replace(history, g=history.newton))
+    return replace(along, terms=(descent_term(history),))
+
 
 OPTIMIZERS = {
     "gd": Optimizer(
         N_("Gradient descent"),
         N_("Steps straight downhill, in proportion to the slope."),
-        (r"\theta \leftarrow \theta - \eta g",),
+        DESCENT,
         lr=0.01,
-        stable_below=lambda racer: 2.0,
         lecture=True,
+        stable_below=lambda _momentum: 2.0,
     ),
     "momentum": Optimizer(
         N_("Momentum"),
         N_("Adds a share of its last movement to each step."),
-        (r"m \leftarrow \lambda m - \eta g", r"\theta \leftarrow \theta + m"),
-        ("momentum",),
+        # Here m is a movement, with −η inside. PyTorch's differs when η changes.
+        "m ← λ m − η g\nθ ← θ + m",
         lr=0.004,
         lecture=True,
-        account=explain.momentum,
-        stable_below=lambda racer: 2 * (1 + racer.momentum),
+        stable_below=lambda momentum: 2 * (1 + momentum),
     ),
     "adagrad": Optimizer(
         N_("Adagrad"),
         N_("Divides by the root of the sum of squared gradients, which only grows, so it can stall."),
-        (r"\sigma = \sqrt{\Sigma\, g^2}", _SCALED_STEP),
+        f"σ² ← σ² + g²\n{_SCALED}",
         lr=0.3,
         lecture=True,
-        account=explain.adagrad,
     ),
     "adagrad_lecture": Optimizer(
         N_("Adagrad (lecture)"),
         N_("Divides by the root of the mean, not the sum. That can shrink again, so it can burst."),
-        (r"\sigma = \sqrt{\Sigma\, g^2 / k}", _SCALED_STEP),
+        f"s ← s + g²\nσ = √(s / k)\n{_SCALED}",
         lecture=True,
-        account=explain.adagrad_lecture,
     ),
     "rmsprop": Optimizer(
         N_("RMSProp"),
         N_("Divides by the size of recent gradients. σ starts at 0, so its first steps are long."),
-        (_FADING, _SCALED_STEP),
-        ("alpha",),
+        f"σ² ← α σ² + (1 − α) g²\n{_SCALED}",
         lr=0.02,
         lecture=True,
-        account=explain.rmsprop,
     ),
     "rmsprop_lecture": Optimizer(
         N_("RMSProp (lecture)"),
         N_("RMSProp with σ starting at the size of the first gradient, so its first step is η long."),
-        (r"\sigma^0 = |g^0|", _FADING, _SCALED_STEP),
-        ("alpha",),
+        f"a = where(t > 0, α, 0)\nσ² ← a σ² + (1 − a) g²\n{_SCALED}",
         lr=0.02,
         lecture=True,
-        account=explain.rmsprop_lecture,
     ),
-    "adam": Optimizer(
-        N_("Adam"),
-        N_("Momentum's direction with RMSProp's step size."),
-        (*_MEANS, _HATS, rf"\theta \leftarrow \theta - {_ADAM_STEP}"),
-        _ADAM_SETTINGS,
-        lr=0.1,
-        lecture=True,
-        account=explain.adam,
+    "adam": replace(
+        _like_adam(N_("Adam"), N_("Momentum's direction with RMSProp's step size.")), lecture=True
     ),
     "nesterov": Optimizer(
         N_("Nesterov"),
         N_("Momentum that already counts its next push, which damps overshooting."),
-        (r"m \leftarrow \lambda m + g", r"\theta \leftarrow \theta - \eta\,(g + \lambda m)"),
-        ("momentum",),
+        "m ← λ m + g\nθ ← θ − η (g + λ m)",
         lr=0.004,
-        account=explain.nesterov,
-        stable_below=lambda racer: 2 * (1 + racer.momentum) / (1 + 2 * racer.momentum),
+        stable_below=lambda momentum: 2 * (1 + momentum) / (1 + 2 * momentum),
     ),
     "adadelta": Optimizer(
         N_("Adadelta"),
         N_("Scales each step by the size of recent steps over the size of recent gradients."),
-        (
-            r"v \leftarrow \rho v + (1-\rho)\,g^2",
-            r"\Delta = g\,\sqrt{(u+\varepsilon)/(v+\varepsilon)}",
-            r"u \leftarrow \rho u + (1-\rho)\,\Delta^2",
-            r"\theta \leftarrow \theta - \eta\Delta",
-        ),
-        ("rho",),
+        "v ← ρ v + (1 − ρ) g²\nΔ = g √(u + ε) / √(v + ε)\nu ← ρ u + (1 − ρ) Δ²\nθ ← θ − η Δ",
         lr=1.0,
-        account=explain.adadelta,
+        defaults={"epsilon": 1e-6},
     ),
-    "adamw": Optimizer(
-        N_("AdamW"),
-        N_("Adam that also shrinks the parameters a little at each step."),
-        (*_MEANS, _HATS, rf"\theta \leftarrow \theta - \eta d\theta - {_ADAM_STEP}"),
-        (*_ADAM_SETTINGS, "weight_decay"),
-        lr=0.1,
-        account=explain.adamw,
+    "adamw": _like_adam(
+        N_("AdamW"), N_("Adam that also shrinks the parameters a little at each step."), "θ ← θ − η d θ\n"
     ),
-    "amsgrad": Optimizer(
+    # As in PyTorch, the maximum is taken before the correction. Optax takes it after.
+    "amsgrad": _like_adam(
         N_("AMSGrad"),
         N_("Adam that divides by the largest v so far, so a quiet stretch cannot lengthen its steps."),
-        (
-            *_MEANS,
-            r"u \leftarrow \max(u, v)",
-            _HATS.replace("v", "u"),
-            r"\theta \leftarrow \theta - " + _ADAM_STEP.replace(" v", " u"),
-        ),
-        _ADAM_SETTINGS,
-        lr=0.1,
-        account=explain.amsgrad,
+        "u ← max(u, v)\n",
+        v="u",
     ),
+    # PyTorch waits for ρ > 5, and the paper for ρ > 4.
     "radam": Optimizer(
         N_("RAdam"),
         N_("Adam that leaves σ out until it has seen enough gradients, then fades it in with a factor r."),
-        (
-            *_MEANS,
-            r"\hat m = m/(1-\beta_1^k)",
-            _LATE_SIGMA,
-            r"\rho \leq 5:\; \theta \leftarrow \theta - \eta\,\hat m",
-            r"\rho > 5:\; \theta \leftarrow \theta - \eta r\hat m/\sigma",
-        ),
-        ("beta1", "beta2"),
+        f"{_MEANS}{_M_HAT}σ = (√v + ε) / √(1 − β₂^k)\nn = 2 / (1 − β₂) − 1\nρ = n − 2k β₂^k / (1 − β₂^k)\n"
+        "q = (ρ − 4)(ρ − 2) n / ((n − 4)(n − 2) ρ)\nr = where(ρ > 5, √q, 0)\n"
+        "θ ← θ − η m̂ where(r > 0, r / σ, 1)",
         lr=0.02,
-        account=explain.radam,
     ),
     "swats": Optimizer(
         N_("SWATS"),
         N_("Starts as Adam, and switches to SGD with momentum once it has found a rate Λ for it."),
-        (
-            *_MEANS,
-            _LATE_SIGMA,
-            r"\theta \leftarrow \theta - \eta\,m/((1-\beta_1^k)\,\sigma)",
-            r"\mathrm{SGD}:\; m \leftarrow \beta_1 m + g",
-            r"\mathrm{SGD}:\; \theta \leftarrow \theta - (1-\beta_1)\Lambda m",
-        ),
-        ("beta1", "beta2", "switch_tolerance"),
+        _swats,
         lr=0.02,
-        account=explain.swats,
     ),
     "newton": Optimizer(
         N_("Newton"),
         N_("Heads for the critical point of the local quadratic, even when that is a saddle."),
-        (r"\theta \leftarrow \theta - \eta\,H^{+} g",),
+        lambda: InPython((r"\theta \leftarrow \theta - \eta\,H^{+} g",), (), 0, _explain_newton),
         lr=0.1,
         for_networks=False,
-        account=explain.newton,
     ),
+    "lion": Optimizer(
+        N_("Lion"),
+        N_("Uses only the sign of its momentum, so every parameter moves by exactly η at each step."),
+        "c = β₁ m + (1 − β₁) g\nθ ← θ − η sign(c)\nm ← β₂ m + (1 − β₂) g",
+        lr=0.02,
+        defaults={"beta2": 0.99},
+    ),
+    "muon": Optimizer(
+        N_("Muon"),
+        N_("Momentum that changes each weight matrix by about the same amount in all of its directions."),
+        lambda: InPython(muon.EQUATIONS, muon.SETTINGS, 2),
+        lr=0.01,
+        defaults={"momentum": 0.95},
+        for_surfaces=False,
+    ),
+    "custom": Optimizer(N_("Your own rule"), N_("An update rule that you type yourself."), DESCENT, lr=0.01),
 }

@@ -12,17 +12,16 @@ from compute.fast.kernels import inlined, kernel, parallel_kernel
 from compute.fast.random import normal, stream
 from compute.formula import Formula
 from compute.formula.compiled import GX, GY, HXX, HXY, HYY, VALUE, block_function
-from compute.optimizers import rules
+from compute.optimizers.explain import GRADIENT, NEWTON, STATE
 from compute.optimizers.newton import newton_direction
 from compute.optimizers.racer import Racer
-from compute.optimizers.state import SLOTS, SLOW, SWITCHED
-from compute.optimizers.update import Rule, learning_rate, update
+from compute.optimizers.swats import SGD_RATE
+from compute.optimizers.update import SWATS, climb, learning_rate, update
 
 Array = np.ndarray
 
 BLOCK = 384  # Runs that go through all their steps together; their state fits the first-level cache.
 SLICE = 0.01  # Seconds of work between two chances to cancel.
-RECTIFIED, WENT_OVER = 0, 1  # The places in `marks`.
 
 
 def gradient_function(formula: Formula, racer: Racer, alone: bool = False) -> int:
@@ -32,9 +31,28 @@ def gradient_function(formula: Formula, racer: Racer, alone: bool = False) -> in
 
 
 @inlined
+def _shake(out: Array, noise: float, key: np.uint64, t: int) -> None:
+    if noise > 0:
+        dx, dy = noise * normal(key, 2 * t), noise * normal(key, 2 * t + 1)
+        for r in range(out.shape[1]):
+            out[GX, r] += dx
+            out[GY, r] += dy
+
+
+@inlined
+def _sense(address: int, plan: np.record, run: tuple, noise: float, key: np.uint64, t: int) -> None:
+    """Turn the gradients at θ into the ones that the optimizer is given."""
+    theta, g, out, uphill = run
+    _shake(out, noise, key, t)
+    if plan.sam_radius > 0:
+        climb(plan, theta, g, uphill.reshape(-1), out.shape[1])
+        evaluate_block(address, uphill, out, out.shape[1])
+        _shake(out, noise, key, t)
+
+
+@inlined
 def _aim(plan: np.record, out: Array) -> None:
-    """Turn the gradients into what the rule reads."""
-    if plan.rule == Rule.newton:
+    if plan.newton:
         for r in range(out.shape[1]):
             out[GX, r], out[GY, r] = newton_direction(
                 out[GX, r], out[GY, r], out[HXX, r], out[HXY, r], out[HYY, r], 1e-15
@@ -62,16 +80,17 @@ def follow(
     path: Array,
     losses: Array,
     norms: Array,
-    marks: Array,
     trace: Array,
+    switch: Array,
 ) -> int:
     """Record points `first` to `last − 1` of one run. Returns the first that is not finite, or `last`.
 
-    A `trace` with rows gets, for each step, the state after it, then g, then the rule's aside.
+    A `trace` with rows gets each step's gradient, Newton's direction, and the state before it. `switch` gets
+    the step at which SWATS goes over to SGD.
     """
     out = np.empty((HYY + 1, 1))
     point, g, key = theta.reshape((2, 1)), out.reshape(-1)[:2], stream(seed, 0)
-    tracing = trace.shape[1] > 0
+    tracing, run = trace.shape[1] > 0, (theta, g, out, np.empty((2, 1)))
     for t in range(first, last):
         evaluate_block(address, point, out, 1)
         path[t, 0], path[t, 1], losses[t] = theta[0], theta[1], out[VALUE, 0]
@@ -81,23 +100,18 @@ def follow(
             return t
         if t == plan.steps:
             break
-        if noise > 0:
-            g[0] += noise * normal(key, 2 * t)
-            g[1] += noise * normal(key, 2 * t + 1)
-        if tracing:
-            trace[SLOW, t, 0], trace[SLOW, t, 1] = g[0], g[1]
-        _aim(plan, out)
-        update(plan, t, theta, g, state, 1)
-        r = rules.rectifier(plan.beta2, t + 1) if plan.rule == Rule.radam else 0.0
-        if marks[RECTIFIED] == 0 and r > 0:
-            marks[RECTIFIED] = t + 1
-        if marks[WENT_OVER] == 0 and state[SWITCHED, 0] > 0:
-            marks[WENT_OVER] = t + 1
+        _sense(address, plan, run, noise, key, t)
         if tracing:
             for p in range(2):
-                for slot in range(SLOW):
-                    trace[slot, t, p] = state[slot, p]
-                trace[SLOW + 1, t, p] = g[p] if plan.rule == Rule.newton else r
+                trace[GRADIENT, t, p] = g[p]
+                for row in range(len(trace) - STATE):
+                    trace[STATE + row, t, p] = state[row, p]
+        _aim(plan, out)
+        if tracing:
+            trace[NEWTON, t, 0], trace[NEWTON, t, 1] = g[0], g[1]
+        update(plan, t, theta, g, state, 1)
+        if plan.rule == SWATS and switch[0] == 0 and state[SGD_RATE, 0] > 0:
+            switch[0] = t + 1
     return last
 
 
@@ -115,12 +129,12 @@ def _run_block(
     arrivals: Array,
 ) -> None:
     # All start on a cache line: a vector that straddles two costs a quarter of the speed.
-    memory = np.zeros((2 + HYY + 1 + 2 * SLOTS) * runs + 8)
+    memory = np.zeros((2 + HYY + 1 + 2 * plan.rows) * runs + 8)
     memory = memory[-np.int64(memory.ctypes.data) % 64 // 8 :]
     theta, g = memory[: 2 * runs], memory[2 * runs : 4 * runs]
     points, out = theta.reshape((2, runs)), memory[2 * runs : 8 * runs].reshape((HYY + 1, runs))
-    state = memory[8 * runs : (8 + 2 * SLOTS) * runs].reshape((SLOTS, 2 * runs))
-    seen = np.empty((stops.size, 2 * runs))
+    state = memory[8 * runs : (8 + 2 * plan.rows) * runs].reshape((plan.rows, 2 * runs))
+    seen, run = np.empty((stops.size, 2 * runs)), (theta, g, out, np.empty((2, runs)))
     for r in range(runs):
         points[0, r], points[1, r] = places[0, low + r], places[1, low + r]
 
@@ -128,11 +142,7 @@ def _run_block(
     for stop in range(stops.size):
         while t < stops[stop]:
             evaluate_block(address, points, out, runs)
-            if noise > 0:
-                dx, dy = noise * normal(key, 2 * t), noise * normal(key, 2 * t + 1)
-                for r in range(runs):
-                    out[GX, r] += dx
-                    out[GY, r] += dy
+            _sense(address, plan, run, noise, key, t)
             _aim(plan, out)
             update(plan, t, theta, g, state, runs)
             t += 1

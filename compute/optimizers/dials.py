@@ -1,8 +1,11 @@
 """How each of an optimizer's numbers is named, and the range over which it is worth turning."""
 
+import re
 from dataclasses import dataclass
 
 from compute.core.i18n import N_
+from compute.formula.assignments import symbol
+from compute.optimizers.rule import EPSILON
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,37 @@ DIALS = {
     "lookahead.alpha": Dial(
         N_("share α"), N_("The slow weights move this share of the way to the fast ones."), 0.05, 1.0
     ),
+    "sam.radius": Dial(
+        N_("radius"), N_("SAM takes the gradient this far uphill from θ."), 1e-3, 1.0, log=True
+    ),
 }
+# The first value of a typed rule's settings that have well-known names.
+_USUAL = {"beta1": 0.9, "beta2": 0.999, "beta": 0.9, "lambda": 0.9, "alpha": 0.99, "rho": 0.9, "d": 0.01}
+
+
+def usual_value(name: str) -> float:
+    return EPSILON if name == "epsilon" else _USUAL.get(name, 0.5)
+
+
+def dial_of(key: str) -> Dial | None:
+    """None for a key that holds no number."""
+    if (name := key.removeprefix("settings.")) == key:
+        return DIALS.get(key)
+    if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        return None
+    tip = N_("A setting of your rule. Its field takes any number, also beyond the slider's ends.")
+    return (
+        Dial(symbol(name), tip, 1e-12, 1.0, True)
+        if name == "epsilon"
+        else Dial(symbol(name), tip, 0.0, 0.999)
+    )
+
+
+def dial(key: str) -> Dial:
+    found = dial_of(key)
+    assert found is not None, key
+    return found
+
 
 # Each decay's title, and its factor in LaTeX, with s the steps since the warm-up and S all that follow it.
 DECAYS = {

@@ -1,29 +1,42 @@
-"""A step taken apart into the terms of its rule, from the state that the kernel recorded."""
+"""A step taken apart into the terms of its rule.
 
-from dataclasses import dataclass, replace
-from typing import Any
+Most rules have the lecture's form θ ← θ − (η / σ) m: a *direction* m, which is a weighted sum of gradients,
+and a *scale* for each parameter. Both are found in the rule's graph, so a typed rule is explained too.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from compute.core.i18n import N_
-from compute.optimizers.state import ADADELTA_EPSILON, EPSILON, EXTRA, SWITCHED, M, V
+from compute.formula.assignments import symbol
+from compute.formula.rules import derivative
+from compute.formula.tree import MINUS_ONE, ONE, ZERO, Node, in_order, named
+from compute.optimizers.rule import ETA, THETA, G, Rule
 
 Array = np.ndarray
+GRADIENT, NEWTON, STATE = range(3)  # The rows of a trace; the state's own rows follow on.
 REMEMBERED = 60  # How many past gradients get a bar of their own.
 
 
 @dataclass(frozen=True)
 class History:
-    """Some steps of one run. Every array has a row for each step, and broadcasts over the parameters."""
+    """Some steps of one run. Arrays have a row for each step, and broadcast over the parameters."""
 
-    racer: Any
-    k: Array
-    eta: Array
+    settings: Mapping[str, float]
+    first: int
+    rates: Array  # Of every step from the start to the last of these.
     theta: Array
     g: Array
-    aside: Array  # What the rule worked out besides its state: H⁺g for Newton, r for RAdam.
-    before: dict[int, Array]  # The state, by slot.
-    after: dict[int, Array]
+    state: Array  # Its rows before each step.
+    newton: Array  # H⁺g, if the rule reads that in place of g.
+
+    def clock(self, first: int) -> dict[str, Array | float]:
+        t = np.arange(first, len(self.rates), dtype=float)[:, None]
+        return {**self.settings, "eta": self.rates[first:, None], "t": t, "k": t + 1}
 
 
 @dataclass(frozen=True)
@@ -35,169 +48,191 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Memory:
-    """A sum over gradients, in which each weighs `fade` times the next, and the first `first` times that."""
-
-    fade: float
-    first: float = 1.0
-
-    def shares(self, k: int) -> Array:
-        """The share of the whole weight that the latest of k gradients have, oldest first."""
-        weights = self.fade ** np.arange(min(k, REMEMBERED) - 1, -1, -1.0)
-        weights[0] *= self.first if k <= REMEMBERED else 1.0
-        whole = k if self.fade == 1 else (1 - self.fade**k) / (1 - self.fade)
-        return weights / (whole + (self.first - 1) * self.fade ** (k - 1))
-
-
-@dataclass(frozen=True)
 class Account:
-    """The lecture's summary form: `step` is the movement, and `rate` is η / σ for each parameter."""
+    """`step` is the movement, and `rate` is η / σ for each parameter."""
 
     terms: tuple[Term, ...]
     step: Array
     rate: Array
+    lines: Array  # The value of each line of the rule.
     sigma: Array | None = None
-    m_memory: Memory | None = None  # These two hold at the last step of the history.
-    sigma_memory: Memory | None = None
+    # At the last step, each gives the share of the whole weight that the latest gradients have, oldest first.
+    m_memory: Callable[[], Array] | None = None
+    sigma_memory: Callable[[], Array] | None = None
 
 
-_PUSH = N_("the push of this step's gradient")
-_PAST = N_("what is left of earlier steps")
-_SUM = N_("the two together, before dividing by σ")
-_SIGMA = N_("the size of past gradients, for each parameter")
+class _Path(NamedTuple):
+    """The step contains `factor` × `scale` × `direction`. All parameters share the factor."""
+
+    direction: Node
+    factor: Node = ONE
+    scale: Node = ONE
+    divisor: Node | None = None
 
 
-def plain(h: History) -> Account:
-    return Account((Term("−ηg", _PUSH, -h.eta * h.g, "push"),), -h.eta * h.g, h.eta)
+class Anatomy:
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        sums = set(rule.state)  # Narrowed to the names that hold a weighted sum of gradients.
+        while (linear := self._linear(sums)) and (
+            others := {name for name in sums if rule.state[name] not in linear}
+        ):
+            sums -= others
+        self._is_linear = linear
+        self.path = self._find(_Path(rule.theta))
+        read = {node.name for node in in_order([self.path.direction])} if self.path else set()
+        self.mean = next((name for name in rule.state if name in sums & read), None)
+        self.sigma = self._sigma()
+
+    def _linear(self, sums: set[str]) -> set[Node]:
+        found, shared = {G, *map(named, sums)}, self.rule.shared
+        for node in in_order(self.rule.values):
+            kinds = "".join("l" if arg in found else "s" if arg in shared else "-" for arg in node.args)
+            if f"{node.op} {kinds}" in (
+                "add ll",
+                "sub ll",
+                "neg l",
+                "mul ls",
+                "mul sl",
+                "div ls",
+                "where sll",
+            ):
+                found.add(node)
+        return found
+
+    def _find(self, path: _Path) -> _Path | None:
+        """Follow the operations that keep a sign, from the new θ down to a weighted sum of gradients."""
+        node, shared = path.direction, self.rule.shared
+        if node in self._is_linear:
+            return path
+        if node in shared or node.op not in ("add", "sub", "neg", "mul", "div", "sign", "tanh", "min", "max"):
+            return None
+        for place in reversed(range(1 if node.op == "div" else len(node.args))):
+            inner, other = path._replace(direction=node.args[place]), node.args[place - 1]
+            if node.op == "neg" or (node.op == "sub" and place):
+                inner = inner._replace(factor=-path.factor)
+            elif node.op in ("mul", "div") and other in shared:
+                inner = inner._replace(
+                    factor=path.factor * other if node.op == "mul" else path.factor / other
+                )
+            elif node.op == "div":
+                inner = inner._replace(scale=path.scale / other, divisor=other)
+            elif node.op not in ("add", "sub"):
+                inner = inner._replace(
+                    scale=path.scale * (other if node.op == "mul" else node / node.args[place])
+                )
+            if found := self._find(inner):
+                return found
+        return None
+
+    def _sigma(self) -> Node | None:
+        if self.path is None or self.path.scale is ONE:
+            return None
+        if (own := self.rule.final.get("sigma")) in in_order([self.path.scale]):
+            return own
+        divisor = self.path.divisor
+        if divisor and divisor.op == "add" and divisor.args[1] in self.rule.shared:
+            return divisor.args[0]  # Without its ε.
+        return divisor or 1 / self.path.scale
+
+    def memory(self, name: str | None, power: int, history: History) -> Callable[[], Array] | None:
+        """For a name that becomes a × itself + b × gᵖ at each step, with a and b shared by all parameters."""
+        if name is None:
+            return None
+        kept, added = derivative(self.rule.state[name], named(name)), self.rule.state[name]
+        for _order in range(power):
+            added = derivative(added, G)
+        if added is ZERO or not all(
+            node.args or self.rule.is_shared_leaf(node) for node in in_order([kept, added])
+        ):
+            return None
+
+        @np.errstate(all="ignore")
+        def shares() -> Array:
+            shape = len(history.rates), 1
+            a, b = (
+                np.broadcast_to(row, shape)[:, 0]
+                for row in self.rule.evaluate([kept, added], history.clock(0))
+            )
+            weights = np.abs(b * np.append(np.cumprod(a[:0:-1])[::-1], 1))
+            return np.nan_to_num(weights[-REMEMBERED:] / weights.sum())
+
+        return shares
+
+    def _text(self, node: Node, sign: int = 1) -> str:
+        """A product of names, such as −ηm̂, or nothing for anything longer."""
+        lines = zip(self.rule.lines, self.rule.values, strict=True)
+        names = {value: line.name for line, value in lines if not line.squared and line.name != THETA.name}
+
+        def written(part: Node) -> str:
+            if name := part.name or names.get(part):
+                return symbol(name)
+            if part.op == "neg":
+                return "−" + written(part.args[0])
+            return "".join(map(written, part.args)) if part.op == "mul" else "?"
+
+        text = "−" * (sign < 0) + written(node)
+        return "" if "?" in text or "−" in text[1:] else text
+
+    def symbols(self, path: _Path) -> tuple[str, str, str]:
+        """For the past, the push and their sum."""
+        direction, sign = path.direction, -1 if path.factor is MINUS_ONE else 1
+        bare = path.factor in (ONE, MINUS_ONE)
+        whole = self._text(direction, sign) if bare else self._text(Node("mul", path.factor, direction))
+        past, push = "", "" if self.mean else whole
+        if bare and direction.op in ("add", "sub") and G not in in_order(direction.args[:1]):
+            first, second = direction.args
+            if not any(node.name in self.rule.state for node in in_order([second])):
+                past, push = (
+                    self._text(first, sign),
+                    self._text(second, -sign if direction.op == "sub" else sign),
+                )
+        return past or N_("past"), push or N_("new"), whole or N_("together")
 
 
-def newton(h: History) -> Account:
-    descent = Term("−ηg", N_("the step that gradient descent would take"), -h.eta * h.g, "push")
-    return Account((descent,), -h.eta * h.aside, h.eta)
+anatomy = lru_cache(maxsize=64)(Anatomy)
 
 
-def momentum(h: History) -> Account:
-    lam = h.racer.momentum
-    terms = (Term("λm", _PAST, lam * h.before[M], "past"), Term("−ηg", _PUSH, -h.eta * h.g, "push"))
-    return Account(terms, h.after[M], h.eta, m_memory=Memory(lam))
+def descent_term(history: History) -> Term:
+    """For a rule that has no direction of its own to draw."""
+    push = -history.rates[history.first :, None] * history.g
+    return Term("−ηg", N_("the step that gradient descent would take"), push, "push")
 
 
-def nesterov(h: History) -> Account:
-    lam = h.racer.momentum
-    past, push = -h.eta * lam * h.after[M], -h.eta * h.g
-    terms = (Term("−ηλm", N_("the push of m, which already holds g"), past, "past"), *plain(h).terms)
-    return Account(terms, past + push, h.eta, m_memory=Memory(lam))
+@np.errstate(all="ignore")
+def account(rule: Rule, history: History) -> Account:
+    parts = anatomy(rule)
+    values = history.clock(history.first) | dict(zip(rule.state, history.state, strict=False))
+    values |= {"theta": history.theta, "g": history.g}
 
+    def of(*nodes: Node) -> Array:
+        return rule.evaluate([*nodes, THETA], values)[:-1]  # θ gives every row its full shape.
 
-def _scaled(h: History, sigma: Array, memory: Memory) -> Account:
-    rate = h.eta / (sigma + EPSILON)
-    return Account((*plain(h).terms, Term("σ", _SIGMA, sigma)), -rate * h.g, rate, sigma, None, memory)
-
-
-def adagrad(h: History) -> Account:
-    return _scaled(h, np.sqrt(h.after[V]), Memory(1.0))
-
-
-def adagrad_lecture(h: History) -> Account:
-    return _scaled(h, np.sqrt(h.after[V] / h.k), Memory(1.0))
-
-
-def rmsprop(h: History) -> Account:
-    return _scaled(h, np.sqrt(h.after[V]), Memory(h.racer.alpha))
-
-
-def rmsprop_lecture(h: History) -> Account:
-    alpha = h.racer.alpha
-    return _scaled(h, np.sqrt(h.after[V]), Memory(alpha, first=1 / (1 - alpha)))
-
-
-def adadelta(h: History) -> Account:
-    sigma, steps = np.sqrt(h.after[V] + ADADELTA_EPSILON), np.sqrt(h.before[EXTRA] + ADADELTA_EPSILON)
-    terms = (
-        *plain(h).terms,
-        Term("√(v+ε)", _SIGMA, sigma),
-        Term("√(u+ε)", N_("the size of past steps, for each parameter"), steps),
+    lines = of(*rule.values)
+    # From θ = 0 where that is exact, since a difference would lose the digits of a tiny step.
+    moves = derivative(rule.theta, THETA) is ONE
+    step = (
+        rule.evaluate([rule.theta], values | {"theta": 0 * history.theta})[0]
+        if moves
+        else of(rule.theta - THETA)[0]
     )
-    rate = h.eta * steps / sigma
-    return Account(terms, -rate * h.g, rate, sigma, None, Memory(h.racer.rho))
-
-
-def _corrections(h: History, wanted: bool = True) -> tuple[Array, Array]:
-    ones = np.ones_like(h.eta)
-    return (1 / (1 - h.racer.beta1**h.k), 1 / (1 - h.racer.beta2**h.k)) if wanted else (ones, ones)
-
-
-def _averaged(h: History, hats: tuple[Array, Array], sigma: Array, rate: Array, *more: Term) -> Account:
-    beta1, beta2 = h.racer.beta1, h.racer.beta2
-    m_hat = hats[0]
-    corrected = h.racer.bias_correction or h.racer.optimizer in ("radam", "swats")
-    terms = (
-        Term(
-            N_("past"),
-            N_("what earlier gradients add, through β₁m"),
-            -h.eta * m_hat * beta1 * h.before[M],
-            "past",
-        ),
-        Term(
-            N_("new"),
-            N_("what this step's gradient adds, through (1 − β₁)g"),
-            -h.eta * m_hat * (1 - beta1) * h.g,
-            "push",
-        ),
-        Term("−ηm̂" if corrected else "−ηm", _SUM, -h.eta * m_hat * h.after[M], "sum"),
-        Term("σ", _SIGMA, sigma),
-        *more,
-    )
-    return Account(terms, -rate * m_hat * h.after[M], rate, sigma, Memory(beta1), Memory(beta2))
-
-
-def adam(h: History, slot: int = V) -> Account:
-    hats = _corrections(h, h.racer.bias_correction)
-    sigma = np.sqrt(hats[1] * h.after[slot])
-    account = _averaged(h, hats, sigma, h.eta / (sigma + EPSILON))
-    root = ("σ=√v" if slot == V else "σ=√u") + "\N{COMBINING CIRCUMFLEX ACCENT}" * h.racer.bias_correction
-    return replace(account, terms=(*account.terms[:-1], Term(root, _SIGMA, sigma)))
-
-
-def adamw(h: History) -> Account:
-    a, shrink = adam(h), -h.eta * h.racer.weight_decay * h.theta
-    terms = (*a.terms, Term("−ηdθ", N_("the pull of weight decay d towards zero"), shrink))
-    return replace(a, terms=terms, step=a.step + shrink)
-
-
-def amsgrad(h: History) -> Account:
-    """σ comes from whichever v was largest, so the latest gradients have no fixed weight in it."""
-    return replace(adam(h, EXTRA), sigma_memory=None)
-
-
-def _late_sigma(h: History, hats: tuple[Array, Array]) -> Array:
-    """RAdam and SWATS add ε before they correct v."""
-    return np.sqrt(hats[1]) * (np.sqrt(h.after[V]) + EPSILON)
-
-
-def radam(h: History) -> Account:
-    hats, r = _corrections(h), h.aside[:, :1]
-    sigma = _late_sigma(h, hats)
-    rate = h.eta * np.where(r > 0, r / sigma, 1.0)
-    rectifier = Term("r", N_("how far σ is trusted; while r is 0, σ is not used"), r)
-    return _averaged(h, hats, sigma, rate, rectifier)
-
-
-def swats(h: History) -> Account:
-    beta1, hats = h.racer.beta1, _corrections(h)
-    sgd_rate = h.before[SWITCHED][:, :1]
-    switched = sgd_rate > 0
-    # The step that switches clears m, so the recorded m is not the one that it used.
-    as_adam = replace(h, after=h.after | {M: beta1 * h.before[M] + (1 - beta1) * h.g})
-    sigma = np.where(switched, np.nan, _late_sigma(h, hats))
-    a = _averaged(as_adam, hats, sigma, h.eta / sigma)
-    rate = np.where(switched, (1 - beta1) * sgd_rate, a.rate)
-    step = np.where(switched, -rate * h.after[M], a.step)
-    if not switched[-1, 0]:
-        return replace(a, step=step, rate=rate)
-    terms = (
-        Term(N_("past"), _PAST, -rate * beta1 * h.before[M], "past"),
-        Term(N_("new"), _PUSH, -rate * h.g, "push"),
-        Term("Λ", N_("the rate that SWATS found for SGD"), sgd_rate),
-    )
-    return Account(terms, step, rate, sigma, Memory(beta1))
+    if (path := parts.path) is None:
+        return Account((descent_term(history),), step, of(ETA)[0], lines)
+    whole, push = path.factor * path.direction, path.factor * derivative(path.direction, G) * G
+    whole_value, push_value, rate = of(whole, push, ETA * path.scale)
+    past_symbol, push_symbol, sum_symbol = parts.symbols(path)
+    terms = [Term(push_symbol, N_("the push of this step's gradient"), push_value, "push")]
+    if parts.mean:
+        terms.insert(
+            0, Term(past_symbol, N_("what is left of earlier steps"), whole_value - push_value, "past")
+        )
+    if parts.sigma is None:
+        return Account(tuple(terms), step, rate, lines, None, parts.memory(parts.mean, 1, history))
+    if parts.mean:
+        terms.append(Term(sum_symbol, N_("the two together, before dividing by σ"), whole_value, "sum"))
+    sigma = of(parts.sigma)[0]
+    if parts.sigma is not rule.final.get("sigma"):
+        terms.append(Term("σ", N_("what the step is divided by, for each parameter"), sigma))
+    sizes = [node.name for node in in_order([parts.sigma]) if node.name in rule.state]
+    squares = parts.memory(sizes[0], 2, history) if len(sizes) == 1 else None
+    return Account(tuple(terms), step, rate, lines, sigma, parts.memory(parts.mean, 1, history), squares)

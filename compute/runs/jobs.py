@@ -10,10 +10,10 @@ from compute.core.pace import Pace
 from compute.core.recent import Recent
 from compute.formula import Formula, parse
 from compute.optimizers import descent
+from compute.optimizers.explain import STATE
 from compute.optimizers.racer import Racer
-from compute.optimizers.state import SLOW
-from compute.optimizers.update import make_plan, new_state
-from compute.runs.results import Event, Paths, Run, Trace, Verdict
+from compute.optimizers.update import make_plan
+from compute.runs.results import Event, Paths, Run, Verdict
 from compute.runs.verdicts import History, diverged, is_swelling, minimum_below, verdicts
 
 Array = np.ndarray
@@ -30,7 +30,7 @@ class Record:
     points: Array
     losses: Array
     norms: Array
-    marks: Array
+    switch: int  # The step at which SWATS went over to SGD, or 0.
     trace: Array
     failure: Verdict | None
 
@@ -50,32 +50,41 @@ def record(
     traced: bool = False,
 ) -> Generator[Update, None, Record]:
     address, plan = descent.gradient_function(formula, racer, alone=True), make_plan(racer, steps)
-    theta, state, marks = np.array(start, float), new_state(2), np.zeros(2, np.int64)
+    theta, state, switch = np.array(start, float), np.zeros((plan.rows, 2)), np.zeros(1, np.int64)
     points, losses, norms = np.empty((steps + 1, 2)), np.empty(steps + 1), np.empty(steps + 1)
-    trace = np.empty((SLOW + 2, steps if traced else 0, 2))
+    trace = np.empty((STATE + racer.state_rows, steps if traced else 0, 2))
     for first in range(0, steps + 1, _STRETCH):
         last = min(first + _STRETCH, steps + 1)
         stop = descent.follow(
-            address, plan, first, last, theta, state, float(noise), seed, points, losses, norms, marks, trace
+            address, plan, first, last, theta, state, float(noise), seed, points, losses, norms, trace, switch
         )
         if stop < last:
             kept = max(stop, 1)
             failure = diverged(stop, points[stop], losses[:kept], norms[:kept], points[kept - 1])
             yield from pace.after(steps - first)
-            return Record(points[:kept], losses[:kept], norms[:kept], marks, trace[:, : kept - 1], failure)
+            return Record(
+                points[:kept], losses[:kept], norms[:kept], switch[0], trace[:, : kept - 1], failure
+            )
         yield from pace.after(last - first)
-    return Record(points, losses, norms, marks, trace, None)
+    return Record(points, losses, norms, switch[0], trace, None)
 
 
 _records = Recent[Record](_REMEMBERED_STEPS)  # A slider moves one racer, and the others need not run again.
+
+
+def _first_rectified(racer: Racer) -> int:
+    """The step from which RAdam's r is above 0, or 0 if there is none."""
+    if racer.optimizer != "radam" or (rule := racer.update_rule) is None:
+        return 0
+    return int((rule.evaluate([rule.final["r"]], racer.values | {"k": np.arange(1000)})[0] > 0).argmax())
 
 
 def _events(racer: Racer, run: Record) -> tuple[Event, ...]:
     end = len(run.points)
     once = {
         "warmup": racer.schedule.warmup,
-        "rectify": int(run.marks[descent.RECTIFIED]),
-        "switch": int(run.marks[descent.WENT_OVER]),
+        "rectify": _first_rectified(racer),
+        "switch": int(run.switch),
     }
     events = [Event(kind, range(step, step + 1)) for kind, step in once.items() if 0 < step < end]
     if racer.lookahead and racer.lookahead.k < end:
@@ -83,12 +92,6 @@ def _events(racer: Racer, run: Record) -> tuple[Event, ...]:
     if run.failure:
         events.append(Event("diverge", range(end - 1, end)))
     return tuple(events)
-
-
-def _trace(rows: Array) -> Trace:
-    zero = np.zeros((1, 2))
-    states = tuple(np.concatenate([zero, slot]) if slot.any() else zero for slot in rows[:SLOW])
-    return Trace(states, rows[SLOW], rows[SLOW + 1] if rows[SLOW + 1].any() else zero)
 
 
 def paths(
@@ -119,7 +122,7 @@ def paths(
     runs = []
     for index, (racer, run) in enumerate(zip(racers, records, strict=True)):
         rates = descent.learning_rates(make_plan(racer, steps), 1 if racer.schedule.steady else steps)
-        verdict, trace = run.failure or next(judged), _trace(run.trace) if index == traced else None
+        verdict, trace = run.failure or next(judged), run.trace if index == traced else None
         runs.append(Run(racer, run.points, run.losses, run.norms, rates, verdict, _events(racer, run), trace))
     if goals:
         runs = [replace(run, goal=minimum_below(loss, run.points[: run.losses.argmin() + 1])) for run in runs]

@@ -7,8 +7,9 @@ import numpy as np
 from compute.core.facts import Situation
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown
-from compute.optimizers.explain import Account, History, Term
+from compute.optimizers.explain import GRADIENT, NEWTON, STATE, Account, History, Term
 from compute.optimizers.racer import Racer
+from compute.optimizers.rule import EPSILON
 
 Array = np.ndarray
 
@@ -182,15 +183,6 @@ class Event:
         return _(_EVENTS[self.kind])
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
-    """What the rule read and remembered at each step. Arrays that stay zero are one shared row."""
-
-    states: tuple[Array, ...]  # By slot; row t is the state before step t.
-    gradients: Array  # With the noise, if any.
-    asides: Array
-
-
 def _rows(array: Array, first: int, last: int) -> Array:
     return array[first:last] if len(array) > 1 else np.broadcast_to(array, (last - first, *array.shape[1:]))
 
@@ -204,7 +196,7 @@ class Run:
     rates: Array  # ηᵗ for each step, or one number if it never changes.
     verdict: Verdict
     events: tuple[Event, ...]
-    trace: Trace | None = None
+    trace: Array | None = None  # What the rule read at each step: see `descent.follow`.
     goal: Array | None = None  # The minimum downhill from its best point, if asked for and found.
 
     @property
@@ -218,17 +210,11 @@ class Run:
     def account(self, first: int, last: int) -> Account:
         """Steps `first` to `last − 1` of a traced run, taken apart."""
         assert self.trace is not None
-        history = History(
-            self.racer,
-            k=np.arange(first + 1.0, last + 1)[:, None],
-            eta=self.learning_rates(first, last)[:, None],
-            theta=self.points[first:last],
-            g=_rows(self.trace.gradients, first, last),
-            aside=_rows(self.trace.asides, first, last),
-            before={slot: _rows(rows, first, last) for slot, rows in enumerate(self.trace.states)},
-            after={slot: _rows(rows, first + 1, last + 1) for slot, rows in enumerate(self.trace.states)},
+        rows, rates = self.trace[:, first:last], self.learning_rates(0, last)
+        settings, theta = {"epsilon": EPSILON} | self.racer.values, self.points[first:last]
+        return self.racer.account(
+            History(settings, first, rates, theta, rows[GRADIENT], rows[STATE:], rows[NEWTON])
         )
-        return self.racer.entry.account(history)
 
     def terms(self, step: int, account: Account) -> list[Term]:
         """The terms that have arrows, then the step that they make, then any pull by Lookahead."""

@@ -8,6 +8,7 @@ import numpy as np
 from app.labs.backprop.base import NetworkView
 from app.labs.backprop.training_pictures import FitChart, NeuronPictures
 from app.view.inspector import Inspector
+from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, Chart
@@ -98,11 +99,7 @@ class TrainView(RunView):
         with self.losses.drawing(x=(0, max(1, run.train.steps))):
             self.losses.line("loss", None, run.losses, look.ink, upto=update, future=not self.concealed)
             self.losses.points("now", [update], [run.losses[update]], look.ink)
-        tip = _("θ: every weight and bias; g: the gradient ∂L/∂θ; η: the learning rate")
-        lines = run.train.entry.equations(run.train)
-        self.rule.set_lines(
-            [Plain(run.train.title, look.muted), *(Tex(r"\quad " + line, tip=tip) for line in lines)]
-        )
+        self.rule.set_lines([Plain(run.train.title, look.muted), *rule_in_a_row(run.train)])
 
 
 class LayersView(RunView):

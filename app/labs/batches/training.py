@@ -10,6 +10,7 @@ from app.labs.batches.data import BatchesView, DataControls
 from app.view.inspector import Inspector
 from app.view.network_controls import add_layer_controls
 from app.view.optimizer_controls import OptimizerControls, on_one_line
+from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
@@ -54,8 +55,7 @@ def _equation(sweep: Sweep) -> list[Plain]:
         Plain("  "),
         Tex(loss, tip=tip),
     ]
-    tip = _("θ is all weights and biases, and η is the learning rate.") + " " + _(sweep.racer.entry.summary)
-    return [*pieces, Plain("  "), *(Tex(line, tip=tip) for line in sweep.racer.entry.equations(sweep.racer))]
+    return [*pieces, *rule_in_a_row(sweep.racer)]
 
 
 class TrainingView(BatchesView):

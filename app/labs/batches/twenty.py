@@ -10,6 +10,7 @@ from app.labs.batches.shuffle import ShuffleStrip
 from app.labs.batches.surface_panel import SurfacePanel, add_solid_switch
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls
+from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.view.view import Mark
 from app.widgets import theme
@@ -175,9 +176,7 @@ class TwentyView(BatchesView):
         loss = rf"L_B = \tfrac{{1}}{{|B|}} \Sigma_{{n \in B}} ({prediction} - \hat y_n)^2"
         tip = _("The mean squared error on the batch B. x is an example's input, and ŷ its target.")
         pieces: list[Plain] = [Tex(loss, tip=tip)]
-        tip = _("θ is (w, b), and η is the learning rate.") + " " + _(fit.racer.entry.summary)
-        for line in fit.racer.entry.equations(fit.racer):
-            pieces += [Plain("   "), Tex(line, tip=tip)]
+        pieces += rule_in_a_row(fit.racer)
         tip = _("The gradient of the batch's loss with respect to (w, b).")
         pieces += [Plain("   "), Tex(r"g = \nabla L_B", colour, tip)]
         if self.now.batch is not None and not self.concealed:

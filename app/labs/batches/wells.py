@@ -10,6 +10,7 @@ from app.labs.batches.surface_panel import SurfacePanel, add_solid_switch
 from app.view.formula_field import FormulaField
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls, on_one_line
+from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
@@ -191,16 +192,13 @@ class WellsView(BatchesView):
             chart.rule("now", x=stops[self.frame], width=1)
 
     def _equation(self) -> list[Plain]:
-        racer = self.now[CROWD].racer
-        tip = _("θ is the point, and η is the learning rate.") + " " + _(racer.entry.summary)
         shift = _("s is the shift, and u the unit vector from the sharp minimum to the flat one.")
         noise = _("τ is the size of the noise; ξ is drawn afresh for each step and each parameter.")
         return [
             Tex(r"L_{\mathrm{test}}(\theta) = L(\theta - s\,u)", self.test_colour, shift),
             Plain("   "),
             Tex(r"g = \nabla L(\theta) + \tau\,\xi,\; \xi \sim N(0, 1)", tip=noise),
-            Plain("   "),
-            *(Tex(line, tip=tip) for line in racer.entry.equations(racer)),
+            *rule_in_a_row(self.now[CROWD].racer),
         ]
 
     def table(self) -> dict[str, Any]:

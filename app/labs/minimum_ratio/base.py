@@ -6,12 +6,12 @@ import numpy as np
 
 from app.view.inspector import Inspector
 from app.view.network_controls import add_layer_controls
+from app.view.optimizer_controls import OptimizerControls
 from app.view.view import View
 from app.widgets import theme
 from compute.core.i18n import _
 from compute.labs.minimum_ratio.facts import ROUNDING, RunsReadout
 from compute.labs.minimum_ratio.scene import MinimumRatioScene
-from compute.optimizers.catalogue import OPTIMIZERS
 
 TOLERANCES = (ROUNDING, 0.1)
 
@@ -43,9 +43,7 @@ class RunsView(View[MinimumRatioScene]):
         start.number("seed", _("seed"))
 
         training = inspector.fold(_("Their training"))
-        optimizers = {name: _(entry.title) for name, entry in OPTIMIZERS.items() if entry.for_networks}
-        training.choice("train.optimizer", _("optimizer"), optimizers)
-        training.slider("train.lr", _("learning rate η"), 1e-4, 0.3, log=True)
+        training.add(OptimizerControls(self, "train", rates=(1e-4, 0.3)))
         training.slider("train.steps", _("most steps"), 100, 100_000, log=True)
         tip = _("A run stops once the length of its gradient is below this.")
         training.slider("train.gradient_tolerance", _("stop at ‖g‖ below"), 1e-5, 0.1, log=True, tip=tip)

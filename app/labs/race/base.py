@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from app.labs.race import rule
 from app.labs.race.looks import colour_of, shape_of
 from app.labs.race.racer_list import RacerList
 from app.view.formula_field import FormulaField
 from app.view.inspector import Inspector, Section
 from app.view.optimizer_controls import on_one_line
+from app.view.rule_lines import rule_lines
 from app.view.surface_pair import follow_scene
 from app.view.view import Mark, View
 from app.widgets import theme
@@ -118,7 +118,11 @@ class RacingView(View[RaceScene]):
         size = float(np.ptp(landscape.domain, axis=1).mean()) / 10
         racers = []
         for racer in self.scene.racers:
-            rate = landscape.lr if racer.entry.stable_below else racer.entry.lr * size
+            rate = (
+                (0.1 if racer.optimizer == "custom" else racer.entry.lr) * size
+                if racer.is_adaptive
+                else landscape.lr
+            )
             racers.append(racer.edit({"lr": float(f"{rate:.2g}")}))
         place = {"formula": landscape.formula, "domain": landscape.domain, "start": landscape.start}
         return place | {"racers": racers, "target": None, "ghosts": ()}
@@ -142,7 +146,7 @@ class RacingView(View[RaceScene]):
     def show_rule(self) -> None:
         if self.fresh("rule", self.now.run.racer, self.now.names[self.now.chosen]):
             self.rule_title.setText(_("The rule of {name}").format(name=self.now.names[self.now.chosen]))
-            self.rule.set_lines(*rule.rule_lines(self.now.run.racer))
+            self.rule.set_lines(*rule_lines(self.now.run.racer))
 
     def trails(self, only: Sequence[int] | None = None, named: bool = True) -> list[Overlay]:
         """Ghosts, paths with the chosen one on top, events, and the start."""

@@ -50,7 +50,7 @@ def series_of(kind: str, paths: Paths) -> list[Series]:
     runs = list(enumerate(paths.runs))
     if kind in ("sigma", "effective"):
         for index, run in runs:
-            account = run.account(0, run.last) if run.trace and run.last else None
+            account = run.account(0, run.last) if run.trace is not None and run.last else None
             if account and (values := account.sigma if kind == "sigma" else account.rate) is not None:
                 columns, names = np.broadcast_to(values, (run.last, 2)).T.copy(), parse(paths.formula).labels
                 return [Series(index, columns[p], names[p], dashed=bool(p)) for p in range(2)]

@@ -12,25 +12,30 @@ from app.widgets.surface import strokes
 from compute.core.i18n import _
 from compute.core.numbers import shown
 from compute.labs.race.facts import names_of
-from compute.optimizers.dials import DECAYS, DIALS
+from compute.optimizers.dials import DECAYS, dial, dial_of
 from compute.optimizers.racer import Racer
 
 
 def _differences(racer: Racer, twins: Sequence[Racer]) -> list[str]:
     """What sets a racer apart from others with its optimizer."""
     words = [
-        f"{_(DIALS[key].title)} {shown(racer.get(key))}"
-        for key in ("lr", *racer.entry.settings)
-        if key in DIALS and len({twin.get(key) for twin in twins}) > 1
+        f"{_(dial(key).title)} {shown(racer.get(key))}"
+        for key in ("lr", *racer.setting_keys.values())
+        if dial_of(key) and len({twin.get(key) for twin in twins}) > 1
     ]
     for extra, used in (
         (_("warm-up"), racer.schedule.warmup),
         (_(DECAYS[racer.schedule.decay][0]), racer.schedule.decay != "constant"),
         (_("Lookahead"), racer.lookahead),
-        (_("uncorrected"), "bias_correction" in racer.entry.settings and not racer.bias_correction),
+        ("SAM", racer.sam),
+        (_("uncorrected"), "bias_correction" in racer.keys_read and not racer.bias_correction),
     ):
         words += [extra] if used else []
     return words
+
+
+def _is_twin(one: Racer, other: Racer) -> bool:
+    return (one.title, one.setting_keys) == (other.title, other.setting_keys)
 
 
 class Legend(QWidget):
@@ -41,7 +46,7 @@ class Legend(QWidget):
 
     def show_racers(self, racers: Sequence[Racer]) -> None:
         self.texts = [
-            ", ".join([name, *_differences(racer, [r for r in racers if r.optimizer == racer.optimizer])])
+            ", ".join([name, *_differences(racer, [r for r in racers if _is_twin(r, racer)])])
             for name, racer in zip(names_of(racers), racers, strict=True)
         ][: len(theme.now.series)]
         lines = 1 if sum(len(text) + 5 for text in self.texts) < 115 else 2

@@ -18,7 +18,7 @@ from compute.core.i18n import N_, _
 from compute.formula import parse
 from compute.labs.race.facts import BasinsReadout, MapReadout, SettingsReadout, names_of
 from compute.labs.race.results import RunMap, Sweep
-from compute.optimizers.dials import DIALS
+from compute.optimizers.dials import dial, dial_of
 from compute.optimizers.racer import MAX_STEPS
 from compute.surfaces.grid import Bounds, grid
 from compute.surfaces.scene import SURFACE
@@ -42,7 +42,7 @@ class MapView(RacingView):
         size = found.losses.shape[1]
         if found.sweeps:
             axes = np.meshgrid(*(sweep.values(size) for sweep in found.sweeps))
-            headings = [_(DIALS[sweep.key].title) for sweep in found.sweeps]
+            headings = [_(dial(sweep.key).title) for sweep in found.sweeps]
         else:
             axes, headings = grid(found.domain, size), list(parse(self.scene.formula).labels)
         columns = dict(zip(headings, axes, strict=True))
@@ -135,10 +135,10 @@ def _setting(sweep: Sweep, place: float, figures: int) -> float:
     """The nearest value that the scene takes."""
     if sweep.log:
         return float(f"{10 ** min(max(place, -12), 6):.{figures}g}")
-    dial = DIALS[sweep.key]
+    ends = dial(sweep.key)
     if sweep.whole:
-        return min(max(round(place), dial.low), MAX_STEPS)
-    return round(min(max(place, dial.low), max(dial.high, 0.9999)), figures + 1)
+        return min(max(round(place), ends.low), MAX_STEPS)
+    return round(min(max(place, ends.low), max(ends.high, 0.9999)), figures + 1)
 
 
 class SettingsView(MapView):
@@ -193,7 +193,7 @@ class SettingsView(MapView):
         if (keys := scene.racers[scene.chosen].keys_read) != self._offered:
             self._offered = keys
             for menu in self._menus:
-                menu.set_options({key: _(DIALS[key].title) for key in keys if key in DIALS})
+                menu.set_options({key: _(dial(key).title) for key in keys if dial_of(key)})
         self._whole.setVisible(bool(scene.map_settings.x_range or scene.map_settings.y_range))
 
     def _with_axis(self, axis: int, key: str) -> dict[str, Any]:
@@ -219,7 +219,7 @@ class SettingsView(MapView):
 
     def draw(self) -> None:
         found, sweeps, scene, look = self.found, self.sweeps, self.scene, theme.now
-        titles = [_(DIALS[sweep.key].title) for sweep in sweeps]
+        titles = [_(dial(sweep.key).title) for sweep in sweeps]
         x, y = (
             _("{axis} (log scale)").format(axis=t) if s.log else t
             for t, s in zip(titles, sweeps, strict=True)

@@ -14,6 +14,7 @@ from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.view.surface_pair import SurfacePair
 from app.widgets.text.equation import Equation
+from app.widgets.text.labels import label
 from compute.core.i18n import N_, _
 from compute.surfaces.scene import SURFACE
 
@@ -36,6 +37,7 @@ class RaceView(RacingView):
         stage.share(rows=(1, 1, 0) if flat else (72, 28, 0), columns=(11, 9) if flat else (1, 1))
         self.add_racers(inspector)
         card = self.add_rule(inspector)
+        self.step_title = card.add(label(role="muted"))
         self.terms = card.add(Equation(16, tabular=True))
         if not self.presenting:
             card.toggle("view.arrows", _("Draw these as arrows"))
@@ -64,6 +66,12 @@ class RaceView(RacingView):
             self.legend.show_racers(racers)
         self.show_readings()
         self.show_rule()
+        title = (
+            _("From step {step} to {next}").format(step=f"{step[0]:,}", next=f"{step[0] + 1:,}")
+            if step
+            else ""
+        )
+        self.step_title.setText(title)
         self.terms.set_lines(*rule.term_lines(self.now.run.terms(*step), 3) if step else ())
 
     def caption(self) -> str:

@@ -76,9 +76,10 @@ class RacerList(Section):
         self._swatch.setEnabled(False)
         self.remove_button = icon_button("close", _("Remove this racer"))
         self.remove_button.clicked.connect(self._remove)
-        self.controls.column.insertWidget(
-            0, self.controls.row(self._swatch, self.controls.menu, self.remove_button)
-        )
+        self.copy_button = icon_button("copy", _("Add a copy of this racer"))
+        self.copy_button.clicked.connect(lambda: self._append(view.scene.racers[view.scene.chosen]))
+        top = self.controls.row(self._swatch, self.controls.menu, self.copy_button, self.remove_button)
+        self.controls.column.insertWidget(0, top)
         self._editable = not view.presenting
         heading.setVisible(self._editable)
         self._card.setVisible(self._editable)
@@ -102,7 +103,8 @@ class RacerList(Section):
         self.column.removeWidget(self._card)
         self.column.insertWidget(1 + chosen, self._card)
         self.controls.key, self._swatch.index = f"racers.{chosen}", chosen
-        self.add_button.setEnabled(len(names) < len(theme.now.series))
+        for button in (self.add_button, self.copy_button):
+            button.setEnabled(len(names) < len(theme.now.series))
         self.remove_button.setEnabled(len(names) > 1)
         self.update()
 
@@ -112,7 +114,10 @@ class RacerList(Section):
         name = next(name for name in OPTIMIZERS if name not in racing)
         # A rate that multiplies the raw gradient depends on the surface, so borrow one that suits it.
         plain = [racer.lr for racer in racers if racer.entry.stable_below and OPTIMIZERS[name].stable_below]
-        new = Racer(optimizer=name, lr=min(plain, default=OPTIMIZERS[name].lr))
+        self._append(Racer(optimizer=name, lr=min(plain, default=OPTIMIZERS[name].lr)))
+
+    def _append(self, new: Racer) -> None:
+        racers = self.view.scene.racers
         self.view.edit({"racers": (*racers, new), "view.racer": len(racers)})
 
     def _remove(self) -> None:

@@ -6,13 +6,11 @@ import numpy as np
 
 from app.widgets import theme
 from app.widgets.surface.overlays import Arrow
-from app.widgets.text.equation import Line, Plain, Tex
+from app.widgets.text.equation import Line, Plain
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.numbers import shown
-from compute.optimizers.dials import DECAYS, DIALS
-from compute.optimizers.explain import Account, Term
-from compute.optimizers.racer import Racer
+from compute.optimizers.explain import GRADIENT, Account, Term
 from compute.runs.results import Run
 from compute.surfaces.grid import Bounds
 from compute.surfaces.scene import checked_domain
@@ -27,33 +25,17 @@ def role_colour(role: str) -> str:
     )
 
 
-def rule_lines(racer: Racer) -> list[Line]:
-    symbols = _("θ: the parameters. g: the gradient at θ. η: the learning rate. k: the steps so far, from 1.")
-    own = [_(DIALS[key].tip) for key in racer.entry.settings if key in DIALS]
-    tip = " ".join(
-        [_(racer.entry.summary), symbols, *own, _("ε: a tiny number that keeps a divisor from 0.")]
-    )
-    lines: list[Line] = [[Tex(line, tip=tip)] for line in racer.entry.equations(racer)]
-    warmup, factor = racer.schedule.warmup, DECAYS[racer.schedule.decay][1]
-    tip = _("η₀: the rate as set. t: the step, from 0. s: steps since the warm-up. S: all steps after it.")
-    if warmup:
-        lines.append([Tex(rf"t < {warmup}:\; \eta = \eta_0\,(t+1)/{warmup}", tip=tip)])
-    if factor:
-        lines.append([Tex(rf"\eta = \eta_0\,{factor}", tip=tip)])
-    if racer.lookahead:
-        tip = _("Lookahead: the slow weights φ move part of the way to θ, and θ jumps back to them.")
-        every = _("every {k}:").format(k=racer.lookahead.k)
-        pull = rf"\theta, \phi \leftarrow \phi + {racer.lookahead.alpha:.3g}\,(\theta - \phi)"
-        lines.append([Plain(every, tip=tip), Tex(pull, tip=tip)])
-    return lines
-
-
 def inputs_of(run: Run, step: int, account: Account) -> list[Term]:
     """What the rule reads, and the terms that have no arrow."""
     assert run.trace is not None
+    uphill = _("the gradient a short way uphill from θ, with any noise")
     return [
         Term("θ", _("the parameters before this step"), run.points[step : step + 1]),
-        Term("g", _("the gradient at θ, with any noise"), run.trace.gradients[step : step + 1]),
+        Term(
+            "g",
+            uphill if run.racer.sam else _("the gradient at θ, with any noise"),
+            run.trace[GRADIENT, step : step + 1],
+        ),
         Term("η", _("the learning rate at this step"), run.learning_rates(step, step + 1)[:, None]),
         *(term for term in account.terms if term.role == "number"),
     ]

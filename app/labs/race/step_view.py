@@ -9,6 +9,7 @@ from app.labs.race.base import RacingView
 from app.labs.race.charts import RaceChart
 from app.labs.race.looks import colour_of
 from app.view.inspector import Inspector, Section
+from app.view.rule_lines import rule_lines
 from app.view.stage import Stage
 from app.view.surface_pair import show_surface
 from app.widgets import theme
@@ -80,7 +81,7 @@ class StepView(RacingView):
         self._show_arrows(rule.StepArrows(run, *step) if step else None)
         if self.fresh("rule", run.racer):
             self.summary.set_text(_(run.racer.entry.summary))
-            lines = rule.rule_lines(run.racer)
+            lines = rule_lines(run.racer)
             if len(lines) > 4:  # Two to a line stay larger than one above the other.
                 lines = [
                     [*one, Plain("    "), *other]
@@ -137,7 +138,7 @@ class StepView(RacingView):
         )
         kept = [(name, memory, colour) for name, memory, colour in memories if memory]
         first = max(k - REMEMBERED, 0)
-        shares = [100 * memory.shares(k) for _name, memory, _colour in kept]
+        shares = [100 * memory() for _name, memory, _colour in kept]
         top = max((float(each.max()) for each in shares), default=100.0)
         with self.memory.drawing(
             x=(first - 0.7, max(k - 1, 9) + 0.7),
@@ -148,6 +149,9 @@ class StepView(RacingView):
                 width = 0.84 / len(kept)
                 places = np.arange(first, k) + width * (place - (len(kept) - 1) / 2)
                 self.memory.bars(name, places, heights, colour, width, label=_("in {sum}").format(sum=name))
-            if step and not kept:
+            remembers = bool(self.now.run.racer.state_rows)
+            if step and not kept and not remembers:
                 self.memory.bars("g", [k - 1], [100], look.backward, label=_("only this step's gradient"))
-        self.stage.panels["memory"].set_title(_("Weight (%) of the gradient from each step"))
+        unweighted = _("What this rule remembers is not a weighted sum of gradients")
+        title = _("Weight (%) of the gradient from each step")
+        self.stage.panels["memory"].set_title(unweighted if step and remembers and not kept else title)

@@ -35,7 +35,7 @@ class Train(NetworkRacer):
     @property
     def is_plain_descent(self) -> bool:
         """Whether every update is just θ − ηg."""
-        return self.optimizer == "gd" and self.schedule.steady and self.lookahead is None
+        return super().is_plain_descent and self.schedule.steady
 
 
 class Draw(Settings):

@@ -86,7 +86,7 @@ class TwentyReadout(Readout[BatchesScene]):
             name = "out_of_dip" if fit.is_out(small.losses[frame]) else "in_dip"
             return Situation(name, whole=shown(whole, 2), own=shown(own, 2))
         if small.losses[frame + 1] > small.losses[frame] and small.per_epoch > 1:
-            plain = fit.racer.optimizer == "gd" and fit.racer.lookahead is None
+            plain = fit.racer.is_plain_descent
             return Situation(
                 "uphill_for_batch" if plain else "uphill", next=shown(small.losses[frame + 1], 3)
             )

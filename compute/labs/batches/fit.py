@@ -13,9 +13,20 @@ from compute.fast.kernels import kernel
 from compute.fast.random import normals, shuffle, stream
 from compute.labs.batches.results import SHUFFLES, TRUTH, Examples, Fit, FitRun, Model
 from compute.optimizers.racer import NetworkRacer
-from compute.optimizers.update import make_plan, new_state, update
+from compute.optimizers.update import climb, make_plan, update
 
 Array = np.ndarray
+
+
+@kernel
+def _find_gradient(wave: bool, x: Array, targets: Array, batch: Array, theta: Array, g: Array) -> None:
+    g[0] = g[1] = 0
+    for n in batch:
+        z = theta[0] * x[n] + theta[1]
+        y, slope = (math.sin(z), math.cos(z)) if wave else (z, 1.0)
+        dC_dz = 2 * (y - targets[n]) * slope
+        g[0] += dC_dz * x[n] / len(batch)
+        g[1] += dC_dz / len(batch)
 
 
 @kernel
@@ -23,17 +34,16 @@ def _descend(
     wave: bool, x: Array, targets: Array, plan: np.record, size: int, seed: int, trial: int, record: tuple
 ) -> None:
     orders, points, gradients = record
-    theta, state, t = points[0].copy(), new_state(2), 0
+    theta, uphill, state, t = points[0].copy(), np.empty(2), np.zeros((plan.rows, 2)), 0
     for epoch in range(len(orders)):
         shuffle(orders[epoch], stream(seed, trial * len(orders) + epoch))
         for first in range(0, len(x), size):
             batch, g = orders[epoch, first : first + size], gradients[t]
-            for n in batch:
-                z = theta[0] * x[n] + theta[1]
-                y, slope = (math.sin(z), math.cos(z)) if wave else (z, 1.0)
-                dC_dz = 2 * (y - targets[n]) * slope
-                g[0] += dC_dz * x[n] / len(batch)
-                g[1] += dC_dz / len(batch)
+            _find_gradient(wave, x, targets, batch, theta, g)
+            if plan.sam_radius > 0:  # The gradient on show stays the one at θ.
+                climb(plan, theta, g, uphill, np.intp(1))
+                g = np.empty(2)
+                _find_gradient(wave, x, targets, batch, uphill, g)
             update(plan, t, theta, g, state, np.intp(1))
             t += 1
             points[t, 0], points[t, 1] = theta[0], theta[1]
@@ -59,7 +69,7 @@ def fit(
         updates = epochs * -(-examples // size)
         kept = np.zeros((epochs, examples), np.int64), np.empty((updates + 1, 2)), np.zeros((updates, 2))
         kept[1][0] = start
-        _descend(model == "wave", x, data.targets, make_plan(train, updates), size, seed, trial, kept)
+        _descend(model == "wave", x, data.targets, make_plan(train, updates, (1, 1)), size, seed, trial, kept)
         return kept
 
     def descent(size: int) -> FitRun:

@@ -14,8 +14,8 @@ from compute.core.numbers import shown
 from compute.critical.ground import Ground
 from compute.labs.race.results import OTHER_ENDS, RunMap, usual_target
 from compute.labs.race.scene import BASINS, SETTINGS, RaceScene
-from compute.optimizers.dials import DIALS
-from compute.optimizers.explain import Account
+from compute.optimizers.dials import dial
+from compute.optimizers.explain import GRADIENT, Account
 from compute.optimizers.racer import Racer
 from compute.runs.results import Paths, Run
 from compute.runs.scene import PATHS
@@ -185,7 +185,7 @@ class StepReadout(RaceReadout):
             return facts
         step, account = self.step
         pairs = {
-            "g": (_("the gradient at this step"), run.trace.gradients[step]),
+            "g": (_("the gradient at this step"), run.trace[GRADIENT, step]),
             "move": (_("this step's change to θ"), account.step[0]),
             "effective_rate": (
                 _("the effective rate of each parameter"),
@@ -203,7 +203,7 @@ class StepReadout(RaceReadout):
             ("newest_in_sigma", account.sigma_memory, _("the newest gradient's share of σ²")),
         ):
             if memory:
-                facts[key] = Fact(label, float(memory.shares(step + 1)[-1]))
+                facts[key] = Fact(label, float(memory()[-1]))
         return facts
 
 
@@ -302,7 +302,7 @@ class SettingsReadout(MapReadout):
             yield Situation("starts_near")
         elif best:
             x, y = (
-                f"{_(DIALS[s.key].title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)
+                f"{_(dial(s.key).title)} = {shown(v, 2)}" for s, v in zip(found.sweeps, best[0], strict=True)
             )
             yield Situation("quickest", name=name, lost=lost, x=x, y=y, step=f"{best[1]:,}")
         else:

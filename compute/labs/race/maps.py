@@ -13,7 +13,7 @@ from compute.labs.race.results import RunMap, Sweep
 from compute.labs.race.scene import NEAR
 from compute.optimizers.descent import ends, gradient_function
 from compute.optimizers.racer import Racer
-from compute.optimizers.update import make_plan
+from compute.optimizers.update import column_of, make_plan
 from compute.runs.verdicts import has_flown_off
 from compute.surfaces.grid import Bounds, Point, grid
 
@@ -147,7 +147,7 @@ def settings(
 ) -> Iterator[Update[RunMap]]:
     loss, plans = parse(formula), np.array([make_plan(racer, steps)]).repeat(size * size)
     for sweep, values in zip(sweeps, np.meshgrid(*(sweep.values(size) for sweep in sweeps)), strict=True):
-        plans[sweep.key.removeprefix("schedule.").replace(".", "_")] = values.ravel()
+        column_of(plans, racer, sweep.key)[:] = values.ravel()
     limit = stability_limit(loss, domain, racer, sweeps)
     blank = RunMap((racer,), steps, domain, np.full((1, size, size), np.nan), sweeps, limit=limit)
     sheet = _Sheet(loss, blank, [plans], np.broadcast_to(np.array(start)[:, None], (2, size * size)))
@@ -159,7 +159,13 @@ def stability_limit(
 ) -> Array | None:
     """Theory gives one for a steady rate on a convex quadratic, whose Hessian is the same everywhere."""
     keys, bound = [sweep.key for sweep in sweeps], racer.entry.stable_below
-    if bound is None or "lr" not in keys or racer.lookahead or racer.schedule.decay != "constant":
+    if (
+        bound is None
+        or "lr" not in keys
+        or racer.lookahead
+        or racer.sam
+        or racer.schedule.decay != "constant"
+    ):
         return None
     hessians = formula.derivatives(*grid(domain, 14)).hessian.reshape(2, 2, -1)
     if not np.ptp(hessians, axis=2).max() < 1e-9 * abs(hessians).max():
@@ -169,5 +175,5 @@ def stability_limit(
         return None
     other = sweeps[1 - keys.index("lr")]
     values = other.values(48)
-    rates = [bound(racer.edit({other.key: value})) / largest for value in values.tolist()]
+    rates = [bound(racer.edit({other.key: value}).momentum) / largest for value in values.tolist()]
     return np.column_stack([rates, values] if keys[0] == "lr" else [values, rates])

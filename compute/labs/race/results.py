@@ -6,7 +6,7 @@ import numpy as np
 
 from compute.core.i18n import N_
 from compute.critical.ground import Ground
-from compute.optimizers.dials import DIALS
+from compute.optimizers.dials import dial
 from compute.optimizers.racer import Racer
 from compute.runs.results import Paths
 from compute.surfaces.grid import Bounds
@@ -29,11 +29,11 @@ class Sweep:
 
     @property
     def log(self) -> bool:
-        return DIALS[self.key].log
+        return dial(self.key).log
 
     @property
     def whole(self) -> bool:
-        return isinstance(DIALS[self.key].low, int)
+        return isinstance(dial(self.key).low, int)
 
     def values(self, count: int) -> np.ndarray:
         values = (np.geomspace if self.log else np.linspace)(self.low, self.high, count)

@@ -1,16 +1,17 @@
 """The race: optimizers on one surface, and maps of what they do from every start or with every setting."""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.jobs import Job, JobHandle, by_name
-from compute.core.scene import Seed, Settings
+from compute.core.scene import Seed, Settings, unknown
 from compute.formula import FormulaText
+from compute.formula.assignments import canonical
 from compute.labs.race.results import RunMap, Sweep
-from compute.optimizers.dials import DIALS
+from compute.optimizers.dials import DIALS, dial, dial_of
 from compute.optimizers.racer import MAX_STEPS, Racer
 from compute.runs.results import Paths
 from compute.runs.scene import PATHS, Noise, paths_job
@@ -27,10 +28,16 @@ NEAR = 0.02  # On a map, a run is near a minimum within this share of the domain
 SEARCH_RATES = (1e-9, 1e3)
 SEARCH_BUDGET = 64  # Runs for each racer.
 
-if TYPE_CHECKING:
-    Setting = str
-else:
-    Setting = Literal[tuple(DIALS)]
+
+def _known_setting(key: str) -> str:
+    name = key.strip().removeprefix("settings.")
+    key = name.lower() if name == key.strip() else f"settings.{canonical(name)}"
+    if not dial_of(key):
+        raise unknown(key, DIALS)
+    return key
+
+
+Setting = Annotated[str, Field(max_length=100), AfterValidator(_known_setting)]
 ChartName = Literal["loss", "gradient", "rate", "sigma", "effective", "distance", "first", "second"]
 
 BASINS = JobHandle[RunMap]("basins", "compute.labs.race.maps:basins")
@@ -52,7 +59,11 @@ class Map(Settings):
         description="Points along each side: 256 for basins and 96 for settings if absent. "
         "size² × steps may be at most 10¹¹ for basins and 10¹⁰ for settings, whose size is at most 512.",
     )
-    x: Setting = Field(default="lr", description="The setting that varies from left to right.")
+    x: Setting = Field(
+        default="lr",
+        description="The setting that varies from left to right: any of the racer's numbers, such as "
+        "`beta1`, `schedule.warmup` or a typed rule's `settings.beta1`.",
+    )
     y: Setting | None = Field(
         default=None, description="The setting that varies upwards; the optimizer's first own if absent."
     )
@@ -73,7 +84,7 @@ class Map(Settings):
                 raise Refusal(_("Name the setting that this range is for."), name)
             if not ends[0] < ends[1]:
                 raise Refusal(_("Each range must go from a smaller number to a larger one."), name)
-            if DIALS[key].log and ends[0] <= 0:
+            if dial(key).log and ends[0] <= 0:
                 raise Refusal(_("This setting is drawn on a log scale, so its range must be above 0."), name)
             try:
                 for value in Sweep(key, *ends).values(2).tolist():
@@ -87,11 +98,11 @@ class Map(Settings):
 
     def sweeps(self, racer: Racer) -> tuple[Sweep, Sweep]:
         """A setting that this racer does not read gives way to one that it does."""
-        read = [key for key in racer.keys_read if key in DIALS]
+        read = [key for key in racer.keys_read if dial_of(key)]
         x = self.x if self.x in read else next(key for key in read if key != self.y)
         y = self.y if self.y in read else next(key for key in read if key != x)
         across, up = (
-            Sweep(key, *(ends if ends and key == asked else (DIALS[key].low, DIALS[key].high)))
+            Sweep(key, *(ends if ends and key == asked else (dial(key).low, dial(key).high)))
             for key, asked, ends in ((x, self.x, self.x_range), (y, self.y, self.y_range))
         )
         return across, up
@@ -203,7 +214,7 @@ class RaceScene(SurfaceScene):
         racer = self.racers[racers[0]]
         sweeps = self.map_settings.sweeps(racer)
         # The racer's own values of the two do not matter, so loading a run from the map recomputes nothing.
-        racer = racer.edit({sweep.key: DIALS[sweep.key].high for sweep in sweeps})
+        racer = racer.edit({sweep.key: dial(sweep.key).high for sweep in sweeps})
         return SETTINGS(racer=racer, start=self.start, sweeps=sweeps, **shared)
 
     def jobs(self) -> dict[str, Job]:

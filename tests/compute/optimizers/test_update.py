@@ -1,6 +1,5 @@
 import math
 
-import jax
 import numpy as np
 import optax
 import pytest
@@ -13,23 +12,11 @@ from compute.optimizers.descent import learning_rates
 from compute.optimizers.dials import DECAYS, DIALS
 from compute.optimizers.newton import newton_direction
 from compute.optimizers.racer import NetworkRacer, Racer
-from compute.optimizers.state import SWITCHED, M, V
-from compute.optimizers.update import Decay, Rule, make_plan, new_state, update
+from compute.optimizers.swats import SGD_RATE
+from compute.optimizers.update import Decay, make_plan, update
+from tests.compute.optimizers.stepping import START, gradient, ours, with_optax
 
-jax.config.update("jax_enable_x64", True)
-
-START = np.array([1.5, -0.7, 0.2, 2.0, -1.1])
-
-
-def gradient(theta):
-    return np.arange(1, 6) * theta + np.sin(3 * theta) + 0.3 * np.roll(theta, 1)
-
-
-def ours(steps=40, **table):
-    plan, theta, state = make_plan(Racer.parse(table), steps), START.copy(), new_state(START.size)
-    for t in range(steps):
-        update(plan, t, theta, gradient(theta), state, 1)
-    return theta, state
+ON_SURFACES = [name for name, entry in OPTIMIZERS.items() if entry.for_surfaces and name != "custom"]
 
 
 @pytest.mark.parametrize(
@@ -45,14 +32,11 @@ def ours(steps=40, **table):
         ({"optimizer": "adam", "beta1": 0.0, "beta2": 0.0}, optax.adam(0.01, 0.0, 0.0)),
         ({"optimizer": "adamw", "weight_decay": 0.3}, optax.adamw(0.01, weight_decay=0.3)),
         ({"optimizer": "radam"}, optax.radam(0.01)),
+        ({"optimizer": "lion"}, optax.lion(0.01, weight_decay=0)),
     ],
 )
 def test_rules_agree_with_optax(table, rule):
-    theta, state = START, rule.init(START)
-    for _step in range(40):
-        change, state = rule.update(gradient(theta), state, theta)
-        theta = np.asarray(theta + change)
-    assert ours(**table)[0] == pytest.approx(theta, abs=1e-7)
+    assert ours(**table)[0] == pytest.approx(with_optax(rule), abs=1e-7)
 
 
 def naive(name, steps, eta, b1=0.9, b2=0.9, tolerance=0.02):
@@ -94,7 +78,7 @@ def test_rules_agree_with_a_naive_version(name):
     steps = 120 if name == "swats" else 40  # Later, RMSProp's jitter magnifies rounding.
     theta, state = ours(steps, optimizer=name, lr=0.02, **table)
     assert theta == pytest.approx(naive(name, steps, 0.02), abs=1e-9)
-    assert state[SWITCHED].any() == (name == "swats")
+    assert name != "swats" or state[SGD_RATE, 0] > 0
 
 
 def test_lookahead_moves_the_slow_weights_and_keeps_the_inner_state():
@@ -124,14 +108,14 @@ def test_schedules(decay, schedule):
     assert learning_rates(make_plan(racer, 30), 30) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("name", ON_SURFACES)
 def test_runs_in_a_block_do_not_touch_each_other(name):
     racer = Racer.parse({"optimizer": name, "switch_tolerance": 0.05, "lookahead": {}})
     plan, starts = make_plan(racer, 60), np.random.default_rng(0).normal(size=(5, 19))
-    block, state = starts.copy(), new_state(starts.size)
+    block, state = starts.copy(), np.zeros((plan.rows, starts.size))
     for t in range(60):
         update(plan, t, block.reshape(-1), np.apply_along_axis(gradient, 0, block).ravel(), state, 19)
-    theta, state = starts[:, 11].copy(), new_state(5)
+    theta, state = starts[:, 11].copy(), np.zeros((plan.rows, 5))
     for t in range(60):
         update(plan, t, theta, gradient(theta), state, 1)
     assert block[:, 11] == pytest.approx(theta, rel=1e-12)
@@ -148,19 +132,45 @@ def test_newton_uses_the_pseudo_inverse(numbers, scale):
 
 
 def test_fading_state_reaches_zero_without_becoming_subnormal():
-    plan, theta, state = make_plan(Racer(optimizer="adam", beta2=0.9), 8000), np.ones(1), new_state(1)
+    plan, theta, state = make_plan(Racer(optimizer="adam", beta2=0.9), 8000), np.ones(1), np.zeros((3, 1))
     for t in range(8000):
         update(plan, t, theta, np.full(1, float(t == 0)), state, 1)
-        assert not 0 < state[M, 0] < np.finfo(float).tiny
-    assert state[M, 0] == state[V, 0] == 0
+        assert not 0 < state[0, 0] < np.finfo(float).tiny
+    assert not state.any()
 
 
 def test_the_catalogue_and_the_kernel_name_the_same_things():
-    assert set(OPTIMIZERS) == set(Rule.__members__)
     assert set(DECAYS) == set(Decay.__members__)
-    assert {key for entry in OPTIMIZERS.values() for key in entry.settings} - set(DIALS) == {
-        "bias_correction"
-    }
+    keys = {key for name in ON_SURFACES for key in Racer(optimizer=name).keys_read}
+    assert keys - set(DIALS) == {"bias_correction"}
+
+
+def test_a_setting_at_its_default_follows_the_optimizer():
+    lion = Racer(optimizer="adam").edit({"optimizer": "lion"})
+    assert (lion.beta2, lion.edit({"optimizer": "adam"}).beta2) == (0.99, 0.999)
+    assert Racer(optimizer="adam", beta2=0.5).edit({"optimizer": "lion"}).beta2 == 0.5
+
+
+def test_muon_agrees_with_optax():
+    random, shapes = np.random.default_rng(0), [(5, 3), (5,), (2, 5), (2,)]
+    parts = [random.normal(size=shape) for shape in shapes]
+    theta = np.concatenate([part.ravel() for part in parts])
+    plan, peer = (
+        make_plan(NetworkRacer(optimizer="muon"), 9, (3, 5, 2)),
+        optax.contrib.muon(0.01, nesterov=True),
+    )
+    # Optax keeps one column for each neuron.
+    state, parts = np.zeros((plan.rows, theta.size)), [part.T for part in parts]
+    adam = optax.adam(0.01)
+    peers = [peer if part.ndim == 2 else adam for part in parts]
+    states = [each.init(part) for each, part in zip(peers, parts, strict=True)]
+    for t in range(9):
+        update(plan, t, theta, np.sin(3 * theta), state, 1)
+        for i, each in enumerate(peers):
+            change, states[i] = each.update(np.sin(3 * parts[i]), states[i], parts[i])
+            parts[i] = np.asarray(parts[i] + change)
+    # Optax corrects the bias of its momentum, which changes the mix of g and m a little.
+    assert theta == pytest.approx(np.concatenate([part.T.ravel() for part in parts]), abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,8 @@ import pytest
 
 from compute.formula import parse
 from compute.optimizers.catalogue import OPTIMIZERS
-from compute.optimizers.explain import Memory
+from compute.optimizers.explain import GRADIENT, STATE
 from compute.optimizers.racer import Racer
-from compute.optimizers.state import M, V
 from compute.runs.results import steps_to
 from compute.runs.scene import paths_job
 
@@ -17,11 +16,12 @@ def run(formula, start, steps, noise=0.0, goals=False, **table):
 
 
 @pytest.mark.parametrize("corrected", [True, False])
-@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("name", [name for name, entry in OPTIMIZERS.items() if entry.for_surfaces])
 def test_the_terms_on_show_make_the_step_that_was_taken(name, corrected):
     schedule = {"decay": "cosine", "warmup": 5}
     table = {"optimizer": name, "schedule": schedule, "switch_tolerance": 0.05, "bias_correction": corrected}
-    found = run(RIPPLES, (2.4, 0.3), 80, noise=0.1, **table)
+    typed = {"rule": "m ← 0.8 m + g\nv ← max(v, g²)\nθ ← θ − η m / (√v + 1)"}  # Read only by `custom`.
+    found = run(RIPPLES, (2.4, 0.3), 80, noise=0.1, **table, **typed)
     account = found.account(0, 80)
     assert account.step == pytest.approx(np.diff(found.points, axis=0), abs=1e-13)
     for step in (0, 1, 79):
@@ -34,17 +34,35 @@ def test_the_terms_on_show_make_the_step_that_was_taken(name, corrected):
 
 @pytest.mark.parametrize("name", ["momentum", "adagrad", "rmsprop", "rmsprop_lecture", "adadelta", "adam"])
 def test_the_bars_are_the_weights_that_past_gradients_have(name):
-    found = run(RIPPLES, (2.4, 1.3), 30, optimizer=name, alpha=0.8)
-    account, g = found.account(29, 30), found.trace.gradients
-    for memory, summed, slot in ((account.m_memory, g, M), (account.sigma_memory, g**2, V)):
+    found = run(RIPPLES, (2.4, 1.3), 31, optimizer=name, alpha=0.8)
+    account, g = found.account(29, 30), found.trace[GRADIENT, :30]
+    after = dict(zip(found.racer.update_rule.state, found.trace[STATE:, 30], strict=False))
+    assert account.m_memory or account.sigma_memory
+    sums = after.get("m"), after.get("v", after.get("sigma"))
+    for memory, summed, kept in zip((account.m_memory, account.sigma_memory), (g, g**2), sums, strict=True):
         if memory:
-            ratio = found.trace.states[slot][-1] / (memory.shares(30) @ summed)
+            ratio = kept / (memory() @ summed)
             assert ratio[0] == pytest.approx(ratio[1])
-            assert memory.shares(30).sum() == pytest.approx(1)
+            assert memory().sum() == pytest.approx(1)
 
 
 def test_bars_of_a_long_memory_are_shares_of_all_of_it():
-    assert Memory(1.0).shares(1000) == pytest.approx(np.full(60, 0.001))
+    account = run(RIPPLES, (2.4, 1.3), 1000, optimizer="adagrad").account(999, 1000)
+    assert account.sigma_memory() == pytest.approx(np.full(60, 0.001))
+
+
+def test_sam_hands_the_optimizer_the_gradient_from_uphill():
+    def gradient(x, y):
+        return np.array([x / 2 + 2 * np.cos(2 * x) * np.cos(y), y - np.sin(2 * x) * np.sin(y)])
+
+    theta, m = np.array([2.4, 1.3]), 0
+    for _step in range(30):
+        g = gradient(*theta)
+        m = 0.9 * m - 0.01 * gradient(*(theta + 0.3 * g / np.linalg.norm(g)))
+        theta = theta + m
+    found = run(RIPPLES, (2.4, 1.3), 30, optimizer="momentum", sam={"radius": 0.3})
+    assert found.points[-1] == pytest.approx(theta, rel=1e-10)
+    assert found.gradient_norms[-1] == pytest.approx(np.linalg.norm(gradient(*theta)))
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-9, 0), (1e7, 1e4)])
@@ -116,7 +134,7 @@ def test_events():
 def test_all_racers_get_the_same_seeded_noise():
     def noise(name, seed):
         found = paths_job(RIPPLES, (1, 1), [Racer(optimizer=name)], 4000, 0.5, seed, 0).result().runs[0]
-        return found.trace.gradients - parse(RIPPLES).gradient(*found.points[:-1].T).T
+        return found.trace[GRADIENT] - parse(RIPPLES).gradient(*found.points[:-1].T).T
 
     assert noise("gd", 1) == pytest.approx(noise("adam", 1), abs=1e-12)
     assert noise("gd", 1).std() == pytest.approx(0.5, rel=0.05)
@@ -145,4 +163,4 @@ def test_a_racer_is_run_again_whenever_anything_that_it_reads_changes(change):
     again, _other = paths_job(**usual | {"racers": [Racer(), Racer(lr=0.3)]}).result().runs
     (changed,) = paths_job(**usual | change).result().runs
     assert again.points is first.points
-    assert changed.trace if "traced" in change else not np.array_equal(changed.points, first.points)
+    assert changed.trace is not None if "traced" in change else not np.array_equal(changed.points, first.points)

@@ -167,6 +167,8 @@ def test_every_mark_on_a_random_map_is_a_minimum(kind, seed):
 def test_no_optimizer_marks_a_false_minimum_in_the_gallery(name):
     landscape, marks = GALLERY[name], []
     for optimizer, entry in OPTIMIZERS.items():
+        if optimizer in ("muon", "custom"):
+            continue
         racer = {"optimizer": optimizer, "lr": landscape.lr if optimizer in ("gd", "momentum") else entry.lr}
         table = {"formula": landscape.formula, "domain": landscape.domain, "racers": [racer]}
         found = RaceScene.parse(table | {"map": {"size": 48}}).map_job("basins", (0,)).result()

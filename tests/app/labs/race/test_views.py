@@ -166,8 +166,10 @@ def test_the_newest_gradient_has_its_bar_on_screen(open_lab):
 def test_every_optimizer_explains_its_steps(open_lab):
     driver = open_lab("race", "step", "swats")
     for name, entry in OPTIMIZERS.items():
-        for frame in (0, 200):
-            driver.edit({"racers.1.optimizer": name, "view.frame": frame})
+        for frame in (0, 200) if entry.for_surfaces else ():
+            driver.edit(
+                {"racers.1.optimizer": name, "racers.1.rule": "θ ← θ − η tanh(g)", "view.frame": frame}
+            )
             assert driver.view.caption().startswith(entry.title)
             move = driver.view.now.run.points[frame + 1] - driver.view.now.run.points[frame]
             assert driver.view.facts()["move"].value == pytest.approx(move, abs=1e-12)

@@ -1,0 +1,120 @@
+"""The lines of a typed update rule. The scene follows as they are typed, and keeps the last rule that ran."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from app.view.controls import Control
+from app.view.host import SceneEditor
+from app.widgets import theme
+from app.widgets.text.labels import label
+from compute.core.errors import Refusal
+from compute.core.i18n import _
+from compute.formula.tokens import Mistake
+from compute.optimizers.racer import Racer
+from compute.optimizers.rule import read_rule
+
+PAUSE_MS = 500  # Every line is wrong while it is half typed, so a mistake waits for a pause.
+MOST_ROWS = 12
+DRAFT = "rule draft"  # In `tab.kept`: a racer's key, its rule, and the text that has not replaced it yet.
+
+
+class _Lines(QPlainTextEdit):
+    """As tall as its text. Escape gives the keyboard back to the transport."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("rule")
+        self.setTabChangesFocus(True)
+        self.document().setDocumentMargin(2)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def _fit(self) -> None:
+        rows = min(max(self.document().lineCount(), 2), MOST_ROWS)
+        self.setFixedHeight(rows * (self.fontMetrics().lineSpacing() + 1) + theme.now.px(14))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+            event.accept()  # An arrow at the end of the text must not step the race.
+
+    def underline(self, place: int | None) -> None:
+        marks = []
+        if place is not None and (text := self.toPlainText()):
+            place = min(place, len(text) - 1)
+            while place and text[place].isspace():  # Something is missing after this character.
+                place -= 1
+            mark: Any = QTextEdit.ExtraSelection()
+            mark.cursor = QTextCursor(self.document())
+            mark.cursor.setPosition(len(text[:place].encode("utf-16-le")) // 2)  # Qt counts UTF-16 units.
+            mark.cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
+            mark.format = QTextCharFormat()
+            mark.format.setBackground(QColor(theme.now.bad))
+            mark.format.setForeground(QColor(theme.now.paper))
+            marks.append(mark)
+        self.setExtraSelections(marks)
+
+
+class RuleEditor(Control):
+    def __init__(self, view: SceneEditor[Any], racer_key: Callable[[], str]) -> None:
+        self._racer_key = racer_key
+        super().__init__(view, "", "", read=lambda scene: scene.get(racer_key()), write=self._changes)
+        self.lines = _Lines()
+        self.lines.setAccessibleName(_("Update rule"))
+        self.lines.textChanged.connect(self._typed)
+        self.grid.addWidget(self.lines, 1, 0, 1, 3)
+        hint = _(
+            "Use θ, g, η and the step k, or type theta and eta. A name that you assign is remembered, "
+            "and starts at 0. Any other name gets a slider."
+        )
+        self.hint = label(hint, "small")
+        self.grid.addWidget(self.hint, 3, 0, 1, 3)
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._show_mistake)
+        self._values: dict[str, float] = {}  # A setting that is deleted and typed again keeps its value.
+
+    def _changes(self, text: str) -> dict[str, Any]:
+        racer: Racer = self._read(self.view.scene)
+        self._values |= racer.settings or {}
+        return {f"{self._racer_key()}.{key}": new for key, new in racer.retyped(text, self._values).items()}
+
+    def _refusal(self) -> Refusal | None:
+        try:
+            read_rule(self.lines.toPlainText())
+        except Refusal as refusal:
+            return refusal
+        return None
+
+    def _typed(self) -> None:
+        text, kept = self.lines.toPlainText(), self.view.tab.kept
+        self.lines.underline(None)
+        if self._refusal() is None:
+            kept.pop(DRAFT, None)
+            self.submit(text)
+        elif not self.outlived:
+            kept[DRAFT] = self._racer_key(), self._read(self.view.scene).rule, text
+        self._pause.start()
+
+    def _show_mistake(self) -> None:
+        refusal = self._refusal()
+        self.mark(f"{refusal.message} {_('The last rule that worked still runs.')}" if refusal else "")
+        self.lines.underline(refusal.place if isinstance(refusal, Mistake) else None)
+
+    def mark(self, message: str) -> None:
+        super().mark(message)
+        self.hint.setHidden(bool(message))
+
+    def show_scene(self) -> None:
+        if self.outlived or (racer := self._read(self.view.scene)).optimizer != "custom":
+            return
+        *replaces, draft = self.view.tab.kept.get(DRAFT, ("",))
+        text = draft if replaces == [self._racer_key(), racer.rule] else racer.rule
+        if text != self.lines.toPlainText():
+            with QSignalBlocker(self.lines):
+                self.lines.setPlainText(text)
+            self._show_mistake()

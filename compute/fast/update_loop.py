@@ -1,0 +1,101 @@
+"""An optimizer's step as machine code, which cached kernels call by its address."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.ccallback import CFunc
+from numba.extending import intrinsic
+
+from compute.fast.blocks import traced
+from compute.fast.kernel_cache import KernelCache
+from compute.fast.lanes import DOUBLE, INTEGER, Lanes, Program, splat, where
+from compute.fast.vectors import LANES
+
+# θ, g and the state; the numbers from one row of the state to the next; their count; the settings; η and t.
+_SIGNATURE = types.void(*[types.int64] * 6, types.float64, types.float64)
+PythonUpdate = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 6, ctypes.c_double, ctypes.c_double)
+# What decays towards zero would become subnormal, and many times slower.
+_NEGLIGIBLE = {64: 1e-290, 32: 1e-34}
+
+
+def _emit(builder: ir.IRBuilder, once: Program, each: Program, bits: int, args: list[ir.Value]) -> None:
+    theta, g, state, stride, count, settings, eta, t = args
+    kind = DOUBLE if bits == 64 else ir.FloatType()
+
+    def cell(start: ir.Value, offset: ir.Value, element: ir.Type, width: int) -> ir.Value:
+        address = builder.gep(builder.inttoptr(start, element.as_pointer()), [offset])
+        return builder.bitcast(address, ir.VectorType(element, width).as_pointer())
+
+    given = [splat(builder, value, 1) for value in (eta, t, builder.fadd(t, DOUBLE(1)))]
+    for place in range(len(once.arguments) - len(given)):
+        given.append(Lanes(builder, builder.load(cell(settings, INTEGER(place), DOUBLE, 1), align=8)))
+    shared = [
+        builder.extract_element(value.converted(kind).value, INTEGER(0)) for value in traced(once, *given)
+    ]
+
+    def loop(first: ir.Value, last: ir.Value, width: int) -> None:
+        spread = [splat(builder, value, width) for value in shared]
+        with cgutils.for_range_slice(builder, first, last, INTEGER(width)) as (index, _turn):
+            rows = (
+                builder.add(index, builder.mul(stride, INTEGER(row))) for row in range(len(each.outputs) - 1)
+            )
+            cells = [cell(theta, index, kind, width), *(cell(state, row, kind, width) for row in rows)]
+            old = [Lanes(builder, builder.load(place, align=bits // 8)) for place in cells]
+            slope = Lanes(builder, builder.load(cell(g, index, kind, width), align=bits // 8))
+            for place, new in zip(cells, traced(each, old[0], slope, *old[1:], *spread), strict=True):
+                builder.store(where(abs(new) < _NEGLIGIBLE[bits], 0, new).value, place, align=bits // 8)
+
+    width = LANES * 64 // bits
+    whole = builder.and_(count, INTEGER(-width))
+    loop(INTEGER(0), whole, width)
+    loop(whole, count, 1)
+
+
+def compile_update(once: Program, each: Program, bits: int, keep: bool) -> Any:
+    @intrinsic
+    def loop(_typing: Any, arguments: Any) -> Any:
+        def emit(context: Any, builder: ir.IRBuilder, _signature: Any, args: list[ir.Value]) -> Any:
+            _emit(builder, once, each, bits, cgutils.unpack_tuple(builder, args[0]))
+            return context.get_dummy_value()
+
+        return types.void(arguments), emit
+
+    def step(
+        theta: int, g: int, state: int, stride: int, count: int, settings: int, eta: float, t: float
+    ) -> None:
+        loop((theta, g, state, stride, count, settings, eta, t))
+
+    return _compiled(step, f"{once.source}{each.source}{bits}" if keep else "")
+
+
+def _compiled(function: Callable[..., None], key: str) -> Any:
+    if key:  # Numba names a function's code by a count, which differs from one process to the next.
+        cache = KernelCache(function, key)
+        function.__qualname__ += cache.digest
+    compiled = CFunc(function, (_SIGNATURE.args, types.void), {}, {"error_model": "numpy"})
+    if key:
+        compiled._cache = cache
+    compiled.compile()
+    return compiled
+
+
+@intrinsic
+def call_update(
+    _typing: Any, address: Any, theta: Any, g: Any, state: Any, settings: Any, eta: Any, t: Any
+) -> Any:
+    """In a kernel: take one step in place. The last axis of each array must be contiguous."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> Any:
+        arrays = [context.make_array(signature.args[i])(context, builder, args[i]) for i in range(1, 5)]
+        starts = [builder.ptrtoint(array.data, INTEGER) for array in arrays]
+        stride = builder.sdiv(builder.extract_value(arrays[2].strides, 0), INTEGER(theta.dtype.bitwidth // 8))
+        passed = [*starts[:3], stride, arrays[0].nitems, starts[3], *args[5:]]
+        function = ir.FunctionType(ir.VoidType(), [value.type for value in passed])
+        builder.call(builder.inttoptr(args[0], function.as_pointer()), passed)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, theta, g, state, settings, types.float64, types.float64), emit

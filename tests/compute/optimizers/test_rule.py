@@ -1,0 +1,127 @@
+import numpy as np
+import optax
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compute.core.errors import Refusal
+from compute.formula.assignments import canonical, symbol
+from compute.formula.tokens import Mistake
+from compute.optimizers.catalogue import OPTIMIZERS
+from compute.optimizers.racer import Racer
+from compute.optimizers.rule import MAX_CHARACTERS, MAX_LINES, MAX_SETTINGS, read_rule
+from tests.compute.optimizers.stepping import START, gradient, ours, with_optax
+
+MEANS = "m ← β₁ m + (1 − β₁) g\nv ← β₂ v + (1 − β₂) g²\n"
+BETAS = {"beta1": 0.8, "beta2": 0.95}
+
+
+@pytest.mark.parametrize(
+    ("rule", "settings", "peer"),
+    [
+        (
+            "m = beta1*m + (1-beta1)*g\nu = max(abs(g) + epsilon, beta2*u)\n"
+            "theta -= eta * m / (1 - beta1**k) / u",
+            BETAS,
+            optax.adamax(0.01, 0.8, 0.95),
+        ),
+        (
+            MEANS
+            + "n = β₁ m / (1 − β₁^(k+1)) + (1 − β₁) g / (1 − β₁^k)\nθ ← θ − η n / (√(v / (1 − β₂^k)) + ε)",
+            BETAS,
+            optax.nadam(0.01, 0.8, 0.95),
+        ),
+        (
+            "m <- β1 m + (1-β1) g; s <- β2 s + (1-β2)(g-m)^2 + 1e-16\n"
+            "θ <- θ - η (m/(1-β1^k)) / (sqrt(s/(1-β2^k)) + 1e-16)",
+            BETAS,
+            optax.adabelief(0.01, 0.8, 0.95),
+        ),
+        (
+            "m ← β₁ m + (1 − β₁) g\nw = where(t > 0, v, a)\n"
+            "v ← w − (1 − β₂) sign(w − g²) g²\n"
+            "θ ← θ − η (m / (1 − β₁^k)) / (√(v / (1 − β₂^k)) + ε)",
+            BETAS | {"a": 1e-6, "ε": 1e-3},
+            optax.yogi(0.01, 0.8, 0.95),
+        ),
+        ("θ ← θ − η sign(g)  # signSGD", {}, optax.sign_sgd(0.01)),
+        (
+            "m ← ρ m + (1 − ρ) g\nv ← ρ v + (1 − ρ) g²\nθ ← θ − η g / √(v − m² + ε)",
+            {"rho": 0.9},
+            optax.rmsprop(0.01, 0.9, centered=True),
+        ),
+    ],
+    ids=["adamax", "nadam", "adabelief", "yogi", "sign_sgd", "centred rmsprop"],
+)
+def test_typed_rules_agree_with_optax(rule, settings, peer):
+    assert ours(rule=rule, settings=settings)[0] == pytest.approx(with_optax(peer), abs=1e-9)
+
+
+@pytest.mark.parametrize("name", [name for name, entry in OPTIMIZERS.items() if isinstance(entry.rule, str)])
+def test_a_copy_of_a_rule_takes_the_same_steps(name):
+    racer = Racer.parse({"optimizer": name, "rule": "θ ← θ − η g", "schedule": {"decay": "cosine"}})
+    copy = racer.edit(racer.retyped(racer.update_rule.text, racer.values))
+    assert copy.optimizer == "custom"
+    assert copy.equations == racer.equations
+    assert np.array_equal(ours(**dict(copy))[0], ours(**dict(racer))[0])
+
+
+@pytest.mark.parametrize("name", ["β₁", "β1", "beta_1", "beta1", "beta_{1}"])
+def test_one_name_has_many_spellings(name):
+    assert (canonical(name), symbol(canonical(name))) == ("beta1", "β₁")
+    assert read_rule(f"θ ← θ − {name} g").settings == ("beta1",)
+
+
+@pytest.mark.parametrize(
+    ("text", "at"),
+    [
+        ("m ← 0.9 m + g\nθ ← θ − η $ m", "$ m"),
+        ("m ← g\nθ − η m", "θ − η m"),
+        ("2m ← g\nθ ← m", "2m ← g\nθ ← m"),
+        ("θ ← θ − η g)", ")"),
+    ],
+)
+def test_a_mistake_knows_its_place(text, at):
+    with pytest.raises(Mistake) as mistake:
+        read_rule(text)
+    assert text[mistake.value.place :] == at
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("m ← g", "never changes θ"),
+        ("", "never changes θ"),
+        ("θ ← θ\n" * (MAX_LINES + 1), "lines"),
+        ("θ ← θ" + " " * MAX_CHARACTERS, "characters"),
+        ("θ ← " + " + ".join(f"c{i}" for i in range(MAX_SETTINGS + 1)), "settings"),
+        ("θ ← " + "a" * 30, "letters"),
+        ("θ ← __import__('os').system('ls')", "Line 1"),
+    ],
+)
+def test_what_cannot_run_is_refused_with_its_cause(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_rule(text)
+
+
+PIECES = [*"θgηtkmvε+-*/^()²√,;\n=←#", "β₁", "0.5", "2", "sign", "where", "max", ">", " "]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_is_read_or_refused(text):
+    try:
+        rule = read_rule(f"θ ← {text}")
+    except Refusal:
+        return
+    assert len(rule.equations) == len(rule.lines)
+
+
+def test_each_line_sees_the_lines_before_it():
+    theta, a, b = START, 0, 0
+    for k in range(1, 41):
+        a = b + gradient(theta)
+        theta = theta - 0.01 * a
+        b = a / k
+        theta = theta * 0.999 + 0.001 * b
+    rule = "a = b + g\nθ = θ − η a\nb = a / k\nθ = 0.999 θ + 0.001 b"
+    assert ours(rule=rule)[0] == pytest.approx(theta, rel=1e-12)
