@@ -147,6 +147,14 @@ def scaling() -> Iterator[Row]:
     yield Row("Basin map, share of peak arithmetic (powers, momentum)", 100 * ours / peak, "%", detail=detail)
 
 
+def typed_rule() -> Iterator[Row]:
+    built_in = map_scene(SURFACES["powers"][0], "adam", 2000)
+    rule = json.dumps(OPTIMIZERS["adam"].rule, ensure_ascii=False)
+    typed = built_in.replace('"adam"', f'"custom", rule = {rule}, settings = {{beta1 = 0.9, beta2 = 0.999}}')
+    (ours, _map), (theirs, _same) = harness.best_through_run([built_in, typed], repeats=5)
+    yield Row("Basin map, time of a typed Adam over the built-in one", theirs / ours, "×", at_most=1.1)
+
+
 def _rates(racer: int, around: float, count: int = 40) -> list[dict[str, float]]:
     return [{f"racers.{racer}.lr": around * (0.7 + 0.3 * i / count)} for i in range(count)]
 
@@ -180,6 +188,12 @@ def in_the_window() -> Iterator[Row]:
                 yield Row(f"Race, a typed formula to {words}", took, "ms", at_most=limit)
         yield Row("Race, longest stall while formulas compile", max(gaps), "ms", at_most=50)
 
+        driver.open("race", preset="build-adam")
+        adam = str(OPTIMIZERS["adam"].rule)
+        edits = [{"racers.0.rule": adam.replace("θ − η", f"θ − 1.{i:02} η")} for i in range(1, 20)]
+        took = harness.edit_to_pixels(driver, edits, "paths")
+        yield Row("Race, an edited rule to pixels", took, "ms", at_most=300)
+
         driver.open("race", preset="valley")
         took = harness.edit_to_pixels(driver, _rates(3, 1.0, 10), "paths")
         yield Row("Race, the 100,000-step valley follows a slider", took, "ms", at_most=150)
@@ -200,4 +214,5 @@ def in_the_window() -> Iterator[Row]:
 def measure() -> Iterator[Row]:
     yield from in_the_window()
     yield from scaling()
+    yield from typed_rule()
     yield from against_jax()

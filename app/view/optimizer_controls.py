@@ -186,7 +186,7 @@ class OptimizerControls(Section):
         if "rule" not in self._controls:
             binding = self._bound("name") | Binding(read=lambda _scene: self.racer.title)
             name = self._controls["name"] = self._typed.text("", _("name"), **binding)
-            name.grid.addWidget(name.field, 0, 1)
+            name.grid.addWidget(name.field, 0, 1, 1, 2)
             name.grid.setColumnStretch(0, 0)
             self._controls["rule"] = self._typed.add(RuleEditor(self.view, lambda: self.key))
             for control in self._typed.findChildren(Control):

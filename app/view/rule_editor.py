@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QKeyEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from app.view.controls import Control
@@ -22,6 +22,17 @@ MOST_ROWS = 12
 DRAFT = "rule draft"  # In `tab.kept`: a racer's key, its rule, and the text that has not replaced it yet.
 
 
+class _FaintComments(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if "#" in text:
+            self.setFormat(_units(text.partition("#")[0]), _units(text), QColor(theme.now.faint))
+
+
+def _units(text: str) -> int:
+    """Qt counts places in UTF-16 units."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 class _Lines(QPlainTextEdit):
     """As tall as its text. Escape gives the keyboard back to the transport."""
 
@@ -29,6 +40,7 @@ class _Lines(QPlainTextEdit):
         super().__init__()
         self.setObjectName("rule")
         self.setTabChangesFocus(True)
+        self._comments = _FaintComments(self.document())
         self.document().setDocumentMargin(2)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
@@ -51,7 +63,7 @@ class _Lines(QPlainTextEdit):
                 place -= 1
             mark: Any = QTextEdit.ExtraSelection()
             mark.cursor = QTextCursor(self.document())
-            mark.cursor.setPosition(len(text[:place].encode("utf-16-le")) // 2)  # Qt counts UTF-16 units.
+            mark.cursor.setPosition(_units(text[:place]))
             mark.cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
             mark.format = QTextCharFormat()
             mark.format.setBackground(QColor(theme.now.bad))
@@ -62,7 +74,7 @@ class _Lines(QPlainTextEdit):
 
 class RuleEditor(Control):
     def __init__(self, view: SceneEditor[Any], racer_key: Callable[[], str]) -> None:
-        self._racer_key = racer_key
+        self._racer_key, self._text = racer_key, ""
         super().__init__(view, "", "", read=lambda scene: scene.get(racer_key()), write=self._changes)
         self.lines = _Lines()
         self.lines.setAccessibleName(_("Update rule"))
@@ -92,6 +104,9 @@ class RuleEditor(Control):
 
     def _typed(self) -> None:
         text, kept = self.lines.toPlainText(), self.view.tab.kept
+        if text == self._text:
+            return  # Qt also reports a change of colours.
+        self._text = text
         self.lines.underline(None)
         if self._refusal() is None:
             kept.pop(DRAFT, None)
@@ -114,7 +129,8 @@ class RuleEditor(Control):
             return
         *replaces, draft = self.view.tab.kept.get(DRAFT, ("",))
         text = draft if replaces == [self._racer_key(), racer.rule] else racer.rule
-        if text != self.lines.toPlainText():
+        if text != self._text:
             with QSignalBlocker(self.lines):
                 self.lines.setPlainText(text)
+            self._text = self.lines.toPlainText()
             self._show_mistake()

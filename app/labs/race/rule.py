@@ -1,9 +1,11 @@
 """One step of the chosen racer: its rule, its numbers, and the same terms as arrows."""
 
 import math
+from itertools import zip_longest
 
 import numpy as np
 
+from app.view.rule_lines import rule_lines
 from app.widgets import theme
 from app.widgets.surface.overlays import Arrow
 from app.widgets.text.equation import Line, Plain
@@ -11,10 +13,12 @@ from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.numbers import shown
 from compute.optimizers.explain import GRADIENT, Account, Term
+from compute.optimizers.racer import Racer
 from compute.runs.results import Run
 from compute.surfaces.grid import Bounds
 from compute.surfaces.scene import checked_domain
 
+MOST_WORKED_LINES = 7
 LONGEST = 0.4  # The longest arrow, as a share of the map.
 
 
@@ -23,6 +27,22 @@ def role_colour(role: str) -> str:
     return {"past": look.forward, "push": look.backward, "sum": look.series[6], "step": look.ink}.get(
         role, look.muted
     )
+
+
+def _numbers(values: np.ndarray, figures: int) -> str:
+    text = ", ".join(shown(value, figures, True).replace(",", "") for value in values)
+    return f"= ({text})" if len(values) > 1 else f"= {text}"
+
+
+def worked_lines(racer: Racer, account: Account | None) -> list[Line]:
+    """Each line of the rule with its value. A long rule has two to a row, and no room for values."""
+    lines = rule_lines(racer)
+    if len(lines) > MOST_WORKED_LINES:
+        return [[*one, *other] for one, other in zip_longest(lines[::2], lines[1::2], fillvalue=())]
+    if account and racer.update_rule:
+        for place, values in enumerate(account.lines[:, 0], start=bool(racer.sam)):
+            lines[place] = [*lines[place], Plain(_numbers(values, 3), theme.now.muted)]
+    return lines
 
 
 def inputs_of(run: Run, step: int, account: Account) -> list[Term]:
@@ -45,8 +65,7 @@ def term_lines(terms: list[Term], figures: int) -> list[Line]:
     lines: list[Line] = []
     for term in terms:
         colour, tip = role_colour(term.role), _(term.meaning)
-        numbers = ", ".join(shown(value, figures, True).replace(",", "") for value in term.value[0])
-        value = f"= ({numbers})" if term.value.shape[1] > 1 else f"= {numbers}"
+        value = _numbers(term.value[0], figures)
         lines.append([Plain(_(term.symbol), colour, tip), Plain(value, colour, tip)])
     return lines
 

@@ -1,7 +1,5 @@
 """Why the chosen racer takes this step: its rule with numbers, as arrows, and what it remembers."""
 
-from itertools import zip_longest
-
 import numpy as np
 
 from app.labs.race import rule
@@ -9,14 +7,13 @@ from app.labs.race.base import RacingView
 from app.labs.race.charts import RaceChart
 from app.labs.race.looks import colour_of
 from app.view.inspector import Inspector, Section
-from app.view.rule_lines import rule_lines
 from app.view.stage import Stage
 from app.view.surface_pair import show_surface
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Dots
-from app.widgets.text.equation import Equation, Plain
+from app.widgets.text.equation import Equation
 from app.widgets.text.labels import FittedText
 from compute.core.i18n import N_, _
 from compute.formula import parse
@@ -54,10 +51,10 @@ class StepView(RacingView):
         sheet = Section(self)
         sheet.column.setSpacing(theme.now.px(2))
         self.summary = sheet.add(FittedText(14, 2, theme.now.muted))
-        self.rule = Equation(24, height=40, card=True)
+        self.rule = Equation(24, height=40, tabular=True, card=True)
         self.inputs, self.terms = (Equation(size, height=40, tabular=True) for size in (18, 21))
-        sheet.column.addWidget(self.rule, 1)
-        sheet.column.setStretchFactor(sheet.row(self.inputs, self.terms), 1)
+        sheet.column.addWidget(self.rule, 4)
+        sheet.column.setStretchFactor(sheet.row(self.inputs, self.terms), 3)
         stage.add("rule", " ", sheet, 0, 1)
         self.memory = Chart("")
         self.memory.x_axis.whole = True
@@ -66,7 +63,7 @@ class StepView(RacingView):
         self.chart.offer_choice().triggered.connect(
             lambda action: self.edit({"view.step_chart": action.data()})
         )
-        stage.share(rows=(69, 31), columns=(1, 1))
+        stage.share(rows=(71, 29), columns=(1, 1))
         self.add_racers(inspector)
         inspector.toggle("view.close_up", _("Follow the racer close up"))
         self.add_setup(inspector)
@@ -79,15 +76,8 @@ class StepView(RacingView):
             return
         run, step, panels = self.now.run, self.this_step(), self.stage.panels
         self._show_arrows(rule.StepArrows(run, *step) if step else None)
-        if self.fresh("rule", run.racer):
-            self.summary.set_text(_(run.racer.entry.summary))
-            lines = rule_lines(run.racer)
-            if len(lines) > 4:  # Two to a line stay larger than one above the other.
-                lines = [
-                    [*one, Plain("    "), *other]
-                    for one, other in zip_longest(lines[::2], lines[1::2], fillvalue=())
-                ]
-            self.rule.set_lines(*lines)
+        self.summary.set_text(_(run.racer.entry.summary))
+        self.rule.set_lines(*rule.worked_lines(run.racer, step[1] if step else None))
         for sheet, terms in ((self.inputs, rule.inputs_of), (self.terms, Run.terms)):
             sheet.set_lines(*rule.term_lines(terms(run, *step), 4) if step else ())
         number = step[0] if step else self.frame

@@ -182,6 +182,27 @@ def test_preset_noise():
     assert (ends[:, 0] > -0.9).mean() > 0.85
 
 
+def test_preset_build_adam():
+    rule = PRESETS["build-adam"].racers[0].rule
+    for deleted in range(4):
+        mine, adam = runs("build-adam", **{"racers.0.rule": rule.replace("# ", "", deleted)})
+        assert (abs(mine.points - adam.points).max() < 1e-5) == (deleted == 3)
+
+
+@pytest.mark.parametrize("radius", [0.3, 0.4, 0.55, 0.7])
+def test_preset_sam(radius):
+    plain, sam = runs("sam", **{"racers.1.sam.radius": radius})
+    assert plain.points[-1] == pytest.approx((-1.5, 1), abs=0.05)
+    assert sam.points[-1] == pytest.approx((1.5, -0.5), abs=0.05)
+    assert sam.losses[-1] > plain.losses[-1]
+
+
+def test_preset_lion():
+    steady, falling = runs("lion")
+    assert abs(np.diff(steady.points, axis=0)) == pytest.approx(0.1)
+    assert (steady.verdict.status, falling.verdict.status) == ("oscillating", "minimum")
+
+
 def test_preset_newton():
     assert [run.verdict.status for run in runs("newton")] == ["minimum", "saddle"]
 
