@@ -151,7 +151,7 @@ class OptimizerControls(Section):
     def _open_rule(self) -> None:
         racer = self.racer
         assert racer.update_rule is not None
-        name = _("My {optimizer}").format(optimizer=racer.title)
+        name = _("My {optimizer}").format(optimizer=_(racer.entry.title))
         self.view.edit(self._under_key(racer.retyped(racer.update_rule.text, racer.values) | {"name": name}))
         self._arrange()
         editor = cast(RuleEditor, self._controls["rule"])
@@ -184,7 +184,9 @@ class OptimizerControls(Section):
 
     def _arrange_typed(self, names: list[str]) -> None:
         if "rule" not in self._controls:
-            binding = self._bound("name") | Binding(read=lambda _scene: self.racer.title)
+            binding = self._bound("name") | Binding(
+                read=lambda _s: self.racer.name or _(self.racer.entry.title)
+            )
             name = self._controls["name"] = self._typed.text("", _("name"), **binding)
             name.grid.addWidget(name.field, 0, 1, 1, 2)
             name.grid.setColumnStretch(0, 0)

@@ -144,7 +144,7 @@ class Racer(Settings):
     @property
     def title(self) -> str:
         own = " ".join((self.name or "").split()) if self.optimizer == "custom" else ""
-        return own or _(self.entry.title)
+        return (own or _(self.entry.title)) + " + SAM" * bool(self.sam)
 
     @property
     def update_rule(self) -> Rule | None:

@@ -27,7 +27,6 @@ def _differences(racer: Racer, twins: Sequence[Racer]) -> list[str]:
         (_("warm-up"), racer.schedule.warmup),
         (_(DECAYS[racer.schedule.decay][0]), racer.schedule.decay != "constant"),
         (_("Lookahead"), racer.lookahead),
-        ("SAM", racer.sam),
         (_("uncorrected"), "bias_correction" in racer.keys_read and not racer.bias_correction),
     ):
         words += [extra] if used else []

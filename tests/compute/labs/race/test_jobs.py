@@ -189,7 +189,7 @@ def test_preset_build_adam():
         assert (abs(mine.points - adam.points).max() < 1e-5) == (deleted == 3)
 
 
-@pytest.mark.parametrize("radius", [0.3, 0.4, 0.55, 0.7])
+@pytest.mark.parametrize("radius", [0.25, 0.3, 0.35, 0.4])
 def test_preset_sam(radius):
     plain, sam = runs("sam", **{"racers.1.sam.radius": radius})
     assert plain.points[-1] == pytest.approx((-1.5, 1), abs=0.05)
