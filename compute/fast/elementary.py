@@ -1,7 +1,8 @@
 """The elementary functions for many points at once, to a few ulp over all doubles.
 
 The C library takes one number at a time, and would be most of the cost of a basin map. Each function
-here brings its argument into a small range, sums a Taylor series there, and never branches.
+here brings its argument into a small range, sums a Taylor series there, and never branches. Those that
+a network needs also work in single precision.
 """
 
 import math
@@ -9,11 +10,12 @@ from collections.abc import Callable, Sequence
 from math import factorial, inf, nan
 from typing import Any
 
-from compute.fast.lanes import Lanes, unless, where
+from compute.fast.lanes import DOUBLE, Lanes, unless, where
 
 # Constants as sums of doubles, for more digits than one holds.
 _HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
 _LN2_HIGH = math.floor(math.log(2) * 2**32) / 2**32  # Short, so that its multiples are exact.
+_LN2_HIGH_SINGLE = math.floor(math.log(2) * 2**16) / 2**16
 _LN2_LOW = (math.log(2) - _LN2_HIGH) + 2.3190468138462996e-17
 
 _ROUNDER = 1.5 * 2.0**52  # Adding it rounds to a whole number and leaves that in the lowest bits.
@@ -54,18 +56,20 @@ def _with_sign(size: Lanes, x: Lanes) -> Lanes:
 
 
 def _two_to(k: Lanes) -> Lanes:
-    return ((k + _BIAS) << _MANTISSA_BITS).from_bits()
+    bias, shift = (127, 23) if k.single else (_BIAS, _MANTISSA_BITS)
+    return ((k + bias) << shift).from_bits()
 
 
 def _exp_parts(x: Lanes, correction: Lanes | None = None) -> tuple[Lanes, Lanes]:
     """k and p with exp(x) = 2ᵏ (1 + p)."""
-    rounded = _mul_add(x, 1 / math.log(2), _ROUNDER)
-    k = rounded - _ROUNDER
-    r = _mul_add(k, -_LN2_LOW, _mul_add(k, -_LN2_HIGH, x))
+    rounder, high, terms = (1.5 * 2.0**23, _LN2_HIGH_SINGLE, 8) if x.single else (_ROUNDER, _LN2_HIGH, 14)
+    rounded = _mul_add(x, 1 / math.log(2), rounder)
+    k = rounded - rounder
+    r = _mul_add(k, -(_LN2_LOW + (_LN2_HIGH - high)), _mul_add(k, -high, x))
     if correction is not None:
         r += correction
-    p = _mul_add(r * r, _series(r, [1 / factorial(n) for n in range(2, 14)]), r)
-    return rounded.bits() - x.like(_ROUNDER).bits(), p
+    p = _mul_add(r * r, _series(r, [1 / factorial(n) for n in range(2, terms)]), r)
+    return rounded.bits() - x.like(rounder).bits(), p
 
 
 def _scaled(k: Lanes, p: Lanes) -> Lanes:
@@ -76,8 +80,10 @@ def _scaled(k: Lanes, p: Lanes) -> Lanes:
 
 
 def exp(x: Lanes) -> Lanes:
-    vanishes = x < -746.0  # Kept out of the arithmetic: underflow is very slow on some processors.
-    return where(vanishes, 0, _scaled(*_exp_parts(where(vanishes, 0, _at_most(x, 710)))))
+    """In single precision, a result under 10⁻³⁰ is 0, so that products with it do not underflow."""
+    least, most = (-69.0, 89.0) if x.single else (-746.0, 710.0)
+    vanishes = x < least  # Kept out of the arithmetic: underflow is very slow on some processors.
+    return where(vanishes, 0, _scaled(*_exp_parts(where(vanishes, 0, _at_most(x, most)))))
 
 
 def _log_parts(x: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
@@ -163,7 +169,7 @@ def cosh(x: Lanes) -> Lanes:
 
 def _decay(x: Lanes) -> tuple[Lanes, Lanes]:
     """exp(−2|x|), and the same less one without the cancellation."""
-    vanishes = abs(x) > 373
+    vanishes = abs(x) > (34 if x.single else 373)
     k, p = _exp_parts(-2 * where(vanishes, 40, abs(x)))
     lifted = _two_to(k + 64)  # As in `_scaled`, but here it can only underflow.
     small = where(vanishes, 0, _mul_add(p, lifted, lifted) * 2.0**-64)
@@ -192,7 +198,7 @@ def relu(x: Lanes) -> Lanes:
 def log1p(x: Lanes) -> Lanes:
     rounded = 1 + x
     lost = (x - (rounded - 1)) / rounded
-    return log(rounded) + where(lost.is_number(), lost, 0)
+    return log(rounded.converted(DOUBLE)).converted(x.floats.element) + where(lost.is_number(), lost, 0)
 
 
 def softplus(x: Lanes) -> Lanes:

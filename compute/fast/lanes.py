@@ -12,8 +12,7 @@ from numba.core import cgutils
 
 WIDTH = 16  # Points at a time, as a rule. More than one register's worth, so that their chains overlap.
 
-DOUBLE, INTEGER = ir.DoubleType(), ir.IntType(64)
-DOUBLES = ir.VectorType(DOUBLE, WIDTH)
+DOUBLE, SINGLE, INTEGER = ir.DoubleType(), ir.FloatType(), ir.IntType(64)
 
 
 class Program(Protocol):
@@ -48,7 +47,7 @@ def _comparison(sign: str) -> Callable[..., "Lanes"]:
 
 
 class Lanes:
-    """A vector of floats, 64-bit integers or truth values. Floats are of the type `floats`."""
+    """A vector of floats, integers or truth values. Floats are of the type `floats`."""
 
     def __init__(self, builder: ir.IRBuilder, value: ir.Value, floats: ir.Type | None = None) -> None:
         self.builder = builder
@@ -56,7 +55,8 @@ class Lanes:
         self.width = value.type.count
         self.holds_floats = isinstance(value.type.element, ir.DoubleType | ir.FloatType)
         self.floats = value.type if self.holds_floats else floats or ir.VectorType(DOUBLE, self.width)
-        self.integers = ir.VectorType(INTEGER, self.width)
+        self.single = self.floats.element == SINGLE
+        self.integers = ir.VectorType(ir.IntType(32) if self.single else INTEGER, self.width)
 
     def converted(self, element: ir.Type) -> "Lanes":
         """To single or double precision."""
@@ -71,7 +71,7 @@ class Lanes:
             return other
         kind = kind or self.value.type
         number = float(other) if kind == self.floats else other
-        return Lanes(self.builder, _Splat(kind, number))
+        return Lanes(self.builder, _Splat(kind, number), self.floats)
 
     __add__ = __radd__ = _binary("fadd", "add")
     __mul__ = __rmul__ = _binary("fmul", "mul")
@@ -92,7 +92,7 @@ class Lanes:
         return self.intrinsic("fabs")
 
     def bits(self) -> "Lanes":
-        return Lanes(self.builder, self.builder.bitcast(self.value, self.integers))
+        return Lanes(self.builder, self.builder.bitcast(self.value, self.integers), self.floats)
 
     def from_bits(self) -> "Lanes":
         return Lanes(self.builder, self.builder.bitcast(self.value, self.floats))
@@ -103,15 +103,8 @@ class Lanes:
     def intrinsic(self, name: str, *others: Any) -> "Lanes":
         """One of LLVM's own functions, such as sqrt or fma."""
         args = [self.value, *(self.like(other).value for other in others)]
-        return Lanes(
-            self.builder,
-            call(
-                self.builder,
-                f"llvm.{name}.v{self.width}{self.floats.element.intrinsic_name}",
-                self.floats,
-                args,
-            ),
-        )
+        name = f"llvm.{name}.v{self.width}{self.floats.element.intrinsic_name}"
+        return Lanes(self.builder, call(self.builder, name, self.floats, args))
 
 
 class _Splat(ir.Constant):

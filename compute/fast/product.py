@@ -7,29 +7,32 @@ costs nothing. The work is done in tiles whose sums stay in registers.
 from typing import Any
 
 import numpy as np
-from numba import njit
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from compute.fast.kernels import inlined, kernel
+from compute.fast.lanes import Lanes, splat
 from compute.fast.vectors import (
     LANES,
     Pointer,
+    access,
     lane_sum,
+    lanes,
     load,
     multiply_add,
     pointer,
+    register,
     scratch,
-    spread,
-    store,
     turn,
+    zeros,
 )
 
 Matrix = tuple[Pointer, int, int]
 
-ROWS = 4  # Of a tile.
-COLUMNS: Any = np.intp(LANES)  # Numba would compile a function anew for a plain int.
+ROWS = 6  # Of a tile. With two registers to a row, that nearly fills the sixteen of AVX2.
 DEPTH = 64  # Rows of B that are copied at a time, when they do not lie side by side.
-_PANEL = DEPTH * LANES
-_IN_ORDER = np.arange(LANES)
+_IN_ORDER = np.arange(2 * LANES)
 
 
 @njit(inline="always")  # Or the whole product would be compiled again for each mix of transposes.
@@ -40,7 +43,7 @@ def multiply(a: np.ndarray, b: np.ndarray, c: np.ndarray, add: bool) -> None:
 
 @inlined
 def _matrix(array: np.ndarray) -> Matrix:
-    return pointer(array, 0), array.strides[0] // 8, array.strides[1] // 8
+    return pointer(array, 0), array.strides[0] // array.itemsize, array.strides[1] // array.itemsize
 
 
 @inlined
@@ -54,33 +57,34 @@ def _product(a: Matrix, b: Matrix, c: Pointer, m: int, n: int, k: int, add: Any)
     """A is m × k and B is k × n. Vectors run along whichever direction lies side by side in memory."""
     if n == 1 and a[1] == 1:  # A single column is the transpose of a single row.
         _tiles((b[0], b[2], b[1]), a[0], a[2], c, m, n, m, k, add)
-    elif a[2] == 1 and b[1] == 1 and k > 1 and min(m, n) < ROWS:
+    elif a[2] == 1 and b[1] == 1 and k > 1 and min(m, n) < 4:
         _dots(a, b, c, m, n, k, add)
     elif b[2] == 1:
         _tiles(a, b[0], b[1], c, n, m, n, k, add)
     else:
-        panel = scratch(_PANEL)
+        panel, columns = scratch(c, DEPTH), lanes(c)
         for top in range(0, k, DEPTH):
-            for left in range(0, n, COLUMNS):
-                depth, width = min(DEPTH, k - top), min(COLUMNS, n - left)
-                turn(_from(b, top, left)[0], b[2], _IN_ORDER[:width], depth, panel, COLUMNS)
+            for left in range(0, n, columns):
+                depth, width = min(DEPTH, k - top), min(columns, n - left)
+                turn(_from(b, top, left)[0], b[2], _IN_ORDER[:width], depth, panel, columns)
                 out = pointer(c, left)
-                _tiles(_from(a, 0, top), panel, COLUMNS, out, n, m, width, depth, add or top > 0)
+                _tiles(_from(a, 0, top), panel, columns, out, n, m, width, depth, add or top > 0)
 
 
 @inlined
 def _dots(a: Matrix, b: Matrix, c: Pointer, m: int, n: int, k: int, add: bool) -> None:
     """Two rows of A at a time, which share the loads of B. An odd last row is paired with itself."""
-    whole = k - k % LANES
+    width = lanes(c)
+    whole = k - k % width
     for i in range(0, m, 2):
         other = min(i + 1, m - 1)
         for j in range(n):
             upper, lower, column = _from(a, i, 0)[0], _from(a, other, 0)[0], _from(b, 0, j)[0]
-            first = second = spread(0.0)
-            for p in range(0, whole, LANES):
-                shared = load(column, p, LANES)
-                first = multiply_add(load(upper, p, LANES), shared, first)
-                second = multiply_add(load(lower, p, LANES), shared, second)
+            first = second = zeros(c)
+            for p in range(0, whole, width):
+                shared = load(column, p, width)
+                first = multiply_add(load(upper, p, width), shared, first)
+                second = multiply_add(load(lower, p, width), shared, second)
             if whole < k:
                 shared = load(column, whole, k - whole)
                 first = multiply_add(load(upper, whole, k - whole), shared, first)
@@ -93,43 +97,59 @@ def _dots(a: Matrix, b: Matrix, c: Pointer, m: int, n: int, k: int, add: bool) -
 def _tiles(
     a: Matrix, b: Pointer, b_down: int, c: Pointer, c_down: int, m: int, n: int, k: int, add: bool
 ) -> None:
-    for j in range(0, n, COLUMNS):
-        columns, width = pointer(b, j), min(COLUMNS, n - j)
-        # Each call is pasted in, so those with a constant width lose their masks.
-        for i in range(0, m - m % ROWS, ROWS):
-            if width == COLUMNS:
-                _four_rows(
-                    _from(a, i, 0), columns, b_down, pointer(c, i * c_down + j), c_down, COLUMNS, k, add
+    # Each call is pasted in, so those with a constant width lose their masks.
+    for j in range(0, n, lanes(c)):
+        if n - j >= lanes(c):
+            _column_of_tiles(a, pointer(b, j), b_down, pointer(c, j), c_down, m, lanes(c), k, add)
+        else:
+            _column_of_tiles(a, pointer(b, j), b_down, pointer(c, j), c_down, m, n - j, k, add)
+
+
+@inlined
+def _column_of_tiles(
+    a: Matrix, b: Pointer, b_down: int, c: Pointer, down: int, m: int, n: int, k: int, add: bool
+) -> None:
+    i = 0
+    while m - i >= ROWS and m - i != 8:  # Two tiles of four are quicker than one of six and one of two.
+        _six_rows(_from(a, i, 0), b, b_down, pointer(c, i * down), down, n, k, add)
+        i += ROWS
+    while m - i >= 4:
+        _four_rows(_from(a, i, 0), b, b_down, pointer(c, i * down), down, n, k, add)
+        i += 4
+    for last in range(i, m):
+        _one_row(_from(a, last, 0), b, b_down, pointer(c, last * down), down, n, k, add)
+
+
+def _tile(rows: int) -> Any:
+    """The product of that many rows of A with one vector's width of B. Its sums never leave the registers."""
+
+    @intrinsic
+    def tile(typing: Any, a: Any, b: Any, b_down: Any, c: Any, down: Any, n: Any, k: Any, add: Any) -> Any:
+        return types.none(a, b, types.intp, c, types.intp, types.intp, types.intp, types.boolean), build
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        a, b, b_down, c, down, n, k, add = args
+        start, a_down, a_across = cgutils.unpack_tuple(builder, a)
+        kind = register(context.get_value_type(signature.args[1].dtype))
+        sums = [cgutils.alloca_once_value(builder, kind(None)) for _row in range(rows)]
+        places = [(c, builder.mul(down, n.type(row)), n) for row in range(rows)]
+        with builder.if_then(add):
+            for total, place in zip(sums, places, strict=True):
+                builder.store(access(builder, kind, *place), total)
+        with cgutils.for_range(builder, k) as p:
+            from_b = Lanes(builder, access(builder, kind, b, builder.mul(p.index, b_down), n))
+            column = builder.gep(start, [builder.mul(p.index, a_across)])
+            for row, total in enumerate(sums):
+                from_a = builder.load(builder.gep(column, [builder.mul(a_down, n.type(row))]))
+                so_far = Lanes(builder, builder.load(total))
+                builder.store(
+                    splat(builder, from_a, kind.count).intrinsic("fmuladd", from_b, so_far).value, total
                 )
-            else:
-                _four_rows(_from(a, i, 0), columns, b_down, pointer(c, i * c_down + j), c_down, width, k, add)
-        for i in range(m - m % ROWS, m):
-            if width == COLUMNS:
-                _one_row(_from(a, i, 0), columns, b_down, pointer(c, i * c_down + j), COLUMNS, k, add)
-            else:
-                _one_row(_from(a, i, 0), columns, b_down, pointer(c, i * c_down + j), width, k, add)
+        for total, place in zip(sums, places, strict=True):
+            access(builder, kind, *place, builder.load(total))
+        return context.get_dummy_value()
+
+    return tile
 
 
-@inlined
-def _four_rows(a: Matrix, b: Pointer, b_down: int, c: Pointer, down: int, n: int, k: int, add: bool) -> None:
-    c0 = c1 = c2 = c3 = spread(0.0)
-    if add:
-        c0, c1, c2, c3 = load(c, 0, n), load(c, down, n), load(c, 2 * down, n), load(c, 3 * down, n)
-    for p in range(k):
-        row, column = load(b, p * b_down, n), pointer(a[0], p * a[2])
-        c0 = multiply_add(spread(column[0]), row, c0)
-        c1 = multiply_add(spread(column[a[1]]), row, c1)
-        c2 = multiply_add(spread(column[2 * a[1]]), row, c2)
-        c3 = multiply_add(spread(column[3 * a[1]]), row, c3)
-    store(c, 0, n, c0)
-    store(c, down, n, c1)
-    store(c, 2 * down, n, c2)
-    store(c, 3 * down, n, c3)
-
-
-@inlined
-def _one_row(a: Matrix, b: Pointer, b_down: int, c: Pointer, n: int, k: int, add: bool) -> None:
-    sums = load(c, 0, n) if add else spread(0.0)
-    for p in range(k):
-        sums = multiply_add(spread(a[0][p * a[2]]), load(b, p * b_down, n), sums)
-    store(c, 0, n, sums)
+_six_rows, _four_rows, _one_row = _tile(6), _tile(4), _tile(1)

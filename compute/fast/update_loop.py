@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from compute.fast.blocks import traced
 from compute.fast.kernel_cache import KernelCache
-from compute.fast.lanes import DOUBLE, INTEGER, Lanes, Program, splat, where
+from compute.fast.lanes import DOUBLE, INTEGER, SINGLE, Lanes, Program, splat, where
 from compute.fast.vectors import LANES
 
 # θ, g and the state; the numbers from one row of the state to the next; their count; the settings; η and t.
@@ -24,7 +24,7 @@ _NEGLIGIBLE = {64: 1e-290, 32: 1e-34}
 
 def _emit(builder: ir.IRBuilder, once: Program, each: Program, bits: int, args: list[ir.Value]) -> None:
     theta, g, state, stride, count, settings, eta, t = args
-    kind = DOUBLE if bits == 64 else ir.FloatType()
+    kind = DOUBLE if bits == 64 else SINGLE
 
     def cell(start: ir.Value, offset: ir.Value, element: ir.Type, width: int) -> ir.Value:
         address = builder.gep(builder.inttoptr(start, element.as_pointer()), [offset])

@@ -14,7 +14,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
 from compute.fast.kernels import inlined
-from compute.fast.lanes import DOUBLES, WIDTH, Lanes, call
+from compute.fast.lanes import DOUBLE, WIDTH, Lanes, call, splat
 
 Pointer = Any
 
@@ -23,30 +23,41 @@ LANES = 16 if "+avx512f" in _FEATURES else 8  # Two registers' worth.
 ALIGNMENT = 64  # Bytes in a cache line. A vector that straddles two is slower to load.
 
 _SQUARE = 8  # Rows and columns that are transposed at once.
-_DOUBLE, _INT32 = ir.DoubleType(), ir.IntType(32)
-_REGISTER = ir.VectorType(_DOUBLE, LANES)
+_INT32 = ir.IntType(32)
+
+
+def register(element: ir.Type) -> ir.VectorType:
+    return ir.VectorType(element, LANES if element == DOUBLE else 2 * LANES)
 
 
 class _Vector(types.Type):
-    """`LANES` numbers that are worked on at once."""
+    """Numbers that are worked on at once: `LANES` doubles, or twice as many singles."""
 
-
-_VECTOR = _Vector("Vector")
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(f"Vector({dtype})")
+        self.dtype = dtype
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _REGISTER)
+        super().__init__(manager, kind, register(manager[kind.dtype].get_value_type()))
 
 
-def aligned_zeros(rows: int, length: int) -> np.ndarray:
+def aligned_zeros(rows: int, length: int, dtype: Any = float) -> np.ndarray:
     """Rows of at least `length` numbers, each of which starts a cache line."""
-    line = ALIGNMENT // 8
+    line = ALIGNMENT // np.dtype(dtype).itemsize
     length += -length % line
-    memory = np.zeros(rows * length + line)
-    start = -memory.ctypes.data % ALIGNMENT // 8
+    memory = np.zeros(rows * length + line, dtype)
+    start = -memory.ctypes.data % ALIGNMENT // memory.itemsize
     return memory[start : start + rows * length].reshape(rows, length)
+
+
+@intrinsic
+def lanes(typing: Any, start: Any) -> Any:
+    """How many of a pointer's numbers a vector holds."""
+    count = LANES * 64 // start.dtype.bitwidth
+    return types.intp(start), lambda context, *_rest: context.get_constant(types.intp, count)
 
 
 @intrinsic
@@ -69,40 +80,41 @@ def borrowed(array: np.ndarray) -> np.ndarray:
 
 
 @intrinsic
-def scratch(typing: Any, size: Any) -> Any:
-    """Room on the stack for a constant count of numbers."""
-    if not isinstance(size, types.IntegerLiteral):
+def scratch(typing: Any, like: Any, count: Any) -> Any:
+    """Room on the stack for a constant count of vectors, of the numbers that `like` points to."""
+    if not isinstance(count, types.IntegerLiteral):
         return None
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        room = cgutils.alloca_once(builder, _DOUBLE, size=size.literal_value)
+        element = context.get_value_type(like.dtype)
+        room = cgutils.alloca_once(builder, element, size=count.literal_value * register(element).count)
         room.align = ALIGNMENT
         return room
 
-    return types.CPointer(types.float64)(size), build
+    return like(like, count), build
 
 
-def _repeated(builder: Any, value: Any, lanes: int = LANES) -> Any:
-    empty = ir.Constant(ir.VectorType(value.type, lanes), None)
-    first = builder.insert_element(empty, value, _INT32(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, lanes), None))
-
-
-def _place(builder: Any, kind: Any, start: Any, offset: Any, count: Any) -> list[Any]:
-    """An address, its alignment, and a mask of the first `count` lanes."""
+def access(builder: Any, kind: Any, start: Any, offset: Any, count: Any, vector: Any = None) -> Any:
+    """Load the first `count` lanes, or store those of `vector`. Only a part needs a mask, which is slow."""
     address = builder.bitcast(builder.gep(start, [offset]), kind.as_pointer())
-    lanes = ir.Constant(ir.VectorType(count.type, kind.count), list(range(kind.count)))
-    return [address, _INT32(8), builder.icmp_signed("<", lanes, _repeated(builder, count, kind.count))]
-
-
-def _load(builder: Any, kind: Any, *place: Any) -> Any:
-    operands = [*_place(builder, kind, *place), ir.Constant(kind, None)]
-    return call(builder, f"llvm.masked.load.v{kind.count}f64.p0", kind, operands)
-
-
-def _store(builder: Any, vector: Any, *place: Any) -> None:
-    operands = [vector, *_place(builder, vector.type, *place)]
-    call(builder, f"llvm.masked.store.v{vector.type.count}f64.p0", ir.VoidType(), operands)
+    name, loaded = f"v{kind.count}{kind.element.intrinsic_name}.p0", cgutils.alloca_once(builder, kind)
+    with builder.if_else(builder.icmp_signed(">=", count, count.type(kind.count)), True) as (whole, part):
+        with whole:
+            if vector is None:
+                builder.store(builder.load(address, align=4), loaded)
+            else:
+                builder.store(vector, address, align=4)
+        with part:
+            places = ir.Constant(ir.VectorType(_INT32, kind.count), list(range(kind.count)))
+            mask = builder.icmp_signed(
+                "<", places, splat(builder, builder.trunc(count, _INT32), kind.count).value
+            )
+            place = [address, _INT32(4), mask]
+            if vector is None:
+                builder.store(call(builder, f"llvm.masked.load.{name}", kind, [*place, kind(None)]), loaded)
+            else:
+                call(builder, f"llvm.masked.store.{name}", ir.VoidType(), [vector, *place])
+    return builder.load(loaded) if vector is None else None
 
 
 @intrinsic
@@ -110,20 +122,9 @@ def load(typing: Any, start: Any, offset: Any, count: Any) -> Any:
     """A vector from memory. Lanes from `count` on are not read, and hold 0."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _load(builder, _REGISTER, *args)
+        return access(builder, context.get_value_type(signature.return_type), *args)
 
-    return _VECTOR(start, types.intp, types.intp), build
-
-
-@intrinsic
-def store(typing: Any, start: Any, offset: Any, count: Any, vector: Any) -> Any:
-    """Write the first `count` lanes."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        _store(builder, args[3], *args[:3])
-        return context.get_dummy_value()
-
-    return types.none(start, types.intp, types.intp, vector), build
+    return _Vector(start.dtype)(start, types.intp, types.intp), build
 
 
 def elementwise(reads: int) -> Callable[[Callable[..., tuple[Lanes, ...]]], Any]:
@@ -137,11 +138,12 @@ def elementwise(reads: int) -> Callable[[Callable[..., tuple[Lanes, ...]]], Any]
             members = zip(signature.args[0], cgutils.unpack_tuple(builder, args[0]), strict=True)
             arrays = [context.make_array(kind)(context, builder, value) for kind, value in members]
             size = arrays[0].nitems
+            kind = ir.VectorType(context.get_value_type(signature.args[0][0].dtype), WIDTH)
             with cgutils.for_range_slice(builder, size.type(0), size, size.type(WIDTH)) as (offset, _turn):
                 place = offset, builder.sub(size, offset)
-                given = [Lanes(builder, _load(builder, DOUBLES, x.data, *place)) for x in arrays[:reads]]
+                given = [Lanes(builder, access(builder, kind, x.data, *place)) for x in arrays[:reads]]
                 for array, result in zip(arrays[reads:], rule(*given), strict=True):
-                    _store(builder, result.value, array.data, *place)
+                    access(builder, kind, array.data, *place, result.value)
             return context.get_dummy_value()
 
         return intrinsic(lambda typing, arrays: (types.none(arrays), build))
@@ -150,9 +152,10 @@ def elementwise(reads: int) -> Callable[[Callable[..., tuple[Lanes, ...]]], Any]
 
 
 @intrinsic
-def spread(typing: Any, value: Any) -> Any:
-    """One number in every lane."""
-    return _VECTOR(types.float64), lambda context, builder, signature, args: _repeated(builder, args[0])
+def zeros(typing: Any, like: Any) -> Any:
+    """A vector of the numbers that `like` points to."""
+    kind = _Vector(like.dtype)
+    return kind(like), lambda context, *_rest: context.get_value_type(kind)(None)
 
 
 @intrinsic
@@ -160,18 +163,19 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a · b + c in each lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return call(builder, f"llvm.fmuladd.v{LANES}f64", _REGISTER, list(args))
+        return Lanes(builder, args[0]).intrinsic("fmuladd", *(Lanes(builder, arg) for arg in args[1:])).value
 
-    return _VECTOR(a, b, c), build
+    return a(a, b, c), build
 
 
 @intrinsic
 def lane_sum(typing: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        name = f"llvm.vector.reduce.fadd.v{LANES}f64"
-        return call(builder, name, _DOUBLE, [_DOUBLE(-0.0), args[0]], fastmath=("reassoc",))
+        element = args[0].type.element
+        name = f"llvm.vector.reduce.fadd.v{args[0].type.count}{element.intrinsic_name}"
+        return call(builder, name, element, [element(-0.0), args[0]], fastmath=("reassoc",))
 
-    return types.float64(vector), build
+    return vector.dtype(vector), build
 
 
 @intrinsic
@@ -180,13 +184,13 @@ def _turn_square(typing: Any, source: Any, rows: Any, length: Any, target: Any, 
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         source, rows, length, target, down = args
-        kind, index = ir.VectorType(_DOUBLE, _SQUARE), length.type
+        kind, index = ir.VectorType(context.get_value_type(signature.args[0].dtype), _SQUARE), length.type
 
         def address(start: Any, row: Any, step: Any) -> Any:
             return builder.bitcast(builder.gep(start, [builder.mul(row, step)]), kind.as_pointer())
 
         chosen = [builder.load(builder.gep(rows, [index(j)])) for j in range(_SQUARE)]
-        vectors = [builder.load(address(source, row, length), align=8) for row in chosen]
+        vectors = [builder.load(address(source, row, length), align=4) for row in chosen]
         for gap in (1, 2, 4):  # Swap the corners of each block of this side.
             lower = [lane + _SQUARE - gap if lane & gap else lane for lane in range(_SQUARE)]
             masks = [
@@ -198,7 +202,7 @@ def _turn_square(typing: Any, source: Any, rows: Any, length: Any, target: Any, 
                 for j in range(_SQUARE)
             ]
         for p, vector in enumerate(vectors):
-            builder.store(vector, address(target, index(p), down), align=8)
+            builder.store(vector, address(target, index(p), down), align=4)
         return context.get_dummy_value()
 
     return types.none(source, rows, types.intp, target, types.intp), build

@@ -72,14 +72,21 @@ class Network:
         return LOSSES[self.loss](self.forward(theta, inputs)[-1], targets.T)[0]
 
 
-def checked(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> list[Array]:
+def checked(
+    network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike, dtype: Any = float
+) -> list[Array]:
     """Kernels check no bounds, and NumPy would broadcast, so shapes are checked here."""
-    arrays = [np.require(array, float, ["C", "W"]) for array in (theta, inputs, targets)]
+    arrays = [np.require(array, dtype, ["C", "W"]) for array in (theta, inputs, targets)]
     count = len(arrays[1])
     shapes = [(network.parameter_count,), (count, network.sizes[0]), (count, network.sizes[-1])]
     if [array.shape for array in arrays] != shapes:
         raise ValueError(f"Expected the shapes {shapes}, not {[array.shape for array in arrays]}")
     return arrays
+
+
+def precision_of(inputs: ArrayLike) -> type[np.floating]:
+    """The fast passes work in single precision if the inputs come in it."""
+    return np.float32 if getattr(inputs, "dtype", None) == np.float32 else np.float64
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 from numba import carray
-from numpy.typing import ArrayLike
 
 from compute.fast.kernels import inlined, kernel
 from compute.fast.product import multiply
-from compute.fast.vectors import aligned_zeros, borrowed, pointer, turn
+from compute.fast.random import bits
+from compute.fast.vectors import pointer, turn
 from compute.network import rules
-from compute.network.model import Network, checked
+from compute.network.model import Network
 from compute.network.rules import Cost, Kind
 
 Array = np.ndarray
@@ -82,30 +82,46 @@ def start_tape(layers: Array, memory: Array, inputs: Array, targets: Array, chos
     x, wanted = of_layer_before(tape, A, first), of_layer_after(tape, TARGETS, last)
     totals = of_layer_after(tape, TARGET_SUM, last)
     turn(pointer(inputs, 0), first.inputs, chosen, first.inputs, pointer(x, 0), len(chosen))
+    turn(pointer(targets, 0), last.neurons, chosen, last.neurons, pointer(wanted, 0), len(chosen))
     for n in range(len(chosen)):
-        example = np.uint64(chosen[n])
         tape[ONES, 0, n] = 1.0
-        total = 0.0
-        for i in range(last.neurons):
-            wanted[i, n] = targets[example, i]
-            total += targets[example, i]
-        for i in range(last.neurons):
-            totals[i, n] = total
+    rules.sum_rows(wanted, totals[0])
+    for i in range(1, last.neurons):
+        for n in range(len(chosen)):
+            totals[i, n] = totals[0, n]
     return tape
 
 
 @kernel
-def forward(layers: Array, theta: Array, tape: Array) -> None:
+def weigh(layer: np.record, theta: Array, tape: Array) -> None:
+    """z = Wa + b."""
+    (weights, biases), z = parameters(layer, theta), of_layer(tape, Z, layer)
+    multiply(weights, of_layer_before(tape, A, layer), z, False)
+    multiply(biases, page(tape, ONES, 0, 1), z, True)
+
+
+@inlined
+def activate(layer: np.record, tape: Array) -> None:
+    rules.activate(
+        layer.kind, of_layer(tape, Z, layer), of_layer(tape, A, layer), of_layer(tape, SLOPE, layer)
+    )
+
+
+@kernel
+def forward(layers: Array, theta: Array, tape: Array, dropout: float, key: np.uint64) -> None:
     """z = Wa + b and a = σ(z) from left to right, then each example's cost and the output's ∂C/∂z."""
     for index in range(len(layers)):
         layer = layers[index]
-        weights, biases = parameters(layer, theta)
-        z = of_layer(tape, Z, layer)
-        multiply(weights, of_layer_before(tape, A, layer), z, False)
-        multiply(biases, page(tape, ONES, 0, 1), z, True)
+        weigh(layer, theta, tape)
         if layer.kind != Kind.softmax:
-            rules.activate(layer.kind, z, of_layer(tape, A, layer), of_layer(tape, SLOPE, layer))
+            activate(layer, tape)
+        if dropout > 0 and index < len(layers) - 1:
+            rules.drop(of_layer(tape, A, layer), of_layer(tape, SLOPE, layer), dropout, bits(key, index))
+    find_costs(layers, tape)
 
+
+@kernel
+def find_costs(layers: Array, tape: Array) -> None:
     last = layers[-1]
     z, y, slope = of_layer(tape, Z, last), of_layer(tape, A, last), of_layer(tape, SLOPE, last)
     dC_dy, dC_dz = of_layer(tape, DC_DA, last), of_layer(tape, DC_DZ, last)
@@ -145,44 +161,4 @@ def backward(layers: Array, theta: Array, tape: Array, gradient: Array, add: boo
         multiply(dC_dz, page(tape, ONES, 0, 1).T, dL_db, add)
 
 
-BLOCK = 32  # Examples on one tape: few enough for it to stay in the cache.
-
-
-@kernel
-def _evaluate(layers: Array, thetas: Array, memory: Array, examples: tuple, costs: Array, y: Array) -> None:
-    """A row of costs for each row of `thetas`, and the outputs of the last."""
-    inputs, targets, order = examples
-    for first in range(0, len(order), BLOCK):
-        tape = start_tape(layers, memory, inputs, targets, order[first : first + BLOCK])
-        for row in range(len(thetas)):
-            forward(borrowed(layers), borrowed(thetas)[row], tape)
-            for n in range(tape.shape[2]):
-                costs[row, first + n] = tape[COSTS, 0, n]
-        output = of_layer(tape, A, layers[-1])
-        for n in range(tape.shape[2]):
-            for i in range(len(output)):
-                y[first + n, i] = output[i, n]
-
-
-def _forward_only(
-    network: Network, thetas: Array, inputs: ArrayLike, targets: ArrayLike
-) -> tuple[Array, Array]:
-    thetas = np.require(thetas, float, ["C", "W"])
-    _first, inputs, targets = checked(network, thetas[0], inputs, targets)
-    costs, outputs = np.empty((len(thetas), len(inputs))), np.empty_like(targets)
-    memory = aligned_zeros(1, PAGES * tape_rows(network) * BLOCK)[0]
-    _evaluate(layers_of(network), thetas, memory, (inputs, targets, np.arange(len(inputs))), costs, outputs)
-    return costs, outputs
-
-
-def evaluate(
-    network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike
-) -> tuple[Array, Array]:
-    """Each example's cost and output."""
-    costs, outputs = _forward_only(network, np.array([theta]), inputs, targets)
-    return costs[0], outputs
-
-
-def mean_losses(network: Network, thetas: Array, inputs: ArrayLike, targets: ArrayLike) -> Array:
-    """The mean cost at each row of `thetas`."""
-    return _forward_only(network, thetas, inputs, targets)[0].mean(axis=1)
+BLOCK = 64  # Examples on one tape: few enough for it to stay in the cache.

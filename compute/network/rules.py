@@ -11,7 +11,8 @@ import numpy as np
 from compute.fast import elementary
 from compute.fast.kernels import kernel
 from compute.fast.lanes import Lanes, where
-from compute.fast.vectors import elementwise
+from compute.fast.random import bits
+from compute.fast.vectors import elementwise, pointer
 
 Array = np.ndarray
 Pages = tuple[Array, Array, Array, Array]  # The output layer’s y, slope, ∂C/∂y and ∂C/∂z.
@@ -41,6 +42,11 @@ def tanh(z: Lanes) -> tuple[Lanes, Lanes]:
 def relu(z: Lanes) -> tuple[Lanes, Lanes]:
     """The slope at the kink is 0, as in PyTorch."""
     return elementary.relu(z), where(z > 0, 1, 0)
+
+
+@elementwise(reads=1)
+def relu_alone(z: Lanes) -> tuple[Lanes]:
+    return (elementary.relu(z),)
 
 
 @elementwise(reads=1)
@@ -78,6 +84,20 @@ def activate(kind: int, z: Array, a: Array, slope: Array) -> None:
 
 
 @kernel
+def drop(a: Array, slope: Array, share: float, key: np.uint64) -> None:
+    """Dropout: silence that share of the activations at random, and scale up the rest to keep their mean."""
+    limit, kept, count = round(share * 2**16), a.dtype.type(1 / (1 - share)), a.size
+    values, slopes, words = pointer(a, 0), pointer(slope, 0), np.empty(count // 4 + 1, np.uint64)
+    for i in range(len(words)):
+        words[i] = bits(key, i)
+    dice = words.view(np.uint16)
+    for i in range(count):
+        factor = kept if dice[i] >= limit else a.dtype.type(0)
+        values[i] *= factor
+        slopes[i] *= factor
+
+
+@kernel
 def softmax(z: Array, y: Array, slope: Array, log_y: Array, spare: tuple[Array, Array, Array]) -> None:
     """yᵢ = exp(zᵢ) / Σ exp(zⱼ), and ∂yᵢ/∂zᵢ = yᵢ (1 − yᵢ).
 
@@ -85,26 +105,26 @@ def softmax(z: Array, y: Array, slope: Array, log_y: Array, spare: tuple[Array, 
     1 − y is others / (1 + others), with no cancellation.
     """
     classes, examples = z.shape
-    highest, top, others = spare
+    (highest, top, others), number = spare, z.dtype.type
     for n in range(examples):
         highest[n], top[n], others[n] = z[0, n], 0.0, 0.0
     for i in range(classes):
         for n in range(examples):
-            top[n], highest[n] = (float(i), z[i, n]) if z[i, n] > highest[n] else (top[n], highest[n])
+            top[n], highest[n] = (number(i), z[i, n]) if z[i, n] > highest[n] else (top[n], highest[n])
     for i in range(classes):
         for n in range(examples):
             log_y[i, n] = z[i, n] - highest[n]
     exponential((log_y, y))
     for i in range(classes):
         for n in range(examples):
-            others[n] += y[i, n] * (i != top[n])
+            others[n] += number(0) if number(i) == top[n] else y[i, n]
     log_sum = highest
     log_one_plus((others, log_sum))
     for i in range(classes):
         for n in range(examples):
-            share = 1 / (1 + others[n])
+            share = number(1) / (number(1) + others[n])
             value, rest = y[i, n] * share, others[n] * share
-            y[i, n], slope[i, n] = value, value * (rest if i == top[n] else 1 - value)
+            y[i, n], slope[i, n] = value, value * (rest if number(i) == top[n] else number(1) - value)
             log_y[i, n] -= log_sum[n]
 
 
@@ -178,3 +198,29 @@ def binary_cross_entropy(z: Lanes, target: Lanes) -> tuple[Lanes, Lanes]:
     y, not_y, not_target = elementary.sigmoid(z), elementary.sigmoid(-z), 1 - target
     cost = target * elementary.softplus(-z) + not_target * elementary.softplus(z)
     return cost, not_target * y - target * not_y
+
+
+@kernel
+def cross_entropy_alone(z: Array, targets: Array, powers: Array, spare: tuple, costs: Array) -> None:
+    """C = Σ ŷ (ln Σ exp z − z), without the softmax and the derivatives that training needs."""
+    (classes, examples), (highest, total, weight), number = z.shape, spare, z.dtype.type
+    for n in range(examples):
+        highest[n], total[n], weight[n], costs[n] = z[0, n], 0, 0, 0
+    for i in range(classes):
+        for n in range(examples):
+            highest[n] = z[i, n] if z[i, n] > highest[n] else highest[n]
+    for i in range(classes):
+        for n in range(examples):
+            powers[i, n] = z[i, n] - highest[n]
+            costs[n] -= targets[i, n] * powers[i, n]
+            weight[n] += targets[i, n]
+    exponential((powers, powers))
+    for i in range(classes):
+        for n in range(examples):
+            # The first highest gives exactly 1. It is left out, so that tiny others keep their digits.
+            top = z[i, n] == highest[n]
+            total[n] += number(0) if top else powers[i, n]
+            highest[n] = number(np.inf) if top else highest[n]
+    log_one_plus((total, total))
+    for n in range(examples):
+        costs[n] += weight[n] * total[n]

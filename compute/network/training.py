@@ -11,9 +11,9 @@ from numba import prange
 from numpy.typing import ArrayLike
 
 from compute.fast.kernels import inlined, kernel, parallel_kernel, summing_kernel
-from compute.fast.random import shuffle, stream
+from compute.fast.random import bits, shuffle, stream
 from compute.fast.vectors import aligned_zeros, borrowed
-from compute.network.model import Network, checked
+from compute.network.model import Network, checked, precision_of
 from compute.network.passes import (
     BLOCK,
     COSTS,
@@ -36,6 +36,7 @@ SLICE_SECONDS = 0.01
 # of threads, so its gradient is always summed in the same order.
 MAX_SHARES = 8
 SHARE_WORK = 300_000  # Parameters × examples that repay waking a thread.
+DROPOUT_STREAM = 2**41
 RETRY_EVERY = 32  # Stretches.
 _ADD: Any = np.True_  # Numba would compile a function anew for a plain True.
 
@@ -50,6 +51,9 @@ class Task(NamedTuple):
     mean: bool
     seed: int
     tolerance: float  # Training stops where the gradient is shorter than this.
+    shuffled: bool
+    dropout: float
+    l2: float
 
 
 @inlined
@@ -60,12 +64,14 @@ def summed_cost(tape: Array, so_far: float) -> float:
 
 
 @kernel
-def sum_gradients(task: Task, theta: Array, chosen: Array, memory: Array, gradient: Array) -> float:
+def sum_gradients(
+    task: Task, step: int, theta: Array, chosen: Array, memory: Array, gradient: Array
+) -> float:
     """Fill in the gradient of the chosen examples' summed loss, and return that loss."""
-    loss = 0.0
+    loss, key = 0.0, bits(stream(task.seed, DROPOUT_STREAM), step)
     for first in range(0, len(chosen), BLOCK):
         tape = start_tape(task.layers, memory, task.inputs, task.targets, chosen[first : first + BLOCK])
-        forward(task.layers, theta, tape)
+        forward(task.layers, theta, tape, task.dropout, bits(key, chosen[first]))
         backward(task.layers, theta, tape, gradient, first > 0)
         loss = summed_cost(tape, loss)
     return loss
@@ -82,14 +88,14 @@ def norm(gradient: Array) -> float:
 @inlined
 def borrowed_task(task: Task) -> Task:
     layers, inputs, targets = borrowed(task.layers), borrowed(task.inputs), borrowed(task.targets)
-    return Task(layers, inputs, targets, task.batch_size, task.mean, task.seed, task.tolerance)
+    return Task(layers, inputs, targets, *task[3:])
 
 
 @inlined
 def batch_at(task: Task, order: Array, step: int) -> Array:
     updates_per_epoch = -(-len(order) // task.batch_size)
     epoch, place = divmod(step, updates_per_epoch)
-    if place == 0 and updates_per_epoch > 1:
+    if place == 0 and updates_per_epoch > 1 and task.shuffled:
         shuffle(order, stream(task.seed, -1 - epoch))  # Other indices draw the starting parameters.
     return order[place * task.batch_size : (place + 1) * task.batch_size]
 
@@ -98,7 +104,15 @@ def batch_at(task: Task, order: Array, step: int) -> Array:
 def _scale(gradient: Array, factor: float) -> None:
     if factor != 1:
         for p in range(gradient.size):
-            gradient[p] *= factor
+            gradient[p] *= gradient.dtype.type(factor)
+
+
+@inlined
+def _step(task: Task, plan: np.record, step: int, theta: Array, gradient: Array, state: Array) -> None:
+    if task.l2 > 0:
+        for p in range(gradient.size):
+            gradient[p] += gradient.dtype.type(task.l2) * theta[p]
+    update(plan, step, theta, gradient, state, np.intp(1))
 
 
 @inlined
@@ -118,16 +132,16 @@ def _train(task: Task, plan: np.record, first: int, run: tuple, history: tuple) 
     memory, gradient = borrowed(run[3])[0], borrowed(run[4])[0, : theta.size]
     for i in range(len(history[0])):
         batch = batch_at(task, order, first + i)
-        loss = sum_gradients(task, theta, batch, memory, gradient)
+        loss = sum_gradients(task, first + i, theta, batch, memory, gradient)
         note_down(history, i, 1 / len(batch) if task.mean else 1.0, loss, theta, gradient)
         if task.tolerance > 0 and norm(gradient) < task.tolerance:
             return i
         if plan.sam_radius > 0:
             uphill = state[-1, : theta.size]
             climb(plan, theta, gradient, uphill, np.intp(1))
-            sum_gradients(task, uphill, batch, memory, gradient)
+            sum_gradients(task, first + i, uphill, batch, memory, gradient)
             _scale(gradient, 1 / len(batch) if task.mean else 1.0)
-        update(plan, first + i, theta, gradient, state, np.intp(1))
+        _step(task, plan, first + i, theta, gradient, state)
     return len(history[0])
 
 
@@ -143,7 +157,7 @@ def _descend(task: Task, plan: np.record, first: int, run: tuple, history: tuple
         batch = batch_at(task, order, first + i)
         factor = 1 / len(batch) if task.mean else 1.0
         tape = start_tape(task.layers, memory, task.inputs, task.targets, batch)
-        forward(task.layers, theta, tape)
+        forward(task.layers, theta, tape, 0.0, np.uint64(0))
         losses[i] = factor * summed_cost(tape, 0.0)
         dC_dz, eta = of_layer(tape, DC_DZ, task.layers[-1]), learning_rate(plan, first + i)
         for j in range(dC_dz.size):
@@ -153,22 +167,26 @@ def _descend(task: Task, plan: np.record, first: int, run: tuple, history: tuple
 
 
 @parallel_kernel
-def _sum_shares(task: Task, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
+def _sum_shares(task: Task, step: int, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
     """Each row of `sums` gets a share's gradient, with its loss in the last place."""
-    layers, inputs, targets, batch_size, mean, seed, tolerance = task
+    layers, inputs, targets, batch_size, mean, seed, tolerance, shuffled, dropout, l2 = task
     blocks, shares = -(-len(batch) // BLOCK), len(sums)
     for share in prange(shares):
-        own = Task(borrowed(layers), borrowed(inputs), borrowed(targets), batch_size, mean, seed, tolerance)
+        own = borrowed_task(
+            Task(layers, inputs, targets, batch_size, mean, seed, tolerance, shuffled, dropout, l2)
+        )
         start, end = np.intp(share) * blocks // shares, (np.intp(share) + 1) * blocks // shares
         chosen = batch[start * BLOCK : end * BLOCK]
-        sums[share, -1] = sum_gradients(own, borrowed(theta), chosen, memory[share], borrowed(sums[share]))
+        sums[share, -1] = sum_gradients(
+            own, step, borrowed(theta), chosen, memory[share], borrowed(sums[share])
+        )
 
 
 @kernel
-def _sum_in_shares(task: Task, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
+def _sum_in_shares(task: Task, step: int, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
     total = sums[0]
     shares = min(len(sums), -(-len(batch) // BLOCK))
-    _sum_shares(task, theta, batch, memory, sums[:shares])
+    _sum_shares(task, step, theta, batch, memory, sums[:shares])
     for share in range(1, shares):
         for p in range(len(total)):
             total[p] += sums[share, p]
@@ -181,16 +199,16 @@ def _train_in_shares(task: Task, plan: np.record, first: int, run: tuple, histor
     total, gradient = sums[0], sums[0, : theta.size]
     for i in range(len(history[0])):
         batch = batch_at(task, order, first + i)
-        _sum_in_shares(task, theta, batch, memory, sums)
+        _sum_in_shares(task, first + i, theta, batch, memory, sums)
         note_down(history, i, 1 / len(batch) if task.mean else 1.0, total[-1], theta, gradient)
         if task.tolerance > 0 and norm(gradient) < task.tolerance:
             return i
         if plan.sam_radius > 0:
             uphill = state[-1, : theta.size]
             climb(plan, theta, gradient, uphill, np.intp(1))
-            _sum_in_shares(task, uphill, batch, memory, sums)
+            _sum_in_shares(task, first + i, uphill, batch, memory, sums)
             _scale(gradient, 1 / len(batch) if task.mean else 1.0)
-        update(plan, first + i, theta, gradient, state, np.intp(1))
+        _step(task, plan, first + i, theta, gradient, state)
     return len(history[0])
 
 
@@ -237,6 +255,7 @@ class Trainer:
 
     Mini-batches are shuffled anew in each epoch, whose last batch holds what is left. The run ends early
     where the gradient is shorter than `tolerance`. With `record`, stretches keep each θ and gradient.
+    A trainer that works `alone` uses one thread, so that several can run side by side.
     """
 
     def __init__(
@@ -252,23 +271,31 @@ class Trainer:
         seed: int = 0,
         tolerance: float = 0.0,
         record: bool = False,
+        shuffled: bool = True,
+        dropout: float = 0.0,
+        l2: float = 0.0,
+        alone: bool = False,
     ) -> None:
-        start, inputs, targets = checked(network, theta, inputs, targets)
+        dtype = precision_of(inputs)
+        start, inputs, targets = checked(network, theta, inputs, targets, dtype)
         batch_size = min(batch_size or len(inputs), len(inputs))
-        self.theta = aligned_zeros(1, start.size)[0, : start.size]
+        self.theta = aligned_zeros(1, start.size, dtype)[0, : start.size]
         self.theta[:] = start
         self.step, self.steps = 0, steps
         self.updates_per_epoch = -(-len(inputs) // batch_size)
 
         work = start.size * batch_size
-        shares = min(MAX_SHARES, 1 << max(0, (work // SHARE_WORK).bit_length() - 1))
-        memory = aligned_zeros(shares, PAGES * tape_rows(network) * BLOCK)
-        self._plan = make_plan(racer, steps, network.sizes)
+        shares = min(1 if alone else MAX_SHARES, 1 << max(0, (work // SHARE_WORK).bit_length() - 1))
+        memory = aligned_zeros(shares, PAGES * tape_rows(network) * BLOCK, dtype)
+        self._plan = make_plan(racer, steps, network.sizes, np.finfo(dtype).bits)
         # The state's extra row is for where SAM takes its gradient.
-        state, sums = aligned_zeros(self._plan.rows + 1, start.size), aligned_zeros(shares, start.size + 1)
+        state = aligned_zeros(self._plan.rows + 1, start.size, dtype)
+        sums = aligned_zeros(shares, start.size + 1, dtype)
+        self.gradient = sums[0, : start.size]  # The last batch's, if it works alone.
         self._run = (self.theta, state, np.arange(len(inputs)), memory, sums)
-        self._task = Task(layers_of(network), inputs, targets, batch_size, mean, seed, float(tolerance))
-        plain = racer.is_plain_descent and not (tolerance or record)
+        options = float(tolerance), shuffled, float(dropout), float(l2)
+        self._task = Task(layers_of(network), inputs, targets, batch_size, mean, seed, *options)
+        plain = racer.is_plain_descent and not (tolerance or record or dropout or l2 or alone)
         direct = plain and batch_size <= min(BLOCK, len(inputs) - 1)
         self._kernel = _descend if direct else _train if shares == 1 else _ThreadTuner().train
         self._record = record

@@ -6,6 +6,7 @@ Taking turns keeps the picture live, and lets whatever else the machine is doing
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from compute.data.datasets import load_dataset, split
 from compute.data.examples import Dataset, Shape, TrainingData
 from compute.labs.batches.limits import check_limits, training_count
 from compute.labs.batches.results import Budget, Evaluation, Run, Sweep
+from compute.network.evaluation import evaluate
 from compute.network.initial import initial_parameters
 from compute.network.model import Activation, Network
-from compute.network.passes import evaluate
 from compute.network.training import Stretch, Trainer
 from compute.optimizers.racer import Racer
 
@@ -122,15 +123,15 @@ def sweep(
     pace = Pace(sum(learner.seen(learner.trainer.steps) for learner in learners))
 
     def measure(learner: Learner) -> Iterator[Update]:
-        costs, right = np.empty(len(inputs)), np.empty(len(inputs), bool)
+        total, right = 0.0, np.empty(len(inputs), bool)
         chunk = EVALUATION_WORK // network.parameter_count
-        for first in range(0, len(inputs), chunk):
-            part = slice(first, first + chunk)
-            costs[part], outputs = evaluate(network, learner.trainer.theta, inputs[part], targets[part])
-            right[part] = (outputs.argmax(axis=1) == labels[part]) & np.isfinite(outputs[:, 0])
+        for first, end in pairwise([*range(0, count, chunk), *range(count, len(inputs), chunk), len(inputs)]):
+            part = slice(first, end)
+            (cost,), (given,) = evaluate(network, [learner.trainer.theta], inputs[part], targets[part])
+            right[part] = (given == labels[part]) & math.isfinite(cost)
+            total += float(cost) if first < count else 0
             yield from pace.after(0)
-        with np.errstate(all="ignore"):
-            loss = float(costs[:count].mean())
+        loss = total / count
         accuracies = float(right[:count].mean()), float(right[count:].mean())
         bits = int.from_bytes(np.packbits(right[count:], bitorder="little").tobytes(), "little")
         learner.evaluations.append(Evaluation(learner.trainer.step, loss, *accuracies, bits))

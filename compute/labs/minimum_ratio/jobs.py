@@ -22,7 +22,7 @@ from compute.labs.minimum_ratio.scene import Experiment, MinimumRatioScene
 from compute.network.hessian import hessian
 from compute.network.initial import initial_parameters
 from compute.network.model import trace
-from compute.network.passes import mean_losses
+from compute.network.evaluation import mean_losses
 from compute.network.training import SLICE_SECONDS, Trainer
 from compute.surfaces.grid import Surface, grid
 

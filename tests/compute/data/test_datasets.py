@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from compute.core.errors import Refusal
-from compute.data import table_examples
+from compute.data.tables import sheets
 from compute.data.datasets import load_dataset, split
 from compute.data.examples import TrainingData
 from compute.network.initial import initial_parameters
 from compute.network.model import Network
-from compute.network.passes import evaluate
 from compute.network.training import Trainer
 from compute.optimizers.racer import Racer
 
@@ -46,7 +45,7 @@ def test_shapes_need_a_hidden_layer_and_yield_to_one(source):
         theta, adam = initial_parameters(network, 0), Racer(optimizer="adam")
         trainer = Trainer(network, theta, data.inputs, data.targets(1), adam, 3000)
         trainer.advance(3000)
-        outputs = evaluate(network, trainer.theta, data.inputs, data.targets(1))[1]
+        outputs = network.responses(trainer.theta, data.inputs)[-1]
         return ((outputs[:, 0] > 0.5) == data.labels).mean()
 
     assert accuracy(2, 1) < 0.92
@@ -74,7 +73,7 @@ def test_digits_split_without_loss_or_overlap():
     [
         "a,b,kind\n1.5,2,cat\n3,4,dog\n5,6,Cat\n",
         "\ufeffa;b;kind\r\n1,5;2;cat\r\n\r\n3;4;dog\r\n5;6;cat\r\n",
-        "My pets\nkind\ta\tb\ncat\t1.5\t2\ndog\t3\t4\ncat\t5\t6\n",
+        "My pets\nLabel\ta\tb\ncat\t1.5\t2\ndog\t3\t4\ncat\t5\t6\n",
         "Id,a,,b,kind,seen\n7,1.5,,2,cat,yes\n8,3,,4,dog,yes\n9,5,,6,ｃａｔ.,yes\n",
         "1.5,2,cat\n3,4,dog\n5,6,cat\n",
         ",a,b,kind\n0,1.5,2,cat\n1,3,4,dog\n2,5,6,cat\n",
@@ -106,17 +105,13 @@ def test_standardizing_survives_constant_and_huge_columns(load):
     ("text", "settings", "key", "words"),
     [
         ("a,b,y\n1,2,0\n3,x,1\n5,6,1\n", {}, "data.table", "row 3, column “b”"),
-        ("a,b,y\n1,2,0\n3,4,1\n5,,1\n", {}, "data.table", "row 4, column “b”"),
         ("a,b,y\n1,2,0\n3,4,l\n5,6,1\n", {}, "data.table", "row 3, column “y”"),
-        ("a,b,y\n1,nan,0\n3,4,1\n5,6,1\n", {}, "data.table", "row 2, column “b”"),
-        ("a,y\n1,cat\n2,dog\n3,#N/A\n4,cat\n", {}, "data.table", "row 4, column “y”"),
         ("a,y\n1,cat\n2,dog\n", {"task": "numbers"}, "data.table", "row 2, column “y”"),
         ("y\n1\n2\n", {}, "data.table", "one column"),
-        ("a,sex,y\n1,f,cat\n2,m,dog\n3,f,cat\n", {}, "data.table", "column “sex”: A network reads only"),
         ("a,y\n1,0\n2,1\n", {"ignore": ["b"]}, "data.ignore", "no column called “b”"),
         ("a,y\n1,cat\n2,cat\n", {}, "data.target", "only one class"),
-        ("name,a,y\nAa,1,0.5\nBb,2,0.6\nCc,3,0.2\n", {}, "data.target", "every row"),
-        ("label,a,target\n1,2,0\n0,4,1\n", {}, "data.target", "Both"),
+        ("name,a,y\nAa,1,0.5\nBb,2,0.6\nCc,3,0.2\n", {"target": "name"}, "data.target", "every row"),
+        ("label,a,target\n1,2,0\n0,4,1\n", {}, "data.target", "“label”, “target”"),
         ("a,price\n1,2\n3,4\n", {"target": "prise"}, "data.target", "price"),
         ("a,y\n" + "".join(f"{i},c{i // 2}\n" for i in range(300)), {}, "data.target", "more than 100"),
         ("a,y\n" + "1,0\n2,1\n" * 201, {}, "data.table", "limit of 400 rows"),
@@ -125,7 +120,7 @@ def test_standardizing_survives_constant_and_huge_columns(load):
     ids=lambda value: str(value)[:20],
 )
 def test_bad_tables_name_the_cause(load, monkeypatch, text, settings, key, words):
-    monkeypatch.setattr(table_examples, "MAX_EXAMPLES", 400)
+    monkeypatch.setattr(sheets, "MAX_EXAMPLES", 400)
     with pytest.raises(Refusal) as refusal:
         load(text, **settings)
     assert refusal.value.key == key

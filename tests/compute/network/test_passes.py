@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compute.fast.random import permutation
+from compute.network.evaluation import costs_on_plane, evaluate, mean_losses
 from compute.network.initial import initial_parameters
 from compute.network.model import Network, trace
-from compute.network.passes import evaluate, mean_losses
 from compute.network.training import Trainer
 from compute.optimizers.racer import Racer
 from tests.compute.network.test_backpropagation import (
@@ -42,10 +42,12 @@ def test_the_fast_passes_give_what_the_plain_ones_do(activation, output, loss, s
     network = Network(sizes, activation, output, loss)
     theta, *data = problem(network, examples)
     at = network, scale * theta, *data
-    plain, (value, gradient), (costs, outputs) = trace(*at), fast_pass(*at), evaluate(*at)
-    close([value, *costs], [plain.loss, *plain.costs])
+    plain, (value, gradient) = trace(*at), fast_pass(*at)
+    (cost,), (given,) = evaluate(network, [scale * theta], *data)
+    close([value, cost], [plain.loss] * 2)
     close(gradient, plain.gradient)
-    close(outputs, plain.layers[-1].a.T)
+    z = plain.layers[-1].z
+    close(z[given, np.arange(examples)], z.max(axis=0))
     thetas = np.array([theta, -theta])
     close(mean_losses(network, thetas, *data), network.costs(thetas, *data).mean(axis=1))
 
@@ -64,9 +66,39 @@ def test_every_shape_of_product_against_numpy(sizes, examples):
     expected = network.join([(error @ w2).T @ inputs, error.T @ hidden], [(error @ w2).sum(0), error.sum(0)])
     close(trace(network, theta, inputs, targets).gradient, expected)
     close(fast_pass(network, theta, inputs, targets)[1], expected)
-    costs, outputs = evaluate(network, theta, inputs, targets)
-    close(outputs, error / 2 + targets)
-    close(costs, (error**2).sum(axis=1) / 4)
+    close(evaluate(network, [theta], inputs, targets)[0], [(error**2).sum() / 4])
+    single = fast_pass(network, theta, inputs.astype(np.float32), targets)[1]
+    assert abs(single - expected).max() <= 2e-5 * abs(expected).max()
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize(("output", "loss"), ENDINGS)
+@pytest.mark.parametrize("scale", [1, 30])
+def test_single_precision_and_the_plane_give_what_the_plain_passes_do(activation, output, loss, scale):
+    network = Network((5, 9, 7, 3), activation, output, loss)
+    theta, inputs, targets = problem(network, 101)
+    theta[:54] *= scale  # The first layer saturates.
+    plain, single = trace(network, theta, inputs, targets), inputs.astype(np.float32)
+    value, gradient = fast_pass(network, theta, single, targets)
+    assert value == pytest.approx(plain.loss, rel=1e-5)
+    assert abs(gradient - plain.gradient).max() <= 1e-4 * abs(plain.gradient).max()
+    plane, places = np.array([theta, np.cos(theta), np.sin(theta)]), np.array([[0, 0], [0.3, -0.2], [-1, 2]])
+    expected = network.costs(theta + places @ plane[1:], inputs, targets).sum(axis=1)
+    close(costs_on_plane(network, plane, places, inputs, targets), expected)
+    assert costs_on_plane(network, plane, places, single, targets) == pytest.approx(expected, rel=1e-4)
+
+
+def test_dropout_silences_its_share_and_keeps_the_mean():
+    network, inputs = Network((1, 400, 1), "linear", "linear"), np.ones((1, 1))
+    theta = network.join([np.ones((400, 1)), np.ones((1, 400))], [np.zeros(400), [0]])
+    still = Racer(lr=1e-300)
+    stretch = Trainer(network, theta, inputs, [[0]], still, 200, record=True, dropout=0.3).advance(200)
+    first, second = network.split(stretch.gradients)[0]
+    kept = second[:, 0] != 0
+    assert np.array_equal(kept, first[..., 0] != 0)
+    assert np.sqrt(stretch.losses) == pytest.approx(kept.sum(axis=1) / 0.7)
+    assert kept.mean() == pytest.approx(0.7, abs=0.01)
+    assert 0.55 < kept.mean(axis=0).min() < kept.mean(axis=0).max() < 0.85
 
 
 @pytest.mark.parametrize(("output", "loss", "z", "target", "cost", "dC_dz"), SATURATED)
