@@ -10,8 +10,8 @@ import numpy as np
 
 from compute.formula import Formula, parse
 from compute.formula.compiled import block_function
+from compute.formula.derivative_table import rounding_errors
 from compute.formula.program import Program
-from compute.formula.rules import rounding_errors
 from compute.formula.tree import Node, X, Y, in_order
 from compute.surfaces.grid import Bounds
 

@@ -1,7 +1,6 @@
 """Lines such as `m ← β₁ m + (1 − β₁) g`, in which any name may stand for a number."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,50 +9,13 @@ from lark import Token
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.formula.grammar import Builder, build
+from compute.formula.names import ENGLISH, HAT, canonical
 from compute.formula.tokens import FUNCTIONS, NUMBER, Dialect, Mistake
 from compute.formula.tree import ZERO, Node, named
 
-
-def _english(letter: str) -> str:
-    name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
-    return name.title() if letter.isupper() else name.lower()
-
-
-_ENGLISH = {letter: _english(letter) for letter in "αβγδεζηθικλμνξρστυφχψωΓΔΘΛΞΣΦΨΩ"}
-_LETTERS = {name: letter for letter, name in _ENGLISH.items()}
-_HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
-_NAME = rf"(?:[{''.join(_ENGLISH)}]|[A-Za-z]+)(?:_[A-Za-z]+)*{_HAT}?(?:_?(?:[0-9]+|\{{[0-9]+\}}))?"
+_NAME = rf"(?:[{''.join(ENGLISH)}]|[A-Za-z]+)(?:_[A-Za-z]+)*{HAT}?(?:_?(?:[0-9]+|\{{[0-9]+\}}))?"
 _FUNCTIONS = {*FUNCTIONS, "sign", "where"}
 _ASSIGNMENT = re.compile(r"←|<-|⟵|:=|[-−+]=|(?<![<>])[=＝]")
-
-
-def canonical(name: str) -> str:
-    """One spelling for β₁, β1, beta_1 and beta1, and for m̂, m_hat and mhat."""
-    name = "".join(_ENGLISH.get(letter, letter) for letter in unicodedata.normalize("NFKD", name))
-    return re.sub(r"_(?=hat|[{0-9])|[{}]", "", name.replace(_HAT, "hat"))
-
-
-def _parts(name: str) -> tuple[str, bool, str]:
-    """The stem, whether it wears a hat, and the index."""
-    stem, hat, index = re.fullmatch(r"(.+?)(hat)?([0-9]*)", name).groups()  # type: ignore[union-attr]
-    if hat and len(stem) > 1 and stem not in _LETTERS:
-        return stem + hat, False, index
-    return stem, bool(hat), index
-
-
-def symbol(name: str) -> str:
-    """As plain text, such as β₁."""
-    stem, hat, index = _parts(name)
-    return _LETTERS.get(stem, stem) + _HAT * hat + index.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-
-
-def symbol_latex(name: str) -> str:
-    stem, hat, index = _parts(name)
-    if stem in _LETTERS:
-        stem = "\\" + stem.replace("epsilon", "varepsilon")
-    elif len(stem) > 1:
-        stem = rf"\,\mathrm{{{stem.replace('_', '-')}}}\,"
-    return (rf"\hat{{{stem}}}" if hat else stem) + f"_{{{index}}}" * bool(index)
 
 
 def _name_token(_text: str, word: str, places: list[int]) -> Iterator[Token]:

@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import AfterValidator
 
+from compute.formula.derivative_table import derivative
 from compute.formula.grammar import read
 from compute.formula.latex import latex
 from compute.formula.program import Program
-from compute.formula.rules import derivative
 from compute.formula.tidy import tidy
 from compute.formula.tree import ZERO, Node, X, Y, in_order
 

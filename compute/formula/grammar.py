@@ -9,7 +9,7 @@ from lark import Lark, Token, Tree, UnexpectedToken
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
-from compute.formula.rules import CONSTANTS, RULES
+from compute.formula.derivative_table import CONSTANTS, OPERATIONS
 from compute.formula.tokens import FORMULA, FUNCTIONS, PAIRS, Dialect, fault, tokens
 from compute.formula.tree import Node, X, Y, number
 
@@ -110,7 +110,7 @@ class Builder:
             raise self.refusal(_("This divides by zero."))
         if node.varies:
             return node
-        return self.checked(node, float(RULES[op].apply(*(self.constants[arg] for arg in args))))
+        return self.checked(node, float(OPERATIONS[op].apply(*(self.constants[arg] for arg in args))))
 
     def variable(self, name: str) -> Node:
         self.pair = self.pair or next(pair for pair in PAIRS if name in pair)

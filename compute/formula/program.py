@@ -1,6 +1,6 @@
 """A graph written out as straight-line Python, which runs on NumPy arrays and is also what gets compiled.
 
-Only numbers, and names from the table of rules, reach the source.
+Only numbers, and names from the table of derivatives, reach the source.
 """
 
 import math
@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from compute.formula.rules import CONSTANTS, RULES
+from compute.formula.derivative_table import CONSTANTS, OPERATIONS
 from compute.formula.tree import ONE, E, Node, X, Y, in_order, number
 
 _OPERATORS = {"add": "{} + {}", "sub": "{} - {}", "mul": "{} * {}", "div": "{} / {}", "neg": "-{}"}
 _LARGEST_MULTIPLIED_POWER = 64
-_ON_ARRAYS = {op: rule.apply for op, rule in RULES.items()}
+_ON_ARRAYS = {op: operation.apply for op, operation in OPERATIONS.items()}
 
 
 def _multiplied(base: Node, count: int) -> Node:
@@ -47,7 +47,7 @@ def lowered(roots: Sequence[Node]) -> list[Node]:
             if not args:
                 new[node] = number(CONSTANTS[node.op]) if node.op in CONSTANTS else node
             elif not node.varies:
-                new[node] = number(RULES[node.op].apply(*(arg.value for arg in args)))
+                new[node] = number(OPERATIONS[node.op].apply(*(arg.value for arg in args)))
             else:
                 new[node] = _power(*args) if node.op == "pow" else Node(node.op, *args)
     return [new[root] for root in roots]

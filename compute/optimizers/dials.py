@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from compute.core.i18n import N_
-from compute.formula.assignments import symbol
+from compute.formula.names import symbol
 from compute.optimizers.rule import EPSILON
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from compute.core.i18n import N_
-from compute.formula.assignments import symbol
-from compute.formula.rules import derivative
+from compute.formula.derivative_table import derivative
+from compute.formula.names import symbol
 from compute.formula.tree import MINUS_ONE, ONE, ZERO, Node, in_order, named
 from compute.optimizers.rule import ETA, THETA, G, Rule
 

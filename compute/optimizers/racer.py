@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Settings, lowered
-from compute.formula.assignments import canonical
+from compute.formula.names import canonical
 from compute.optimizers.catalogue import OPTIMIZERS, InPython, Optimizer
 from compute.optimizers.dials import usual_value
 from compute.optimizers.explain import Account, History, account, anatomy

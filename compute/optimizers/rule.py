@@ -8,8 +8,9 @@ import numpy as np
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
-from compute.formula.assignments import assignments, symbol, symbol_latex
+from compute.formula.assignments import assignments
 from compute.formula.latex import latex
+from compute.formula.names import symbol, symbol_latex
 from compute.formula.program import Program
 from compute.formula.tree import Node, in_order, named, number
 

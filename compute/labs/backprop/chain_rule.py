@@ -8,9 +8,9 @@ import numpy as np
 from compute.core.jobs import Update
 from compute.core.numbers import lowered, raised, shown
 from compute.formula import Formula, parse
+from compute.formula.derivative_table import OPERATIONS, local_slopes
 from compute.formula.latex import latex
 from compute.formula.program import Program
-from compute.formula.rules import RULES, local_slopes
 from compute.formula.tree import Node, X, Y, in_order
 from compute.labs.backprop.graph import Edge, Graph, Step, Vertex
 
@@ -90,7 +90,7 @@ def graph(formula: str, at: tuple[float, float]) -> Iterator[Update[Graph]]:
         leaving = [i for i, (target, place) in enumerate(links) if target.args[place] is node]
         for i in leaving:
             with np.errstate(all="ignore"):
-                shares[i] = float(RULES["times"].apply(slopes[i], gradients[links[i][0]]))
+                shares[i] = float(OPERATIONS["times"].apply(slopes[i], gradients[links[i][0]]))
             steps.append(Step("edge", index[node], i))
         gradients[node] = sum(shares[i] for i in leaving)
         steps += [Step("sum", index[node])] * (len(leaving) > 1)

@@ -9,7 +9,7 @@ from compute.core.i18n import _
 from compute.core.jobs import Job, JobHandle, by_name
 from compute.core.scene import Seed, Settings, unknown
 from compute.formula import FormulaText
-from compute.formula.assignments import canonical
+from compute.formula.names import canonical
 from compute.labs.race.results import RunMap, Sweep
 from compute.optimizers.dials import DIALS, dial, dial_of
 from compute.optimizers.racer import MAX_STEPS, Racer

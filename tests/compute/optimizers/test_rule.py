@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
-from compute.formula.assignments import canonical, symbol
+from compute.formula.names import canonical, symbol
 from compute.formula.tokens import Mistake
 from compute.optimizers.catalogue import OPTIMIZERS
 from compute.optimizers.racer import Racer

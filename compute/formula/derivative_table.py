@@ -13,7 +13,7 @@ CONSTANTS = {"pi": math.pi, "e": math.e}
 
 
 @dataclass(frozen=True)
-class Rule:
+class Operation:
     apply: Callable[..., Any]  # On numbers or NumPy arrays.
     slopes: Callable[..., Sequence[Node]]  # Of the result f with respect to each argument, given f and them.
     # Its slope can be exactly 0 or infinite. Then 0 · ∞ counts as 0, so that a flat part stays flat:
@@ -45,56 +45,56 @@ def _share(u: Node, v: Node) -> Node:
     return 0.5 * (1 + Node("sign", u - v))
 
 
-RULES = {
-    "add": Rule(np.add, lambda f, u, v: (ONE, ONE)),
-    "sub": Rule(np.subtract, lambda f, u, v: (ONE, MINUS_ONE)),
-    "neg": Rule(np.negative, lambda f, u: (MINUS_ONE,)),
-    "mul": Rule(np.multiply, lambda f, u, v: (v, u)),
-    "div": Rule(np.divide, lambda f, u, v: (1 / v, -f * (1 / v)), sharp=True),
-    "pow": Rule(np.power, _power_slopes, sharp=True),
-    "sqrt": Rule(np.sqrt, lambda f, u: (0.5 / f,), sharp=True),
-    "exp": Rule(np.exp, lambda f, u: (f,)),
-    "log": Rule(np.log, lambda f, u: (1 / u,)),
-    "sin": Rule(np.sin, lambda f, u: (Node("cos", u),)),
-    "cos": Rule(np.cos, lambda f, u: (-Node("sin", u),)),
-    "tan": Rule(np.tan, lambda f, u: (1 + f**2,)),
-    "asin": Rule(np.arcsin, lambda f, u: (1 / Node("sqrt", 1 - u**2),), sharp=True),
-    "acos": Rule(np.arccos, lambda f, u: (-1 / Node("sqrt", 1 - u**2),), sharp=True),
-    "atan": Rule(np.arctan, lambda f, u: (1 / (1 + u**2),), sharp=True),
-    "sinh": Rule(np.sinh, lambda f, u: (Node("cosh", u),)),
-    "cosh": Rule(np.cosh, lambda f, u: (Node("sinh", u),)),
+OPERATIONS = {
+    "add": Operation(np.add, lambda f, u, v: (ONE, ONE)),
+    "sub": Operation(np.subtract, lambda f, u, v: (ONE, MINUS_ONE)),
+    "neg": Operation(np.negative, lambda f, u: (MINUS_ONE,)),
+    "mul": Operation(np.multiply, lambda f, u, v: (v, u)),
+    "div": Operation(np.divide, lambda f, u, v: (1 / v, -f * (1 / v)), sharp=True),
+    "pow": Operation(np.power, _power_slopes, sharp=True),
+    "sqrt": Operation(np.sqrt, lambda f, u: (0.5 / f,), sharp=True),
+    "exp": Operation(np.exp, lambda f, u: (f,)),
+    "log": Operation(np.log, lambda f, u: (1 / u,)),
+    "sin": Operation(np.sin, lambda f, u: (Node("cos", u),)),
+    "cos": Operation(np.cos, lambda f, u: (-Node("sin", u),)),
+    "tan": Operation(np.tan, lambda f, u: (1 + f**2,)),
+    "asin": Operation(np.arcsin, lambda f, u: (1 / Node("sqrt", 1 - u**2),), sharp=True),
+    "acos": Operation(np.arccos, lambda f, u: (-1 / Node("sqrt", 1 - u**2),), sharp=True),
+    "atan": Operation(np.arctan, lambda f, u: (1 / (1 + u**2),), sharp=True),
+    "sinh": Operation(np.sinh, lambda f, u: (Node("cosh", u),)),
+    "cosh": Operation(np.cosh, lambda f, u: (Node("sinh", u),)),
     # The usual 1 − f² and f(1 − f) round to 0 long before the slope is 0.
-    "tanh": Rule(np.tanh, lambda f, u: (Node("sech2", u),)),
-    "sigmoid": Rule(_sigmoid, lambda f, u: (f * Node("sigmoid", -u),)),
-    "softplus": Rule(lambda u: np.logaddexp(0, u), lambda f, u: (Node("sigmoid", u),)),
-    "abs": Rule(np.abs, lambda f, u: (Node("sign", u),)),
-    "relu": Rule(lambda u: np.maximum(u, 0.0), lambda f, u: (Node("step", u),), sharp=True),
-    "max": Rule(np.maximum, lambda f, u, v: (_share(u, v), _share(v, u)), sharp=True),
-    "min": Rule(np.minimum, lambda f, u, v: (_share(v, u), _share(u, v)), sharp=True),
+    "tanh": Operation(np.tanh, lambda f, u: (Node("sech2", u),)),
+    "sigmoid": Operation(_sigmoid, lambda f, u: (f * Node("sigmoid", -u),)),
+    "softplus": Operation(lambda u: np.logaddexp(0, u), lambda f, u: (Node("sigmoid", u),)),
+    "abs": Operation(np.abs, lambda f, u: (Node("sign", u),)),
+    "relu": Operation(lambda u: np.maximum(u, 0.0), lambda f, u: (Node("step", u),), sharp=True),
+    "max": Operation(np.maximum, lambda f, u, v: (_share(u, v), _share(v, u)), sharp=True),
+    "min": Operation(np.minimum, lambda f, u, v: (_share(v, u), _share(u, v)), sharp=True),
     # Only an update rule can have these. A comparison gives 1 or 0.
-    "where": Rule(lambda c, u, v: np.where(c, u, v), lambda f, c, u, v: (ZERO, c, 1 - c), sharp=True),
-    "above": Rule(lambda u, v: np.greater(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
-    "at_least": Rule(lambda u, v: np.greater_equal(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
-    "below": Rule(lambda u, v: np.less(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
-    "at_most": Rule(lambda u, v: np.less_equal(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "where": Operation(lambda c, u, v: np.where(c, u, v), lambda f, c, u, v: (ZERO, c, 1 - c), sharp=True),
+    "above": Operation(lambda u, v: np.greater(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "at_least": Operation(lambda u, v: np.greater_equal(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "below": Operation(lambda u, v: np.less(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
+    "at_most": Operation(lambda u, v: np.less_equal(u, v) + 0.0, lambda f, u, v: (ZERO, ZERO)),
     # These cannot be typed in a formula; they appear in derivatives.
-    "sech2": Rule(_sech_squared, lambda f, u: (-2 * f * Node("tanh", u),)),
-    "sign": Rule(np.sign, lambda f, u: (ZERO,)),
-    "step": Rule(lambda u: np.heaviside(u, 0.0), lambda f, u: (ZERO,)),
-    "times": Rule(_times, lambda f, u, v: (v, u), sharp=True),
-    "nan_if_negative": Rule(lambda u: np.where(u >= 0, 0.0, np.nan), lambda f, u: (ZERO,)),
+    "sech2": Operation(_sech_squared, lambda f, u: (-2 * f * Node("tanh", u),)),
+    "sign": Operation(np.sign, lambda f, u: (ZERO,)),
+    "step": Operation(lambda u: np.heaviside(u, 0.0), lambda f, u: (ZERO,)),
+    "times": Operation(_times, lambda f, u, v: (v, u), sharp=True),
+    "nan_if_negative": Operation(lambda u: np.where(u >= 0, 0.0, np.nan), lambda f, u: (ZERO,)),
 }
 
 
 def local_slopes(node: Node) -> Sequence[Node]:
     """The derivative of a node with respect to each of its arguments."""
-    return RULES[node.op].slopes(node, *node.args) if node.args else ()
+    return OPERATIONS[node.op].slopes(node, *node.args) if node.args else ()
 
 
 def _is_sharp(node: Node) -> bool:
     if node.op == "pow" and node.args[1].op == "number":
         return not (node.args[1].value >= 1 and node.args[1].value.is_integer())
-    return RULES[node.op].sharp
+    return OPERATIONS[node.op].sharp
 
 
 def derivative(root: Node, variable: Node) -> Node:
