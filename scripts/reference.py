@@ -11,9 +11,9 @@ from pydantic.fields import FieldInfo
 from app.export import animation, figure
 from compute.core import files
 from compute.core.scene import Scene, Settings
-from compute.data import tables as table_files
 from compute.data.pictures import reading
 from compute.data.pictures.collection import MAX_EXAMPLES
+from compute.data.tables import limits as table_files
 from compute.formula import grammar
 from compute.labs.registry import LABS
 from compute.lessons.lesson import MAX_STEPS, Condition, Lesson
@@ -38,7 +38,8 @@ _SIZES = {
     "A formula": f"{grammar.MAX_CHARACTERS:,} characters, {grammar.MAX_OPERATIONS:,} different operations, "
     f"and brackets {grammar.MAX_BRACKET_DEPTH} deep",
     "A table": f"{table_files.MAX_BYTES // 10**6} MB, {table_files.MAX_CELLS:,} cells (rows × columns) and "
-    f"{table_files.MAX_COLUMNS:,} columns. Its rows are under `data.table`",
+    f"{table_files.MAX_COLUMNS:,} columns. A workbook may unpack to "
+    f"{table_files.MAX_UNPACKED_BYTES // 10**6} MB. Its rows are under `data.table`",
     "A picture that is read": f"{reading.MAX_PIXELS // 10**6} megapixels",
     "Two folders of pictures": f"{MAX_EXAMPLES:,} files",
     "A PNG that is written": f"{figure.MAX_WIDTH:,} pixels wide, and {figure.MAX_PIXELS // 10**6} megapixels",

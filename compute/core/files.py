@@ -38,16 +38,21 @@ def _check_size(data: bytes, max_bytes: int, file: str) -> None:
         raise Refusal(message.format(file=file, limit=max_bytes // 1_000_000))
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         if path.exists() and not path.is_file():  # Reading a pipe or a device might never end.
             raise Refusal(_("{file} is a folder or a device, not a file.").format(file=path))
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
-        _check_size(data, max_bytes, path.name)
-        return data.decode("utf-8-sig")
     except OSError as error:
         raise Refusal(_("Cannot read {file}: {reason}.").format(file=path, reason=error.strerror)) from None
+    _check_size(data, max_bytes, path.name)
+    return data
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        return read_bytes(path, max_bytes).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal(_("{file} is not UTF-8 text. Save it again as UTF-8.").format(file=path.name)) from None
 

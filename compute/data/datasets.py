@@ -1,17 +1,20 @@
 """Examples to learn from: drawn shapes, handwritten digits, or the user's table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import resources
 from compute.core.errors import Refusal
-from compute.core.files import read_text
 from compute.core.recent import Recent
 from compute.data.examples import Dataset, Shape, TrainingData
-from compute.data.table_examples import table_examples
-from compute.data.tables import MAX_BYTES
+from compute.data.tables.coding import examples_like, table_examples
+from compute.data.tables.roles import roles_of
+from compute.data.tables.sheets import load_sheet
 from compute.fast.random import normals, permutation
 
 Array = np.ndarray
@@ -54,15 +57,48 @@ SHAPES: dict[str, Callable[[Array, Array], tuple[Array, Array]]] = {
 _datasets = Recent[Dataset]()
 
 
-def load_dataset(data: TrainingData, check: Callable[[Shape], object] = lambda _shape: None) -> Dataset:
-    """`check` may refuse a new table by its shape, before its numbers are read."""
-    table = data.table if data.source == "table" else None
+@contextmanager
+def _blaming(key: str, always: bool = False) -> Iterator[None]:
     try:
-        key = data, hash(table and read_text(table, MAX_BYTES))
-        known = _datasets.get(key)
-        return known or _datasets.keep(key, table_examples(table, data, check) if table else _built_in(data))
+        yield
     except Refusal as refusal:
-        raise Refusal(refusal.message, refusal.key or "data.table") from None
+        raise Refusal(refusal.message, key if always else refusal.key or key) from None
+
+
+def load_dataset(
+    data: TrainingData, check: Callable[[Shape], object] = lambda _shape: None, scaled: bool = True
+) -> Dataset:
+    """`check` may refuse a new table by its shape, before its inputs are gathered.
+
+    Without `scaled` a table keeps its own units, whatever `data.standardize` says.
+    """
+    with _blaming("data.table"):
+        sheet = load_sheet(data) if data.file else None
+        if known := _datasets.get(key := (data, sheet, scaled)):
+            return known
+        if sheet is None:
+            return _datasets.keep(key, _built_in(data))
+        dataset = table_examples(sheet, roles_of(sheet, data), data.task, check)
+        return _datasets.keep(
+            key, dataset.scaled(dataset.own_scaling() if scaled and data.standardize else None)
+        )
+
+
+def load_test_table(path: Path, data: TrainingData, training: Dataset, sheet: str = "") -> Dataset:
+    """A second table, with the columns, categories, classes and scaling of the one that `data` names.
+
+    A category that training lacks has all its one-hot inputs at 0. A row whose class it lacks is left
+    out, and counted in the result's `coding.rows_left_out`.
+    """
+    assert training.coding is not None
+    with _blaming("data.test_table", always=True):
+        return examples_like(training.coding, path, data, sheet).scaled(training.scaling)
+
+
+def data_report(data: TrainingData | None) -> dict[str, Any]:
+    """How a table was read, for `slopewise run`. Other data need no word."""
+    coding = load_dataset(data).coding if data and data.file else None
+    return {"data": coding.report()} if coding else {}
 
 
 def _built_in(data: TrainingData) -> Dataset:

@@ -1,11 +1,13 @@
 """The examples that a network learns from: the settings that choose them, and the data set itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+import resources
 from compute.core.errors import Refusal
 from compute.core.i18n import N_, _
 from compute.core.scene import ScenePath, Seed, Settings
@@ -13,6 +15,8 @@ from compute.core.scene import ScenePath, Seed, Settings
 Array = np.ndarray
 MAX_EXAMPLES = 100_000
 MAX_CLASSES = 100
+MAX_INPUTS = 1_000  # That making categories one-hot may lead to.
+PENGUINS = resources.ROOT / "data" / "penguins.csv"
 SOURCE_TITLES = {
     "xor": N_("XOR"),
     "circles": N_("Circles"),
@@ -20,6 +24,7 @@ SOURCE_TITLES = {
     "spirals": N_("Spirals"),
     "curve": N_("A curve"),
     "digits": N_("Handwritten digits"),
+    "penguins": N_("Penguins"),
     "table": N_("Your table"),
 }
 
@@ -35,7 +40,7 @@ class Shape(NamedTuple):
 class TrainingData(Settings):
     """The examples that a network learns from."""
 
-    source: Literal["xor", "circles", "moons", "spirals", "curve", "digits", "table"] = Field(
+    source: Literal["xor", "circles", "moons", "spirals", "curve", "digits", "penguins", "table"] = Field(
         default="moons", description="A built-in data set, or `table`, which naming a table implies."
     )
     examples: int = Field(
@@ -45,17 +50,28 @@ class TrainingData(Settings):
     seed: Seed = Field(default=0, description="Decides the drawn points.")
     table: ScenePath | None = Field(
         default=None,
-        description=f"A CSV file of numeric features and a target: at most {MAX_EXAMPLES:,} rows "
-        f"and {MAX_CLASSES} classes.",
+        description=f"A CSV file or a workbook, with a row per example: at most {MAX_EXAMPLES:,} rows "
+        f"and {MAX_CLASSES} classes. Making its categories one-hot may give at most {MAX_INPUTS:,} inputs.",
+    )
+    sheet: str = Field(
+        default="", max_length=200, description="The workbook's sheet. If empty: the first with a table."
+    )
+    header: bool | None = Field(
+        default=None, description="Whether the table's first row holds headings. If absent, it is guessed."
     )
     target: str = Field(
         default="",
         max_length=200,
-        description="The heading of the column to predict. If empty: the one called label, class or target, "
-        "or else the last that holds text, or else the last.",
+        description="The heading of the column to predict. If empty, it is guessed [where that is clear]"
+        "(data.md#the-target).",
     )
     ignore: tuple[str, ...] = Field(
-        default=(), max_length=1000, description="Headings of columns to leave out, as `id` always is."
+        default=(), max_length=1000, description="Headings of columns to leave out."
+    )
+    use: tuple[str, ...] = Field(
+        default=(),
+        max_length=1000,
+        description="Headings of columns to learn from, although they look like ids, names or row numbers.",
     )
     task: Literal["auto", "classes", "numbers"] = Field(
         default="auto",
@@ -63,7 +79,7 @@ class TrainingData(Settings):
         "for classes.",
     )
     standardize: bool = Field(
-        default=True, description="Shift and scale a table's features and numeric target to mean 0, s.d. 1."
+        default=True, description="Shift and scale a table's columns of numbers to mean 0 and s.d. 1."
     )
 
     @model_validator(mode="before")
@@ -77,17 +93,94 @@ class TrainingData(Settings):
     @model_validator(mode="after")
     def _has_its_table(self) -> Self:
         if self.source == "table" and self.table is None:
-            raise Refusal(_("Choose a CSV file to learn from."), "table")
+            raise Refusal(_("Choose a table to learn from."), "table")
         return self
+
+    @property
+    def file(self) -> Path | None:
+        """The table that the examples come from, if they come from one."""
+        return PENGUINS if self.source == "penguins" else self.table if self.source == "table" else None
 
     @property
     def shape(self) -> Shape | None:
         """None if a table must be read to tell."""
-        if self.source == "table":
+        if self.file:
             return None
         if self.source == "digits":
             return Shape(1797, 64, 10)
         return Shape(self.examples, 1, 0) if self.source == "curve" else Shape(self.examples, 2, 2)
+
+
+class Coded(NamedTuple):
+    """How one column of a table becomes inputs, or the target."""
+
+    place: int
+    title: str
+    key: str  # What a scene calls it, which differs from its title if that is repeated.
+    numeric: bool  # Whether its cells are numbers, even if they name classes.
+    categories: tuple[str, ...] | None  # None for a quantity.
+
+    @property
+    def width(self) -> int:
+        return len(self.categories) if self.categories else 1
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.title} = {name}" for name in self.categories] if self.categories else [self.title]
+
+
+class Coding(NamedTuple):
+    """How a table was read."""
+
+    inputs: tuple[Coded, ...]
+    target: Coded
+    has_header: bool
+    left_out: tuple[str, ...]  # The other columns' titles.
+    examples: int
+    rows_left_out: int
+
+    @property
+    def shape(self) -> Shape:
+        features = sum(coded.width for coded in self.inputs)
+        return Shape(self.examples, features, len(self.target.categories or ()))
+
+    def report(self) -> dict[str, Any]:
+        """What `slopewise run` prints under `data`."""
+        return {
+            "examples": self.examples,
+            "target": self.target.title,
+            "classes": list(self.target.categories or ()),
+            "features": [coded.title for coded in self.inputs],
+            "columns_left_out": list(self.left_out),
+            "rows_left_out": self.rows_left_out,
+        }
+
+
+class Scale(NamedTuple):
+    """Standardizing takes x to (x − mean) / deviation, for each column."""
+
+    mean: Array
+    deviation: Array
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        """A constant column becomes 0."""
+        largest = np.abs(values).max(axis=0)
+        unit = np.where(largest > 0, largest, 1)  # Or the squares of huge numbers would overflow.
+        shrunk = values / unit
+        deviation = shrunk.std(axis=0) * unit
+        return cls(shrunk.mean(axis=0) * unit, np.where(deviation > 0, deviation, 1))
+
+    def applied(self, values: Array) -> Array:
+        return (values / 2 - self.mean / 2) / self.deviation * 2  # Halves cannot overflow.
+
+    def undone(self, values: Array) -> Array:
+        return values * self.deviation + self.mean
+
+
+class Scaling(NamedTuple):
+    inputs: Scale
+    target: Scale
 
 
 @dataclass(frozen=True)
@@ -95,9 +188,10 @@ class Dataset:
     inputs: Array  # A row per example.
     values: Array  # What to predict: a number, or the index of a class.
     classes: tuple[str, ...]  # Empty when the target is a number.
-    features: tuple[str, ...]
+    features: tuple[str, ...]  # A name for each input.
     target: str
-    standardized: bool = False
+    coding: Coding | None = None  # If it comes from a table.
+    scaling: Scaling | None = None  # If it has been standardized.
 
     @property
     def shape(self) -> Shape:
@@ -106,6 +200,22 @@ class Dataset:
     @property
     def labels(self) -> Array:
         return self.values.astype(np.int64)
+
+    def own_scaling(self) -> Scaling:
+        """What would standardize these examples. One-hot inputs and classes stay as they are."""
+        inputs = Scale.of(self.inputs)
+        if self.coding:
+            coded = self.coding.inputs
+            one_hot = np.repeat([bool(each.categories) for each in coded], [each.width for each in coded])
+            inputs = Scale(np.where(one_hot, 0, inputs.mean), np.where(one_hot, 1, inputs.deviation))
+        return Scaling(inputs, Scale(np.zeros(()), np.ones(())) if self.classes else Scale.of(self.values))
+
+    def scaled(self, scaling: Scaling | None) -> Self:
+        """These examples, which are in their own units, under a scaling that may come from others."""
+        if scaling is None:
+            return self
+        inputs, values = scaling.inputs.applied(self.inputs), scaling.target.applied(self.values)
+        return replace(self, inputs=inputs, values=values, scaling=scaling)
 
     def targets(self, width: int) -> Array:
         """ŷ for a network with `width` outputs: one-hot, or the 0/1 label or the number itself."""

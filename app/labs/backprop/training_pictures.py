@@ -58,7 +58,7 @@ class FitChart(Chart):
         problem = snapshot.problem
         inputs, classes, dataset = problem.inputs, labels(problem), problem.dataset
         names = dataset.features if dataset else ("x₁", "x₂") if inputs.shape[1] > 1 else ("x",)
-        note = _("{name}, standardized") if dataset and dataset.standardized else "{name}"
+        note = _("{name}, standardized") if dataset and dataset.scaling else "{name}"
         names = tuple(note.format(name=name) for name in names)
         target, output = (
             (note if classes is None else "{name}").format(name=name)

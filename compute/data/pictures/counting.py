@@ -34,7 +34,8 @@ from compute.data.pictures.collection import (
     legible,
 )
 from compute.data.pictures.creatures import drawing
-from compute.data.tables import class_key, read_table
+from compute.data.tables.cells import class_key
+from compute.data.tables.reader import read_table
 
 SLICE = 0.012  # Seconds between two updates.
 
@@ -53,7 +54,7 @@ def _listed(data: PictureData, counts: dict[str, Any]) -> Collection:
 def _table_counts(path: Path) -> dict[str, NDArray[np.int64]]:
     table = read_table(path, needs=("label", "count"))
     labels, column = table.texts(table.index("label")), table.index("count")
-    counts = table.numbers(column, whole=True)
+    counts = table.numbers(column, table.texts(column), whole=True)
     if (outside := (counts < 0) | (counts > MAX_COUNT)).any():
         problem = _("A count must lie between 0 and {limit:,}.").format(limit=MAX_COUNT)
         raise table.refusal(int(outside.argmax()), column, problem)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from compute.core.jobs import Update, drain
-from compute.data.datasets import load_dataset
+from compute.data.datasets import data_report, load_dataset
 from compute.labs.backprop.results import MoreTraining, Pass, Problem, Training, Work, with_bias_column
 from compute.labs.backprop.scene import MAX_HESSIAN_PARAMETERS, BackpropScene
 from compute.labs.backprop.setup import Setup, Train, check_parameters
@@ -179,7 +179,7 @@ def report(scene: BackpropScene) -> dict[str, Any]:
         result["hessian_eigenvalues"] = _eigenvalues(problem)
     if "train" in scene.model_fields_set:
         result["training"] = {"losses": drain(training(scene.setup, scene.train)).losses}
-    return result
+    return result | data_report(scene.data)
 
 
 def _eigenvalues(problem: Problem) -> np.ndarray:

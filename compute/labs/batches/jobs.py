@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from compute.data.datasets import data_report
 from compute.labs.batches.claims import findings
 from compute.labs.batches.scene import BatchesScene
 
@@ -27,4 +28,4 @@ def report(scene: BatchesScene) -> dict[str, Any]:
         ],
         # The claims about time are left out, so that only the timings differ from one run to the next.
         "claims": {key: findings(sweep, sweep.last)[key].verdict for key in ("training", "generalization")},
-    }
+    } | data_report(scene.data)

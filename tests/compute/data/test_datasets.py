@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from compute.core.errors import Refusal
-from compute.data.tables import sheets
 from compute.data.datasets import load_dataset, split
 from compute.data.examples import TrainingData
+from compute.data.tables import sheets
 from compute.network.initial import initial_parameters
 from compute.network.model import Network
 from compute.network.training import Trainer

@@ -86,7 +86,9 @@ def test_a_product_at_its_limit_is_allowed(lab, text):
     assert parse_scene(tomllib.loads(f"lab = '{lab}'\n{text}")).check_run() is None
 
 
-@pytest.mark.parametrize("source", [source for source in SOURCE_TITLES if source != "table"])
+@pytest.mark.parametrize(
+    "source", [source for source in SOURCE_TITLES if source not in ("table", "penguins")]
+)
 def test_the_shape_of_built_in_data_is_known_beforehand(source):
     data = TrainingData.parse({"source": source, "examples": 7})
     dataset = load_dataset(data)
@@ -157,7 +159,7 @@ def test_a_number_too_long_to_quote_is_refused(tmp_path, number):
         ({"lab": "batches"}, 2, 101, "data.target: .* more than 100 classes"),
     ],
 )
-def test_a_table_too_large_to_use_is_refused_before_its_numbers_are_read(
+def test_a_table_too_large_to_use_is_refused_for_its_size_and_not_for_a_slip(
     scene, features, classes, words, tmp_path
 ):
     rows = [f"{'1,' * features}c{row % classes}\n" for row in range(300)]

@@ -291,7 +291,7 @@ def table_scene(path, text, encoding="utf-8"):
 
 def test_a_table_from_excel_trains_like_a_clean_one(tmp_path):
     rows = [(f"{n % 7 / 4}", f"{n % 5 + n % 2 * 9}", ("cat", "dog")[n % 2]) for n in range(40)]
-    clean = "a,b,label\n" + "".join(",".join(row) + "\n" for row in rows)
+    clean = "a,b,Label\n" + "".join(",".join(row) + "\n" for row in rows)
     excel = "a;b;Label\r\n" + "".join(";".join(row).replace(".", ",") + "\r\n" for row in rows) + ";;\r\n"
     result = without_timings(report(table_scene(tmp_path / "clean.csv", clean)))
     assert result["runs"][0]["test_accuracy"] == 1

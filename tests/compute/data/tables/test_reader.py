@@ -7,15 +7,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
-from compute.data import tables
 from compute.data.pictures.collection import COUNTS, PictureData
-from compute.data.tables import read_table
+from compute.data.tables import limits
+from compute.data.tables.reader import Table, read_table
 
 
 def table_of(folder, text, needs=()):
     path = folder / "data.csv"
     path.write_bytes(text.encode())
     return read_table(path, needs)
+
+
+def numbers(table, column, whole=False):
+    return table.numbers(column, table.texts(column), whole)
 
 
 @pytest.mark.parametrize("needs", [(), ("x", "label")])
@@ -38,15 +42,14 @@ def table_of(folder, text, needs=()):
 def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text, needs):
     table = table_of(tmp_path, text, needs)
     assert len(table.names) == 2
-    assert table.numbers(table.index("x")).tolist() == [1.5, -20]
+    assert numbers(table, table.index("x")).tolist() == [1.5, -20]
     assert table.texts(table.index("label")) == ("a", "b")
 
 
 def test_a_table_without_a_header_loses_no_row(tmp_path):
     table = table_of(tmp_path, "a;1,5\nb;2,5\n")
     assert table.names == ("", "")
-    assert [table.is_numeric(0), table.is_numeric(1)] == [False, True]
-    assert table.numbers(1).tolist() == [1.5, 2.5]
+    assert numbers(table, 1).tolist() == [1.5, 2.5]
 
 
 @pytest.mark.parametrize(
@@ -61,19 +64,18 @@ def test_a_table_without_a_header_loses_no_row(tmp_path):
     ],
 )
 def test_thousands_are_told_from_decimals(tmp_path, text, whole, expected):
-    assert table_of(tmp_path, text).numbers(0, whole).tolist() == expected
+    assert numbers(table_of(tmp_path, text), 0, whole).tolist() == expected
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         ("x,y\n1,2\n\n3,four\n", ["row 4", "“y”", "four"]),
-        ("x,y\nn/a,n/a\n3,4\n5,6", ["row 2", "n/a"]),
         ("x,y\n1,2\n3\n", ["row 3", "“y”", "empty"]),
         ("1,\n3,4\n5,6\n", ["row 1", "empty"]),
         ("x,y\n1,2\n3,4,5\n", ["row 3", "column 3"]),
         ("x,y\n1,2,5\n3,4,5\n", ["column 3", "comma"]),
-        ("x,y\n1,nan\n", ["row 2", "nan"]),
+        ("x,y\n1,inf\n2,3\n", ["row 2", "inf"]),
         ("x,y\n1,1e999\n", ["row 2", "too large"]),
         ("x;y\n1;1,5\n2;2.5\n", ["row 3", "decimal mark"]),
         ("x\ty\n1\t1,234\n2\t567\n", ["row 2", "thousands"]),
@@ -86,7 +88,7 @@ def test_thousands_are_told_from_decimals(tmp_path, text, whole, expected):
 )
 def test_a_doubtful_table_is_refused_with_its_place(tmp_path, text, words):
     with pytest.raises(Refusal) as refusal:
-        table_of(tmp_path, text).numbers(1)
+        numbers(table_of(tmp_path, text), 1)
     assert all(word in str(refusal.value) for word in words), refusal.value
 
 
@@ -97,13 +99,13 @@ def test_a_needed_column_must_be_there_once(tmp_path, text, word):
 
 
 def test_too_many_cells_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_CELLS", 10)
+    monkeypatch.setattr(limits, "MAX_CELLS", 10)
     with pytest.raises(Refusal, match="limit"):
         table_of(tmp_path, "x,y\n" + "1,2\n" * 10)
 
 
 def test_too_many_columns_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_COLUMNS", 2)
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
     assert len(table_of(tmp_path, "x,y\n1,2\n").names) == 2
     with pytest.raises(Refusal, match="limit of 2 columns"):
         table_of(tmp_path, "x,y,z\n1,2,3\n")
@@ -133,8 +135,8 @@ def test_too_many_rows_are_refused_without_reading_them(tmp_path):
 def test_plain_columns_read_as_typeset_ones_do(cells, whole):
     def outcome(cells):
         try:
-            table = tables.Table("data.csv", ";", ("x",), [0], list(zip(cells)), range(len(cells)))
-            return table.numbers(0, whole).tolist()
+            table = Table("data.csv", ("x",), ";", [0], list(zip(cells)), range(len(cells)))
+            return repr(numbers(table, 0, whole).tolist())
         except Refusal:
             return None
 
@@ -152,7 +154,7 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, rows, separator
     writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL)
     writer.writerows([("x", "label"), *((repr(x).replace(".", mark), label) for x, label in rows)])
     table = table_of(tmp_path_factory.mktemp("table"), text.getvalue())
-    np.testing.assert_array_equal(table.numbers(0), [x for x, label in rows])
+    np.testing.assert_array_equal(numbers(table, 0), [x for x, label in rows])
     assert list(table.texts(1)) == [label for x, label in rows]
 
 

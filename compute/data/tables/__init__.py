@@ -1,0 +1,1 @@
+"""Tables as people save them: from a file's bytes to its columns, and from those to examples."""
