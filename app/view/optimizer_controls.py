@@ -204,7 +204,7 @@ class OptimizerControls(Section):
         racer = self.racer
         extras = not racer.schedule.steady or racer.lookahead or racer.sam
         in_use = extras or ("bias_correction" in racer.keys_read and not racer.bias_correction)
-        self._more.setText(_("Schedule and more (in use)") if in_use else _("Schedule and more"))
+        self._more.setText(_("Schedule… (in use)") if in_use else _("Schedule and more"))
         wanted = (self.key, racer.optimizer, *racer.keys_read)
         if wanted == self._arranged:
             return

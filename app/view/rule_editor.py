@@ -45,8 +45,12 @@ class _Lines(QPlainTextEdit):
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
     def _fit(self) -> None:
-        rows = min(max(self.document().lineCount(), 2), MOST_ROWS)
-        self.setFixedHeight(rows * (self.fontMetrics().lineSpacing() + 1) + theme.now.px(14))
+        document, row = self.document(), self.fontMetrics().lineSpacing() + 1
+        blocks = map(document.findBlockByNumber, range(min(document.blockCount(), MOST_ROWS)))
+        height = sum(
+            max(row, document.documentLayout().blockBoundingRect(block).height()) for block in blocks
+        )
+        self.setFixedHeight(round(min(max(height, 2 * row), MOST_ROWS * row)) + theme.now.px(14))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -80,11 +84,7 @@ class RuleEditor(Control):
         self.lines.setAccessibleName(_("Update rule"))
         self.lines.textChanged.connect(self._typed)
         self.grid.addWidget(self.lines, 1, 0, 1, 3)
-        hint = _(
-            "Use θ, g, η and the step k, or type theta and eta. A name that you assign is remembered, "
-            "and starts at 0. Any other name gets a slider."
-        )
-        self.hint = label(hint, "small")
+        self.hint = label(role="small")
         self.grid.addWidget(self.hint, 3, 0, 1, 3)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._show_mistake)
@@ -117,7 +117,11 @@ class RuleEditor(Control):
 
     def _show_mistake(self) -> None:
         refusal = self._refusal()
-        self.mark(f"{refusal.message} {_('The last rule that worked still runs.')}" if refusal else "")
+        self.mark(
+            f"{refusal.message} {_('The last rule that worked is the one that runs and is saved.')}"
+            if refusal
+            else ""
+        )
         self.lines.underline(refusal.place if isinstance(refusal, Mistake) else None)
 
     def mark(self, message: str) -> None:
@@ -127,6 +131,12 @@ class RuleEditor(Control):
     def show_scene(self) -> None:
         if self.outlived or (racer := self._read(self.view.scene)).optimizer != "custom":
             return
+        usual = _(
+            "Use θ, g, η and the step k, or type theta and eta. A new name that you assign is remembered, "
+            "and starts at 0. Any other name gets a slider."
+        )
+        unused = _("This rule does not use η, so the rate and its schedule do nothing.")
+        self.hint.setText(usual if racer.uses_rate else unused)
         *replaces, draft = self.view.tab.kept.get(DRAFT, ("",))
         text = draft if replaces == [self._racer_key(), racer.rule] else racer.rule
         if text != self._text:

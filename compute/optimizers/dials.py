@@ -55,11 +55,26 @@ DIALS = {
     ),
 }
 # The first value of a typed rule's settings that have well-known names.
-_USUAL = {"beta1": 0.9, "beta2": 0.999, "beta": 0.9, "lambda": 0.9, "alpha": 0.99, "rho": 0.9, "d": 0.01}
+_TINY = "epsilon", "eps"
+_USUAL = {
+    "b1": 0.9,
+    "b2": 0.999,
+    "mu": 0.9,
+    "momentum": 0.9,
+    "weight_decay": 0.01,
+    "wd": 0.01,
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "beta": 0.9,
+    "lambda": 0.9,
+    "alpha": 0.99,
+    "rho": 0.9,
+    "d": 0.01,
+}
 
 
 def usual_value(name: str) -> float:
-    return EPSILON if name == "epsilon" else _USUAL.get(name, 0.5)
+    return EPSILON if name in _TINY else _USUAL.get(name, 0.5)
 
 
 def dial_of(key: str) -> Dial | None:
@@ -69,11 +84,7 @@ def dial_of(key: str) -> Dial | None:
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         return None
     tip = N_("A setting of your rule. Its field takes any number, also beyond the slider's ends.")
-    return (
-        Dial(symbol(name), tip, 1e-12, 1.0, True)
-        if name == "epsilon"
-        else Dial(symbol(name), tip, 0.0, 0.999)
-    )
+    return Dial(symbol(name), tip, 1e-12, 1.0, True) if name in _TINY else Dial(symbol(name), tip, 0.0, 0.999)
 
 
 def dial(key: str) -> Dial:

@@ -5,7 +5,7 @@ and a *scale* for each parameter. Both are found in the rule's graph, so a typed
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Account:
-    """`step` is the movement, and `rate` is η / σ for each parameter."""
+    """`step` is the movement. `rate` multiplies each parameter's gradient or direction, as η / σ does."""
 
     terms: tuple[Term, ...]
     step: Array
@@ -59,6 +59,8 @@ class Account:
     # At the last step, each gives the share of the whole weight that the latest gradients have, oldest first.
     m_memory: Callable[[], Array] | None = None
     sigma_memory: Callable[[], Array] | None = None
+    remembered: tuple[str, str] = "m", "σ²"  # What those two are the memories of.
+    divides: bool = False  # Whether `rate` is η / σ.
 
 
 class _Path(NamedTuple):
@@ -133,7 +135,25 @@ class Anatomy:
         divisor = self.path.divisor
         if divisor and divisor.op == "add" and divisor.args[1] in self.rule.shared:
             return divisor.args[0]  # Without its ε.
-        return divisor or 1 / self.path.scale
+        return divisor
+
+    @property
+    def rate(self) -> Node:
+        """What multiplies the gradient, or its running sum unless that sum is itself the movement."""
+        if self.path is None:
+            return (THETA - self.rule.theta) / G
+        core, factor = self.path.direction, self.path.factor
+        while core not in self.rule.values and core.op in ("neg", "mul", "div"):
+            first, last = core.args[0], core.args[-1]
+            if core.op == "neg":
+                core = first
+            elif last in self.rule.shared:
+                core, factor = first, factor * last if core.op == "mul" else factor / last
+            else:
+                core, factor = last, factor * first
+        if core is not G and (self.mean is None or not factor.varies):
+            factor = factor * derivative(core, G)
+        return factor * self.path.scale
 
     def memory(self, name: str | None, power: int, history: History) -> Callable[[], Array] | None:
         """For a name that becomes a × itself + b × gᵖ at each step, with a and b shared by all parameters."""
@@ -166,7 +186,7 @@ class Anatomy:
 
         def written(part: Node) -> str:
             if name := part.name or names.get(part):
-                return symbol(name)
+                return symbol(name) if sum(map(str.isalpha, symbol(name))) == 1 else "?"
             if part.op == "neg":
                 return "−" + written(part.args[0])
             return "".join(map(written, part.args)) if part.op == "mul" else "?"
@@ -217,22 +237,36 @@ def account(rule: Rule, history: History) -> Account:
         else of(rule.theta - THETA)[0]
     )
     if (path := parts.path) is None:
-        return Account((descent_term(history),), step, of(ETA)[0], lines)
+        return Account((descent_term(history),), step, abs(of(parts.rate)[0]), lines)
     whole, push = path.factor * path.direction, path.factor * derivative(path.direction, G) * G
-    whole_value, push_value, rate = of(whole, push, ETA * path.scale)
+    whole_value, push_value, rate, scale = of(whole, push, parts.rate, path.scale)
     past_symbol, push_symbol, sum_symbol = parts.symbols(path)
     terms = [Term(push_symbol, N_("the push of this step's gradient"), push_value, "push")]
     if parts.mean:
         terms.insert(
             0, Term(past_symbol, N_("what is left of earlier steps"), whole_value - push_value, "past")
         )
+        if path.scale is not ONE:
+            terms.append(Term(sum_symbol, N_("the two together, before they are scaled"), whole_value, "sum"))
+    rest = step - whole_value * scale
+    if (abs(rest) > 1e-9 * (abs(step) + abs(history.theta) * (not moves))).any():
+        terms.append(Term(N_("other terms"), N_("what the rest of the rule adds to the step"), rest))
+    found = Account(tuple(terms), step, abs(rate), lines, None, parts.memory(parts.mean, 1, history))
+    found = replace(found, remembered=(symbol(parts.mean or "m"), ""))
     if parts.sigma is None:
-        return Account(tuple(terms), step, rate, lines, None, parts.memory(parts.mean, 1, history))
-    if parts.mean:
-        terms.append(Term(sum_symbol, N_("the two together, before dividing by σ"), whole_value, "sum"))
-    sigma = of(parts.sigma)[0]
-    if parts.sigma is not rule.final.get("sigma"):
+        return found
+    sigma, eta = of(parts.sigma, ETA)
+    divides = bool(np.allclose(found.rate * sigma, eta, rtol=1e-3, atol=0))
+    if divides and parts.sigma is not rule.final.get("sigma"):
         terms.append(Term("σ", N_("what the step is divided by, for each parameter"), sigma))
     sizes = [node.name for node in in_order([parts.sigma]) if node.name in rule.state]
-    squares = parts.memory(sizes[0], 2, history) if len(sizes) == 1 else None
-    return Account(tuple(terms), step, rate, lines, sigma, parts.memory(parts.mean, 1, history), squares)
+    name = sizes[0] if len(sizes) == 1 else None
+    squared = any(line.name == name and line.squared for line in rule.lines)
+    return replace(
+        found,
+        terms=tuple(terms),
+        sigma=sigma,
+        sigma_memory=parts.memory(name, 2, history),
+        remembered=(found.remembered[0], symbol(name or "v") + "²" * squared),
+        divides=divides,
+    )

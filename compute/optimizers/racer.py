@@ -9,10 +9,11 @@ from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Settings, lowered
 from compute.formula.names import canonical
+from compute.formula.tree import ONE, in_order
 from compute.optimizers.catalogue import OPTIMIZERS, InPython, Optimizer
 from compute.optimizers.dials import usual_value
 from compute.optimizers.explain import Account, History, account, anatomy
-from compute.optimizers.rule import EPSILON, Rule, read_rule
+from compute.optimizers.rule import EPSILON, ETA, Rule, read_rule
 
 MAX_STEPS = 1_000_000
 
@@ -191,7 +192,10 @@ class Racer(Settings):
 
     def retyped(self, text: str, known: Mapping[str, float]) -> dict[str, Any]:
         """The changes that give it this rule. A setting that is not `known` starts at a usual value."""
-        settings = {name: known.get(name, usual_value(name)) for name in read_rule(text).settings}
+        settings = {
+            name: known.get(name, self.lr if name == "lr" else usual_value(name))
+            for name in read_rule(text).settings
+        }
         return {"optimizer": "custom", "rule": text, "settings": settings}
 
     def account(self, history: History) -> Account:
@@ -203,7 +207,12 @@ class Racer(Settings):
     @property
     def is_adaptive(self) -> bool:
         """Whether the length of a step hardly depends on how steep the surface is."""
-        return (rule := self.update_rule) is None or anatomy(rule).sigma is not None
+        path = (rule := self.update_rule) and anatomy(rule).path
+        return not path or path.scale is not ONE
+
+    @property
+    def uses_rate(self) -> bool:
+        return (rule := self.update_rule) is None or ETA in in_order(rule.values)
 
     @property
     def is_plain_descent(self) -> bool:

@@ -120,6 +120,14 @@ _REASONS = {
         N_("diverged"),
         N_("{name} diverged: at step {step} the numbers overflowed."),
     ),
+    "no_step": (
+        "diverged",
+        N_("diverged"),
+        N_(
+            "{name} stopped at step {step}: its rule gave no number, "
+            "as after a division by 0 or the root of a negative number."
+        ),
+    ),
     "undefined": (
         "diverged",
         N_("diverged"),
@@ -159,7 +167,7 @@ class Verdict:
     @property
     def cut_short(self) -> bool:
         """Whether the run ended early, at its last finite loss."""
-        return self.reason in ("overflow", "undefined")
+        return self.reason in ("overflow", "undefined", "no_step")
 
     @property
     def label(self) -> str:

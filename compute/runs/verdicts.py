@@ -197,4 +197,7 @@ def diverged(step: int, point: Array, losses: Array, norms: Array, previous: Arr
     """`point` is the first without a finite loss; the rest describes the run before it."""
     huge = max(abs(losses[-1]), norms[-1], abs(previous).max()) > 1e30
     overflow = (huge and np.isfinite(norms[-1])) or abs(point).max() > 1e30 or abs(losses[-1]) > 1e100
-    return Verdict("overflow" if overflow else "undefined", step, losses[-1], norms[-1], np.nan)
+    no_step = step > 0 and np.isfinite(norms[-1]) and not np.isfinite(point).all() and not huge
+    return Verdict(
+        "no_step" if no_step else "overflow" if overflow else "undefined", step, losses[-1], norms[-1], np.nan
+    )

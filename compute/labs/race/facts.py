@@ -1,7 +1,7 @@
 """What each view of the race shows at a frame: its facts, and what its caption claims."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -16,19 +16,10 @@ from compute.labs.race.results import OTHER_ENDS, RunMap, usual_target
 from compute.labs.race.scene import BASINS, SETTINGS, RaceScene
 from compute.optimizers.dials import dial
 from compute.optimizers.explain import GRADIENT, Account
-from compute.optimizers.racer import Racer
+from compute.optimizers.names import names_of
 from compute.runs.results import Paths, Run
 from compute.runs.scene import PATHS
 from compute.surfaces.scene import SURFACE
-
-
-def names_of(racers: Sequence[Racer]) -> list[str]:
-    """An optimizer that races more than once is numbered."""
-    titles = [racer.title for racer in racers]
-    return [
-        f"{title} {titles[: index + 1].count(title)}" if titles.count(title) > 1 else title
-        for index, title in enumerate(titles)
-    ]
 
 
 def percent(share: float) -> str:
@@ -166,15 +157,30 @@ class StepReadout(RaceReadout):
         if self.step is None or self.frame > self.run.last or not np.isfinite(self.step[1].step).all():
             yield from super().situations()
             return
+        assert self.run.trace is not None
         account, by_role = self.step[1], {term.role: term.value[0] for term in self.run.terms(*self.step)}
+        step, plain = (
+            by_role["step"],
+            -self.run.learning_rates(self.step[0], self.step[0] + 1) * self.run.trace[GRADIENT, self.step[0]],
+        )
+        adds_up = "past" in by_role and np.allclose(
+            by_role["past"] + by_role["push"], step, rtol=1e-6, atol=0
+        )
         if "pull" in by_role:
             why = "pulled_back"
-        elif account.sigma is not None:
+        elif account.divides:
             why = "own_rates" if account.rate[0].min() != account.rate[0].max() else "same_rate"
-        elif "past" in by_role and by_role["past"].any():
-            why = "braked" if by_role["past"] @ by_role["push"] < 0 else "pushed_on"
+        elif adds_up and by_role["past"].any():
+            why = (
+                "pushed_on"
+                if by_role["past"] @ by_role["push"] >= 0
+                else "braked"
+                if by_role["past"] @ step > 0
+                else "turned"
+            )
         else:
-            why = "plain_step" if np.array_equal(by_role["step"], by_role["push"]) else "other_step"
+            why = "plain_step" if np.allclose(step, plain, rtol=1e-9, atol=0) else "other_step"
+        by_role["plain"] = plain
         lengths = {role: shown(float(np.hypot(*value)), 3) for role, value in by_role.items()}
         first, second = (shown(rate, 3) for rate in np.broadcast_to(account.rate[0], 2))
         yield Situation(why, name=self.names[self.chosen], first=first, second=second, **lengths)

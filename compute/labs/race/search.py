@@ -47,5 +47,5 @@ def search(
                 score = (math.inf if arrival is None else arrival, float(run.losses[-1]))
                 scores[rate] = (math.inf, math.inf) if run.failure else score
         rate = min(scores, key=scores.__getitem__)
-        best.append(rate if scores[rate][1] < math.inf else racer.lr)
+        best.append(rate if scores[rate][1] < math.inf and racer.uses_rate else racer.lr)
     yield Update((target if math.isfinite(target) else None, tuple(best)))

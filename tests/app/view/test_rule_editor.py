@@ -45,7 +45,7 @@ def test_a_mistake_is_marked_at_its_place_and_outlives_a_change_of_view(open_lab
         driver.open("race", view)
         editor = driver.control("racers.0.rule")
         wait_until(editor.error.isVisible, 5)
-        assert editor.error.text().startswith("Line 6")
+        assert editor.error.text().startswith("Line 8")
         assert [mark.cursor.selectedText() for mark in editor.lines.extraSelections()] == ["$"]
         assert np.array_equal(driver.view.now.paths.runs[0].points, paths.runs[0].points)
 

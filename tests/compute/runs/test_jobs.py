@@ -163,4 +163,6 @@ def test_a_racer_is_run_again_whenever_anything_that_it_reads_changes(change):
     again, _other = paths_job(**usual | {"racers": [Racer(), Racer(lr=0.3)]}).result().runs
     (changed,) = paths_job(**usual | change).result().runs
     assert again.points is first.points
-    assert changed.trace is not None if "traced" in change else not np.array_equal(changed.points, first.points)
+    assert (
+        changed.trace is not None if "traced" in change else not np.array_equal(changed.points, first.points)
+    )

@@ -1,7 +1,9 @@
 """What the race's captions claim, decided with no window."""
 
+import numpy as np
 import pytest
 
+from compute.labs.race.scene import RaceScene
 from compute.labs.registry import LABS
 
 
@@ -76,3 +78,35 @@ def test_facts_at_another_frame_leave_this_one_alone():
 def test_a_ring_of_minima_is_known_to_be_a_curve():
     found = readout("basins", formula="(x^2 + y^2 - 4)^2", racers=gd(0.005), **SMALL).found
     assert found.minima[:, 3].tolist() == [1]
+
+
+def step_of(rule, frame=13, **settings):
+    racer = {"rule": rule, "lr": 0.15, "settings": settings}
+    table = {"formula": "0.15x^2 + 1.5y^2", "start": (-4, 2.5), "racers": [racer], "steps": 20}
+    return LABS["race"].readout(RaceScene.parse(table | {"view": {"name": "step", "frame": frame}}))
+
+
+@pytest.mark.parametrize(
+    ("rule", "situation"),
+    [
+        ("θ -= η g", "plain_step"),
+        ("θ += 0.2 η g", "other_step"),
+        ("θ -= η g / √k", "other_step"),
+        ("θ -= 0.7 sign(g)", "other_step"),
+        ("s += g²; θ -= 0.5 g / (√s + ε)", "other_step"),
+        ("s += g²; θ -= η g / (√s + ε)", "own_rates"),
+        ("η = 0.9 η; θ -= η g", "other_step"),
+        ("m = 0.9m + 0.1g; θ -= η where(m g > 0, m, 0)", "other_step"),
+        ("θ -= η (2g − p); p = g", "turned"),
+    ],
+)
+def test_an_unusual_rule_gets_a_true_sentence_and_its_true_rate(rule, situation):
+    readout = step_of(rule)
+    facts = {key: np.array(fact.value) for key, fact in readout.facts().items()}
+    assert [each.name for each in readout.situations()] == [situation]
+    if situation != "turned":
+        assert facts["effective_rate"] == pytest.approx(abs(facts["move"] / facts["g"]))
+
+
+def test_a_rule_that_gives_no_number_is_blamed_for_it():
+    assert step_of("v -= g²; θ -= η g / √v").run.verdict.reason == "no_step"

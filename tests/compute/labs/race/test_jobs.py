@@ -184,9 +184,9 @@ def test_preset_noise():
 
 def test_preset_build_adam():
     rule = PRESETS["build-adam"].racers[0].rule
-    for deleted in range(4):
+    for deleted in range(6):
         mine, adam = runs("build-adam", **{"racers.0.rule": rule.replace("# ", "", deleted)})
-        assert (abs(mine.points - adam.points).max() < 1e-5) == (deleted == 3)
+        assert (abs(mine.points - adam.points).max() < 1e-5) == (deleted == 5)
 
 
 @pytest.mark.parametrize("radius", [0.25, 0.3, 0.35, 0.4])
