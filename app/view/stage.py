@@ -13,6 +13,8 @@ from app.widgets.controls.icons import icon, icon_button
 from app.widgets.text.labels import FittedText, label
 from compute.core.i18n import _
 
+BANNER_HEIGHT = 24
+
 
 class Panel(QWidget):
     def __init__(self, name: str, title: str, content: QWidget, pinned: bool, hint: str) -> None:
@@ -67,6 +69,9 @@ class Stage(QWidget):
         self._grid.setHorizontalSpacing(theme.now.px(14))
         self._grid.setVerticalSpacing(theme.now.px(6))
         self._cells: dict[str, tuple[int, int, int, int]] = {}
+        self.banner = FittedText(size=15, lines=1)
+        self.banner.setParent(self)
+        self.banner.hide()
         self._waiting = label(role="waiting")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._waiting.setParent(self)
@@ -117,6 +122,12 @@ class Stage(QWidget):
             self._filling = name
             self._lay_out()
 
+    def set_banner(self, text: str) -> None:
+        if text != self.banner.text():
+            self.banner.set_text(text)
+            self.banner.setVisible(bool(text))
+            self._grid.setContentsMargins(0, theme.now.px(BANNER_HEIGHT) if text else 0, 0, 0)
+
     def set_waiting(self, text: str) -> None:
         """Cover the panels with a reason while there is nothing to draw."""
         self._waiting.setText(text)
@@ -133,6 +144,7 @@ class Stage(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._waiting.setGeometry(self.rect())
+        self.banner.resize(self.width(), theme.now.px(BANNER_HEIGHT))
         super().resizeEvent(event)
 
     def _lay_out(self) -> None:

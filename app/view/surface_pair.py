@@ -16,12 +16,12 @@ from compute.core.i18n import _
 from compute.surfaces.grid import Surface
 
 
-def follow_scene(view: View[Any], canvas: Canvas) -> None:
-    """Orbiting writes `view.camera`; panning and zooming write `domain`, if the scene has one."""
+def follow_scene(view: View[Any], canvas: Canvas, domain_key: str = "domain") -> None:
+    """Orbiting writes `view.camera`; panning and zooming write the domain."""
     if isinstance(canvas, SurfaceView3D):
         canvas.camera_changed.connect(lambda camera: view.edit({"view.camera": camera}))
     elif isinstance(canvas, ContourMap):
-        canvas.domain_changed.connect(lambda domain: view.edit({"domain": domain}))
+        canvas.domain_changed.connect(lambda domain: view.edit({domain_key: domain}))
 
 
 def show_surface(view: View[Any], canvas: Canvas, surface: Surface) -> None:
@@ -54,6 +54,7 @@ class SurfacePair(QObject):
         rows: int,
         spans: tuple[int, int],
         click_moves: str,
+        domain_key: str = "domain",
     ) -> None:
         """`spans` are the columns that each takes. The scene's view table is a `SurfaceViewSettings`."""
         super().__init__(view)
@@ -73,7 +74,7 @@ class SurfacePair(QObject):
         for canvas in self.canvases:
             canvas.click_moves = click_moves
             canvas.dragged.connect(self.dragged)
-            follow_scene(view, canvas)
+            follow_scene(view, canvas, domain_key)
 
     def set_surface(self, surface: Surface) -> None:
         for canvas in self.canvases:

@@ -41,6 +41,7 @@ def views_of(lab: Lab) -> list[type[View[Any]]]:
 
 class LabTab(QWidget):
     view_chosen = Signal(str, str)  # The lab, which may be another that shares this tab, and its view.
+    scene_offered = Signal(object)
     refreshed = Signal()
     panel_menu_wanted = Signal(str, QPoint)
 
@@ -139,6 +140,10 @@ class LabTab(QWidget):
             self.refresh()
         return self.view.drop(paths)
 
+    def offer(self, scene: Scene) -> None:
+        """Open a scene of another lab."""
+        self.scene_offered.emit(scene)
+
     def compute_again(self) -> None:
         self.results.follow(self.document.scene, again=True)
         self.refresh_soon()
@@ -215,6 +220,7 @@ class LabTab(QWidget):
         self._arrange()
         self._show_refusal()
         self.stage.set_waiting("" if self.ready and not self.mode.covered else self._waiting_text())
+        self.stage.set_banner("" if self.results.refusal else self.view.banner())
         if self.ready:
             self.view.draw()
         self.caption.set_text(self.view.caption() if self.ready and not self.mode.concealed else "")
@@ -258,7 +264,7 @@ class LabTab(QWidget):
         if self._refusal is not None:
             self.notice.withdraw(self._refusal.message)
         if refusal is not None:
-            self.notice.say(refusal.message, bad=True, lasting=True)
+            self.notice.say(refusal.message, bad=True, lasting=True, action=self.view.remedy(refusal))
             self.inspector.mark(refusal)
         self._refusal = refusal
 

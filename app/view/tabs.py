@@ -45,6 +45,7 @@ class Tabs(QStackedWidget):
             tab.refreshed.connect(self.refreshed)
             tab.panel_menu_wanted.connect(self.panel_menu_wanted)
             tab.view_chosen.connect(self.view_chosen)
+            tab.scene_offered.connect(self.show_scene)
             tab.document.changed.connect(self.edited)
             self.addWidget(tab)
             if lab in shared_data.LABS:

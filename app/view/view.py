@@ -8,6 +8,8 @@ from typing import Any, ClassVar, cast, get_type_hints
 from app.view.host import Host, SceneEditor
 from app.view.inspector import Inspector
 from app.view.stage import Stage
+from app.widgets.controls.notice import Action
+from compute.core.errors import Refusal
 from compute.core.facts import Fact, Memo, Readout, S, Situation
 from compute.core.i18n import _, ngettext
 
@@ -91,6 +93,14 @@ class View(SceneEditor[S]):
     def drop(self, paths: list[Path]) -> bool:
         """Take files or folders (never scenes) dropped on the window, and say whether they were of use."""
         return False
+
+    def banner(self) -> str:
+        """A line above the panels, on what data they show."""
+        return ""
+
+    def remedy(self, refusal: Refusal) -> Action | None:
+        """A button for the notice that says why a job was refused."""
+        return None
 
     def check(self) -> tuple[str, bool]:
         """For the self-test, in a lab's first view on its default scene: a known result, and if it holds."""

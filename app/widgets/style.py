@@ -64,6 +64,9 @@ def _sheet(look: Theme) -> str:
     QScrollBar:vertical {{ background: {look.panel}; width: {px(9)}px; }}
     QScrollBar::handle:vertical {{ background: {look.faint}; border-radius: {px(3)}px; margin: 1px;
                                    min-height: {px(30)}px; }}
+    QScrollBar:horizontal {{ background: {look.panel}; }}
+    QScrollBar::handle:horizontal {{ background: {look.faint}; border-radius: {px(4)}px; margin: 1px;
+                                     min-width: {px(30)}px; }}
     QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
     QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     """

@@ -15,7 +15,7 @@ def raised(number: int | str) -> str:
     return str(number).translate(_RAISED)
 
 
-def lowered(number: int) -> str:
+def lowered(number: int | str) -> str:
     return str(number).translate(_LOWERED)
 
 

@@ -19,6 +19,9 @@ class Recent(Generic[T]):
                 return value
         return None
 
+    def clear(self) -> None:
+        self._entries = []
+
     def keep(self, key: object, value: T, size: int = 1) -> T:
         self._entries = [*(entry for entry in self._entries if entry[0] != key), (key, value, size)]
         while sum(entry[2] for entry in self._entries) > self._room:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 import resources
 from compute.core.errors import Refusal
 from compute.core.recent import Recent
+from compute.data import clothes
 from compute.data.examples import Dataset, Shape, TrainingData
 from compute.data.tables.coding import examples_like, table_examples
 from compute.data.tables.roles import roles_of
@@ -39,9 +41,9 @@ def _moons(side: Array, along: Array) -> tuple[Array, Array]:
     return turn * (np.cos(np.pi * along) - 0.5), turn * (np.sin(np.pi * along) - 0.25)
 
 
-def _spirals(side: Array, along: Array) -> tuple[Array, Array]:
+def _spirals(side: Array, along: Array, turns: float) -> tuple[Array, Array]:
     radius = 1.5 * np.sqrt(0.01 + along)  # The root spaces the points evenly along an arm.
-    angle = 1.7 * np.pi * radius + np.pi * side
+    angle = turns / 0.75 * np.pi * radius + np.pi * side
     return radius * np.cos(angle), radius * np.sin(angle)
 
 
@@ -50,7 +52,6 @@ SHAPES: dict[str, Callable[[Array, Array], tuple[Array, Array]]] = {
     "xor": _xor,
     "circles": _circles,
     "moons": _moons,
-    "spirals": _spirals,
 }
 
 
@@ -101,7 +102,15 @@ def data_report(data: TrainingData | None) -> dict[str, Any]:
     return {"data": coding.report()} if coding else {}
 
 
+def clothes_at(rows: Array | slice, dtype: type[np.floating] = np.float64) -> Dataset:
+    pixels, labels = clothes.pictures()
+    names = tuple(str(pixel + 1) for pixel in range(pixels.shape[1]))
+    return Dataset(clothes.standardized(pixels[rows], dtype), labels[rows], clothes.CLASSES, names, "ŷ")
+
+
 def _built_in(data: TrainingData) -> Dataset:
+    if data.source == "clothes":
+        return clothes_at(slice(None))
     if data.source == "digits":
         rows = np.loadtxt(resources.ROOT / "data" / "digits.csv.gz", delimiter=",", encoding="ascii")
         pixels = tuple(str(pixel + 1) for pixel in range(64))
@@ -112,7 +121,8 @@ def _built_in(data: TrainingData) -> Dataset:
         x = np.linspace(-2, 2, data.examples)
         return Dataset(x[:, None], np.sin(3 * x) + noise[:, 0], (), ("x",), "ŷ")
     place, side = np.divmod(np.arange(data.examples), 2)
-    points = np.column_stack(SHAPES[data.source](side, (place + 0.5) / (place[-1] + 1)))
+    shape = partial(_spirals, turns=data.turns) if data.source == "spirals" else SHAPES[data.source]
+    points = np.column_stack(shape(side, (place + 0.5) / (place[-1] + 1)))
     return Dataset(points + noise, side.astype(float), ("0", "1"), ("x₁", "x₂"), "ŷ")
 
 

@@ -11,6 +11,7 @@ import resources
 from compute.core.errors import Refusal
 from compute.core.i18n import N_, _
 from compute.core.scene import ScenePath, Seed, Settings
+from compute.data import clothes
 
 Array = np.ndarray
 MAX_EXAMPLES = 100_000
@@ -24,6 +25,7 @@ SOURCE_TITLES = {
     "spirals": N_("Spirals"),
     "curve": N_("A curve"),
     "digits": N_("Handwritten digits"),
+    "clothes": N_("Clothes"),
     "penguins": N_("Penguins"),
     "table": N_("Your table"),
 }
@@ -40,13 +42,14 @@ class Shape(NamedTuple):
 class TrainingData(Settings):
     """The examples that a network learns from."""
 
-    source: Literal["xor", "circles", "moons", "spirals", "curve", "digits", "penguins", "table"] = Field(
-        default="moons", description="A built-in data set, or `table`, which naming a table implies."
-    )
+    source: Literal[
+        "xor", "circles", "moons", "spirals", "curve", "digits", "clothes", "penguins", "table"
+    ] = Field(default="moons", description="A built-in data set, or `table`, which naming a table implies.")
     examples: int = Field(
         default=200, ge=1, le=MAX_EXAMPLES, description="How many points to draw; not for digits or a table."
     )
     noise: float = Field(default=0.08, ge=0, le=10, description="The s.d. of the noise on drawn points.")
+    turns: float = Field(default=1.275, gt=0, le=10, description="How often each of the spirals goes round.")
     seed: Seed = Field(default=0, description="Decides the drawn points.")
     table: ScenePath | None = Field(
         default=None,
@@ -106,6 +109,8 @@ class TrainingData(Settings):
         """None if a table must be read to tell."""
         if self.file:
             return None
+        if self.source == "clothes":
+            return Shape(clothes.TRAINING + clothes.TEST, clothes.SIDE**2, len(clothes.CLASSES))
         if self.source == "digits":
             return Shape(1797, 64, 10)
         return Shape(self.examples, 1, 0) if self.source == "curve" else Shape(self.examples, 2, 2)
@@ -174,8 +179,12 @@ class Scale(NamedTuple):
     def applied(self, values: Array) -> Array:
         return (values / 2 - self.mean / 2) / self.deviation * 2  # Halves cannot overflow.
 
+    @np.errstate(all="ignore")
     def undone(self, values: Array) -> Array:
         return values * self.deviation + self.mean
+
+
+UNSCALED = Scale(np.zeros(()), np.ones(()))
 
 
 class Scaling(NamedTuple):
@@ -208,7 +217,7 @@ class Dataset:
             coded = self.coding.inputs
             one_hot = np.repeat([bool(each.categories) for each in coded], [each.width for each in coded])
             inputs = Scale(np.where(one_hot, 0, inputs.mean), np.where(one_hot, 1, inputs.deviation))
-        return Scaling(inputs, Scale(np.zeros(()), np.ones(())) if self.classes else Scale.of(self.values))
+        return Scaling(inputs, UNSCALED if self.classes else Scale.of(self.values))
 
     def scaled(self, scaling: Scaling | None) -> Self:
         """These examples, which are in their own units, under a scaling that may come from others."""

@@ -49,5 +49,6 @@ LABS = {
         Lab("softmax", N_("Softmax"), "SoftmaxScene"),
         Lab("edges", N_("Edges"), "EdgesScene"),
         Lab("generalization", N_("Generalization"), "GeneralizationScene"),
+        Lab("networks", N_("Networks"), "NetworksScene"),
     )
 }

@@ -4,6 +4,9 @@ Nudge one parameter, and follow how every number of both passes changes. The cha
 row of H. Here `d_x` is the change in x, with all the nudges side by side: (parameter, neuron, example).
 """
 
+import math
+from collections.abc import Generator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,6 +15,7 @@ from compute.network.model import Network, Trace, checked, trace
 
 Array = np.ndarray
 
+MOST_PRODUCTS = 60
 NUMBERS_AT_ONCE = 1_000_000  # Examples are taken in groups, so that memory does not grow with them.
 
 
@@ -23,26 +27,56 @@ def hessian(network: Network, theta: ArrayLike, inputs: ArrayLike, targets: Arra
     with np.errstate(all="ignore"):
         for first in range(0, len(inputs), group):
             chosen = slice(first, first + group)
-            _add_rows(network, trace(network, theta, inputs[chosen], targets[chosen]), total)
+            passes = trace(network, theta, inputs[chosen], targets[chosen])
+            _add_products(network, passes, np.eye(len(total)), total)
         return (total + total.T) / 2
 
 
-def _add_rows(network: Network, passes: Trace, total: Array) -> None:
+def sharpness(
+    network: Network, theta: ArrayLike, inputs: ArrayLike, targets: ArrayLike
+) -> Generator[None, None, float]:
+    """The largest eigenvalue of the mean loss's Hessian, by Lanczos's method. It pauses often."""
+    passes = trace(network, theta, inputs, targets)
+    size, count = len(passes.gradient), len(passes.inputs)
+    basis, reduced = np.zeros((min(size, MOST_PRODUCTS), size)), np.zeros((MOST_PRODUCTS + 1,) * 2)
+    vector = np.cos(np.arange(size) ** 2.0)  # Any start does that is not special.
+    for k in range(len(basis)):
+        basis[k], product = vector / np.linalg.norm(vector), np.zeros((1, size))
+        with np.errstate(all="ignore"):
+            _add_products(network, passes, basis[k : k + 1], product)
+            vector = product[0] / count
+            if not np.isfinite(vector @ vector):
+                return math.nan
+        reduced[k, k] = basis[k] @ vector
+        for _twice in range(2):  # Once leaves rounding errors that grow.
+            vector -= (basis[: k + 1] @ vector) @ basis[: k + 1]
+        reduced[k + 1, k] = np.linalg.norm(vector)
+        values, vectors = np.linalg.eigh(reduced[: k + 1, : k + 1])
+        # The error of the value is about the square of this residual.
+        if reduced[k + 1, k] * abs(vectors[-1, -1]) <= 1e-4 * abs(values).max():
+            break
+        yield
+    return float(values[-1])
+
+
+def _add_products(network: Network, passes: Trace, nudges: Array, total: Array) -> None:
+    """Adds Hv to a row of `total` for each row v of `nudges`."""
     layers = passes.layers
-    d_W, d_b = network.split(np.eye(len(total)))
+    d_W, d_b = network.split(nudges)
     d_dL_dW, d_dL_db = network.split(total)
 
     d_z: list[Array] = []
-    d_entering = [np.zeros((len(total), *layers[0].entering.shape))]
+    d_a: list[Array] = []
     for i, layer in enumerate(layers):
-        d_z.append(d_W[i] @ layer.entering + layer.W @ d_entering[i] + d_b[i][..., None])
-        d_entering.append(layer.slope * d_z[i])
+        d_z.append(d_W[i] @ layer.entering + d_b[i][..., None] + (layer.W @ d_a[-1] if i else 0))
+        d_a.append(layer.slope * d_z[i])
 
     d_dC_dz = _output_change(network, passes, d_z[-1])
     for i, layer in reversed(list(enumerate(layers))):
-        d_dL_dW[i] += d_dC_dz @ layer.entering.T + layer.dC_dz @ d_entering[i].mT
+        d_dL_dW[i] += d_dC_dz @ layer.entering.T
         d_dL_db[i] += d_dC_dz.sum(axis=-1)
         if i > 0:
+            d_dL_dW[i] += layer.dC_dz @ d_a[i - 1].mT
             before, d_dC_da = layers[i - 1], d_W[i].mT @ layer.dC_dz + layer.W.T @ d_dC_dz
             d_dC_dz = before.slope * d_dC_da + _bend(before) * before.dC_da * d_z[i - 1]
 

@@ -10,6 +10,7 @@ import numpy as np
 from numba import prange
 from numpy.typing import ArrayLike
 
+from compute.core.pace import SLICE
 from compute.fast.kernels import inlined, kernel, parallel_kernel, summing_kernel
 from compute.fast.random import bits, shuffle, stream
 from compute.fast.vectors import aligned_zeros, borrowed
@@ -31,7 +32,6 @@ from compute.optimizers.update import climb, learning_rate, make_plan, update
 
 Array = np.ndarray
 
-SLICE_SECONDS = 0.01
 # A large batch is cut into shares for the threads. The cuts depend on the batch alone, never on the number
 # of threads, so its gradient is always summed in the same order.
 MAX_SHARES = 8
@@ -306,19 +306,19 @@ class Trainer:
     def done(self) -> bool:
         return self.step >= self.steps
 
-    def advance(self, count: int | None = None, until: int | None = None) -> Stretch:
-        """Make `count` updates, or about 10 ms of them, stopping at the step `until` at the latest."""
+    def advance(self, count: int | None = None, until: int | None = None, seconds: float = SLICE) -> Stretch:
+        """Make `count` updates, or that many seconds of them, stopping at the step `until` at the latest."""
         last = self.steps if until is None else min(until, self.steps)
         count = max(0, min(self._pace if count is None else count, last - self.step))
         kept = (count if self._record else 0, self.theta.size)
         history = (np.empty(count), np.empty(kept), np.empty(kept))
         began = perf_counter()
         made = self._kernel(self._task, self._plan, self.step, self._run, history)
-        seconds = perf_counter() - began
+        took = perf_counter() - began
         if made < count:
             self.steps = self.step + made
-        elif made and seconds:
-            self._pace = max(1, int(SLICE_SECONDS * made / seconds))
+        elif made and took:
+            self._pace = max(1, int(seconds * made / took))
         self.step += made
         losses, thetas, gradients = (entries[:made] for entries in history)
-        return Stretch(self.step - made, losses, thetas, gradients, seconds)
+        return Stretch(self.step - made, losses, thetas, gradients, took)

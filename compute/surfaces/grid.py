@@ -50,3 +50,19 @@ class Surface:
         return np.where(
             inside, interpolated(self.values, np.where(inside, u, 0), np.where(inside, v, 0)), np.nan
         )
+
+
+def window_around(points: np.ndarray) -> tuple[Point, ...]:
+    """A range for each column that holds all the rows, with a margin."""
+    ranges = []
+    for values in points.T:
+        low, high = float(values.min()), float(values.max())
+        margin = 0.12 * (high - low) if high - low > 1e-9 * abs(high) else max(2.0, abs(high))
+        ranges.append((low - margin, high + margin))
+    return tuple(ranges)
+
+
+def points_across(window: tuple[Point, ...], size: int) -> np.ndarray:
+    """A grid over one or two ranges, as a row for each point."""
+    axes = np.meshgrid(*(np.linspace(*ends, size) for ends in window))
+    return np.column_stack([axis.ravel() for axis in axes])

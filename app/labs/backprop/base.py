@@ -11,9 +11,9 @@ from app.view.controls import Control
 from app.view.host import Host
 from app.view.inspector import Section
 from app.view.optimizer_controls import OptimizerControls
-from app.view.own_data import SourceMenu, is_table, use_files
-from app.view.view import View
+from app.view.own_data import SourceMenu, TableTaker
 from app.widgets.controls.icons import icon_button
+from app.widgets.controls.notice import Action
 from app.widgets.text.labels import label
 from compute.core.errors import Refusal
 from compute.core.i18n import N_, _
@@ -25,6 +25,7 @@ from compute.network.model import ACTIVATION_TITLES
 
 OVERFLOWED = N_("The numbers have overflowed. Try smaller weights or a smaller learning rate η.")
 MOST_STEPPERS = 10
+TOO_LARGE = "data"  # The key that is blamed for too many inputs, classes or examples.
 
 
 class Widths(Control):
@@ -78,7 +79,7 @@ class Widths(Control):
                 fewer.setEnabled(sizes[column] > 1)
 
 
-class NetworkView(View[BackpropScene]):
+class NetworkView(TableTaker[BackpropScene]):
     words: Mapping[str, str | tuple[str, str]] = {"diverged": OVERFLOWED}
 
     def __init__(self, tab: Host) -> None:
@@ -87,18 +88,20 @@ class NetworkView(View[BackpropScene]):
 
     def arrange(self) -> None:
         source = self.scene.data.source if self.scene.data else "typed"
-        kind = source if source in ("typed", "table", "digits") else "generated"
-        scaled = source == "table" and self.scene.get("data.standardize")
+        kind = "table" if self.has_table else source if source in ("typed", "digits") else "generated"
         for widget, wanted in self._only_for.items():
-            widget.setVisible(scaled if wanted == "standardized" else wanted == kind)
+            widget.setVisible(wanted == kind)
 
-    def drop(self, paths: list[Path]) -> bool:
-        if taken := is_table(paths[0]):
-            self._use_table(paths[0])
-        return taken
+    def with_table(self, source: str, path: Path | None = None) -> edits.Changes:
+        return edits.with_source(self.scene, source, path)
 
-    def _use_table(self, path: Path) -> None:
-        use_files(self, edits.with_source(self.scene, "table", path))
+    def with_other_columns(self) -> edits.Changes:
+        return edits.drawn(self.scene)
+
+    def remedy(self, refusal: Refusal) -> Action | None:
+        if self.has_table and refusal.key == TOO_LARGE:
+            return _("Open it in Networks"), lambda: self.open_table_in("networks")
+        return super().remedy(refusal)
 
     def add_shape_controls(self, section: Section) -> None:
         section.add(Widths(self))
@@ -158,17 +161,17 @@ class NetworkView(View[BackpropScene]):
                 "data",
                 _("Examples to learn from"),
                 (None, *(name for name in SOURCE_TITLES if name != "table")),
-                self._use_table,
+                self.use_table,
                 read=lambda scene: scene.data.source if scene.data else None,
                 write=lambda source: edits.with_source(self.scene, source),
             )
         )
-        note = _("The inputs, and a target that is a number, are standardized to mean 0 and s.d. 1.")
-        self._only_for[section.note(note)] = "standardized"
+        columns = section.button(_("Choose the columns"), lambda: self.edit(self.going_to("table")))
+        self._only_for[columns] = "table"
 
     def add_example_controls(self, section: Section) -> None:
-        def setting(name: str, otherwise: str | None = None) -> Any:
-            return lambda scene: otherwise if (value := getattr(scene.data, name, None)) is None else value
+        def setting(name: str) -> Any:
+            return lambda scene: getattr(scene.data, name, None)
 
         typed = section.row(
             section.button(_("Add an example"), lambda: self.edit(edits.with_new_example(self.scene))),
@@ -176,11 +179,7 @@ class NetworkView(View[BackpropScene]):
         )
         count = section.slider("data.examples", _("Examples"), 4, 1000, log=True, read=setting("examples"))
         noise = section.slider("data.noise", _("Noise"), 0.0, 0.5, read=setting("noise"))
-        target = section.text("data.target", _("Heading of the target column"), read=setting("target", ""))
-        tasks = {"auto": _("Guess"), "classes": _("Classes"), "numbers": _("Numbers")}
-        task = section.choice("data.task", _("The targets are"), tasks, read=setting("task"))
         self._only_for |= {typed: "typed", count: "generated", noise: "generated"}
-        self._only_for |= {target: "table", task: "table"}
 
     def add_folds(self, inspector: Section, source_on_show: bool = False) -> None:
         self.add_network_controls(inspector.fold(_("Network")))

@@ -15,7 +15,7 @@ from app.widgets.charts.chart import Chart
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import LEVELS
 from compute.core.i18n import _
-from compute.labs.backprop.snapshot import Snapshot, class_scores, grid, labels, window
+from compute.labs.backprop.snapshot import Snapshot, class_scores, grid, labels, real_units, real_window
 
 BOUNDARY_SIZE, TILE_SIZE = 72, 20
 MOST_POINTS, MOST_POINTS_ON_A_MAP, MOST_WIRES, MOST_NAMED = 2000, 600, 400, 10
@@ -58,12 +58,15 @@ class FitChart(Chart):
         problem = snapshot.problem
         inputs, classes, dataset = problem.inputs, labels(problem), problem.dataset
         names = dataset.features if dataset else ("x₁", "x₂") if inputs.shape[1] > 1 else ("x",)
-        note = _("{name}, standardized") if dataset and dataset.scaling else "{name}"
-        names = tuple(note.format(name=name) for name in names)
-        target, output = (
-            (note if classes is None else "{name}").format(name=name)
-            for name in (_("target ŷ"), _("output y"))
-        )
+        target, output = _("target ŷ"), _("output y")
+        if dataset and dataset.coding and classes is None:
+            target = _("true {name}").format(name=dataset.target[:30])
+            output = (
+                dataset.target[:30]
+                if inputs.shape[1] == 1
+                else _("predicted {name}").format(name=dataset.target[:30])
+            )
+        names, units = tuple(name[:30] for name in names), real_units(problem).inputs
         if inputs.shape[1] == 1:
             self.set_labels(names[0], output)
             self._curve_and_examples(snapshot, some)
@@ -77,7 +80,7 @@ class FitChart(Chart):
             return _("Each example's output for its own class")
         self.set_labels(*names)
         self.set_ticks()
-        across, up = window(problem)
+        across, up = real_window(problem)
         with self.drawing(x=across, y=up):
             self._regions(snapshot, across, up)
             for number in np.unique(classes).tolist():
@@ -85,7 +88,7 @@ class FitChart(Chart):
                 name = dataset.classes[number] if dataset else str(number)
                 label = _("class {name}").format(name=name[:20]) if classes.max() < MOST_NAMED else ""
                 size, symbol = 9 if len(some) > 30 else 16, SYMBOLS[number % len(SYMBOLS)]
-                x, y = inputs[mine].T
+                x, y = units.undone(inputs[mine]).T
                 self.points(f"class {number}", x, y, class_colour(number), size, symbol, label=label)
         return _("The decision boundary")
 
@@ -118,24 +121,27 @@ class FitChart(Chart):
 
     def _curve_and_examples(self, snapshot: Snapshot, some: np.ndarray) -> None:
         problem, look = snapshot.problem, theme.now
-        x = grid(problem, 140)
-        outputs = problem.network.responses(snapshot.theta, x)[-1]
-        low, high = problem.targets.min(), problem.targets.max()
+        x, units = grid(problem, 140), real_units(problem)
+        outputs = units.target.undone(problem.network.responses(snapshot.theta, x)[-1])
+        x, inputs = units.inputs.undone(x), units.inputs.undone(problem.inputs[some])
+        targets = units.target.undone(problem.targets)
+        low, high = targets.min(), targets.max()
         margin = (high - low) / 4 or 1.0
         self.set_ticks()
-        with self.drawing(x=window(problem)[0], y=(low - margin, high + 1.5 * margin)):
+        with self.drawing(x=real_window(problem)[0], y=(low - margin, high + 1.5 * margin)):
             for output in range(min(outputs.shape[1], MOST_NAMED)):
                 several = outputs.shape[1] > 1
                 dots, line = [class_colour(output)] * 2 if several else (look.muted, look.forward)
-                examples = problem.inputs[some, 0], problem.targets[some, output]
+                examples = inputs[:, 0], targets[some, output]
                 self.points(f"targets {output}", *examples, dots, 8, label="" if output else _("target ŷ"))
                 label = "" if output else _("output y")
                 self.line(f"fit {output}", x[:, 0], outputs[:, output], line, 3, label=label)
 
     def _outputs_against_targets(self, snapshot: Snapshot, some: np.ndarray) -> None:
         """A plane cannot show these inputs, so each example is placed by how well it is answered."""
-        look, outputs, targets = theme.now, snapshot.activations[-1][some], snapshot.problem.targets[some]
-        ends = [targets.min() - 0.5, targets.max() + 0.5]
+        look, units, targets = theme.now, real_units(snapshot.problem).target, snapshot.problem.targets[some]
+        ends = units.undone(np.array([targets.min() - 0.5, targets.max() + 0.5]))
+        outputs, targets = units.undone(snapshot.activations[-1][some]), units.undone(targets)
         self.set_ticks()
         with self.drawing(x=(ends[0], ends[1]), y=(ends[0], ends[1]), legend="top left"):
             self.line("equal", ends, ends, look.faint, 1.5, label="y = ŷ")

@@ -9,8 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.view.inspector import Section
-from app.view.own_data import SourceMenu, is_table, use_files
-from app.view.view import View
+from app.view.own_data import SourceMenu, TableTaker
 from app.widgets import theme
 from compute.core.i18n import _
 from compute.labs.batches.scene import BatchesScene
@@ -19,19 +18,12 @@ DRAWN = ("moons", "circles", "spirals", "xor")
 
 
 def _built_in(source: str) -> dict[str, Any]:
-    return {"data": {"source": source} | ({"examples": 1800} if source in DRAWN else {})}
+    return {"data": {"source": source} | ({"examples": 1800} if source in DRAWN else {}), "line": {}}
 
 
-class BatchesView(View[BatchesScene]):
-    """A table that is dropped on any of the lab's views opens in Real training."""
-
-    def drop(self, paths: list[Path]) -> bool:
-        if taken := is_table(paths[0]):
-            self.use_table(paths[0])
-        return taken
-
-    def use_table(self, path: Path) -> None:
-        use_files(self, {"data": {"table": path}, "view.name": "training"})
+class BatchesView(TableTaker[BatchesScene]):
+    def with_table(self, source: str, path: Path | None = None) -> dict[str, Any]:
+        return super().with_table(source, path) | {"line": {}}
 
 
 class DigitStrip(QWidget):
@@ -54,31 +46,25 @@ class DataControls:
         self._view = view
         section = inspector.fold(_("Data"))
         self._strip = inspector.add(DigitStrip())
-        self._credit = inspector.note()
-        section.add(SourceMenu(view, "data.source", "", ("digits", *DRAWN), view.use_table, write=_built_in))
+        credit = _("Digits by E. Alpaydin and C. Kaynak (UCI, CC BY 4.0). Drop a table to use your own.")
+        self._credit = inspector.note(credit)
+        section.add(
+            SourceMenu(
+                view, "data.source", "", ("digits", *DRAWN, "penguins"), view.use_table, write=_built_in
+            )
+        )
         self._drawn = section.group()
         self._drawn.slider("data.examples", _("examples"), 20, 20_000, log=True)
         self._drawn.slider("data.noise", _("noise"), 0.0, 0.5)
-        self._table = section.group()
-        self._table.text("data.target", _("heading of the class column"))
-        self._table.toggle(
-            "data.task",
-            _("its numbers are classes"),
-            tip=_("Needed only if they look like a quantity, as more than twenty different ones do."),
-            read=lambda scene: scene.data.task == "classes",
-            write=lambda on: {"data.task": "classes" if on else "auto"},
-        )
-        self._table.toggle("data.standardize", _("standardize the features"), tip=_("To mean 0 and s.d. 1."))
+        self._table = section.button(_("Choose the columns"), lambda: view.edit(view.going_to("table")))
         section.slider("train_share", _("share to train on"), 0.05, 0.95, tip=_("The rest is the test set."))
 
     def arrange(self) -> None:
-        data = self._view.scene.data
+        view, data = self._view, self._view.scene.data
         self._drawn.setVisible(data.source in DRAWN)
-        self._table.setVisible(data.source == "table")
+        self._table.setVisible(view.has_table)
         self._strip.setVisible(data.source == "digits")
-        self._credit.setVisible(data.source not in DRAWN)
-        digits = _("Digits by E. Alpaydin and C. Kaynak (UCI, CC BY 4.0). Drop a CSV file to use your own.")
-        self._credit.setText(data.table.name if data.table and data.source == "table" else digits)
+        self._credit.setVisible(data.source == "digits")
 
     def show_digits(self, digits: np.ndarray | None) -> None:
         if digits is not None and not np.array_equal(digits, self._strip.digits):

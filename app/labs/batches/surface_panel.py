@@ -1,6 +1,6 @@
 """A loss surface in one cell of the stage: a contour map, or in 3D when the scene asks for that."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from app.system import opengl
 from app.view.inspector import Section
@@ -13,7 +13,7 @@ from app.widgets.surface.overlays import Overlay
 from app.widgets.surface.view3d import SurfaceView3D
 from compute.core.i18n import _
 from compute.labs.batches.scene import BatchesScene
-from compute.surfaces.grid import Surface
+from compute.surfaces.grid import Point, Surface
 from compute.surfaces.scene import Height
 
 
@@ -27,7 +27,8 @@ class SurfacePanel:
         self, view: View[BatchesScene], stage: Stage, name: str, column: int, start_key: str, domain_key: str
     ) -> None:
         """It takes the first two rows. Clicks and drags write `start_key`, and zooming `domain_key`."""
-        self._view, self._stage, self._domain_key = view, stage, domain_key
+        self._view, self._stage, self.domain_key = view, stage, domain_key
+        self.start_from: Callable[[float, float], Point] = lambda x, y: (x, y)  # If its axes are others.
         self.map = ContourMap()
         self.map.domain_changed.connect(lambda domain: view.edit({domain_key: domain}))
         self._canvases: dict[str, Canvas] = {name: self.map}
@@ -38,7 +39,7 @@ class SurfacePanel:
         for key, canvas in self._canvases.items():
             stage.add(key, _("Loss surface"), canvas, 0, column, rows=2)
             canvas.click_moves = "start"
-            canvas.dragged.connect(lambda _name, x, y: view.edit({start_key: (x, y)}))
+            canvas.dragged.connect(lambda _name, x, y: view.edit({start_key: self.start_from(x, y)}))
 
     @property
     def canvas(self) -> Canvas:
@@ -47,12 +48,12 @@ class SurfacePanel:
     def is_stale(self, *inputs: object) -> bool:
         """Whether these inputs, or the way of looking, have changed: painting a surface is not cheap."""
         scene = self._view.scene
-        looking = self.canvas, scene.view.camera, scene.view.height, scene.get(self._domain_key)
+        looking = self.canvas, scene.view.camera, scene.view.height, scene.get(self.domain_key)
         return self._view.fresh(next(iter(self._canvases)), *looking, *inputs)
 
-    def arrange(self) -> None:
+    def arrange(self, wanted: bool = True) -> None:
         for key, canvas in self._canvases.items():
-            self._stage.set_wanted(key, canvas is self.canvas)
+            self._stage.set_wanted(key, wanted and canvas is self.canvas)
 
     def show(
         self,
@@ -66,7 +67,7 @@ class SurfacePanel:
         scene = self._view.scene
         for key in self._canvases:
             self._stage.panels[key].set_title(title, hint)
-        self.map.set_domain(scene.get(self._domain_key))
+        self.map.set_domain(scene.get(self.domain_key) or surface.domain)
         if self.solid:
             self.solid.set_camera(scene.view.camera)
         self.canvas.set_surface(surface, height, scale_of)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from app.labs.race.looks import colour_of, shape_of
-from app.labs.race.racer_list import RacerList
 from app.view.formula_field import FormulaField
 from app.view.inspector import Inspector, Section
 from app.view.optimizer_controls import on_one_line
+from app.view.racer_list import RacerList
+from app.view.racer_looks import colour_of, shape_of
 from app.view.rule_lines import rule_lines
 from app.view.surface_pair import follow_scene
 from app.view.view import Mark, View

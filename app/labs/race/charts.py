@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from app.labs.race.base import RacingView
 from app.labs.race.curves import Curves, Stroke
-from app.labs.race.looks import colour_of
+from app.view.racer_looks import colour_of
 from app.view.stage import Panel, Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, SOLID, Chart
@@ -139,7 +139,12 @@ class RaceChart(Chart):
             if not self.series:
                 missing = _("No minimum was found.") if kind == "distance" else _("This racer has none.")
                 self.text(
-                    "none", (first + last) / 2, sum(self.y_range) / 2, missing, theme.now.muted, (0.5, 0.5)
+                    "none",
+                    (first + last) / 2,
+                    self.y_axis.value(np.mean(self.y_axis.placed(self.y_range))),
+                    missing,
+                    theme.now.muted,
+                    (0.5, 0.5),
                 )
 
     def _fit(self, kind: str, paths: Paths, span: slice, target: float | None) -> None:

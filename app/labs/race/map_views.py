@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from app.labs.race.base import RacingView
-from app.labs.race.looks import colour_of
 from app.labs.race.map_pictures import LETTERED, MARKED, MapKey, letter, map_image
 from app.view.inspector import Inspector
+from app.view.racer_looks import colour_of
 from app.view.stage import Stage
 from app.view.surface_pair import show_surface
 from app.widgets import theme

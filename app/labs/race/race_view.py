@@ -8,14 +8,15 @@ from PySide6.QtGui import QAction
 from app.labs.race import rule
 from app.labs.race.base import RacingView
 from app.labs.race.charts import RaceChart
-from app.labs.race.legend import Legend
 from app.system import opengl
 from app.view.inspector import Inspector
+from app.view.racer_legend import Legend
 from app.view.stage import Stage
 from app.view.surface_pair import SurfacePair
 from app.widgets.text.equation import Equation
 from app.widgets.text.labels import label
 from compute.core.i18n import N_, _
+from compute.optimizers.names import differences
 from compute.surfaces.scene import SURFACE
 
 
@@ -63,7 +64,8 @@ class RaceView(RacingView):
         for chart, kind in zip(self.charts, view.charts, strict=True):
             chart.show_race(kind)
         if self.fresh("legend", racers := [run.racer for run in self.now.paths.runs]):
-            self.legend.show_racers(racers)
+            named = zip(self.now.names, racers, strict=True)
+            self.legend.show_texts([", ".join([name, *differences(racer, racers)]) for name, racer in named])
         self.show_readings()
         self.show_rule()
         title = (

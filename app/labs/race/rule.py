@@ -1,7 +1,6 @@
 """One step of the chosen racer: its rule, its numbers, and the same terms as arrows."""
 
 import math
-from itertools import zip_longest
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from compute.runs.results import Run
 from compute.surfaces.grid import Bounds
 from compute.surfaces.scene import checked_domain
 
-MOST_WORKED_LINES = 7
 LONGEST = 0.4  # The longest arrow, as a share of the map.
 
 
@@ -35,10 +33,8 @@ def _numbers(values: np.ndarray, figures: int) -> str:
 
 
 def worked_lines(racer: Racer, account: Account | None) -> list[Line]:
-    """Each line of the rule with its value. A long rule has two to a row, and no room for values."""
+    """Each line of the rule with its value."""
     lines = rule_lines(racer)
-    if len(lines) > MOST_WORKED_LINES:
-        return [[*one, *other] for one, other in zip_longest(lines[::2], lines[1::2], fillvalue=())]
     if account and racer.update_rule:
         for place, values in enumerate(account.lines[:, 0], start=bool(racer.sam)):
             lines[place] = [*lines[place], Plain(_numbers(values, 3), theme.now.muted)]

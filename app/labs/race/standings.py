@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.labs.race.base import RacingView
 from app.labs.race.charts import RaceChart
-from app.labs.race.looks import colour_of, shape_of
 from app.view.inspector import Inspector
+from app.view.racer_looks import colour_of, shape_of
 from app.view.stage import Stage
 from app.view.surface_pair import show_surface
 from app.widgets import theme
@@ -132,13 +132,14 @@ class StandingsView(RacingView):
 
     def _cells(self, racer: int, arrival: int | None) -> Cells:
         run, name = self.now.paths.runs[racer], self.now.names[racer]
+        rate = shown(run.racer.lr) if run.racer.uses_rate else "–"
         if self.concealed:
-            return name, shown(run.racer.lr), "?", "?", "?", "?"
+            return name, rate, "?", "?", "?", "?"
         if run.verdict.cut_short:
             verdict = _("diverged at step {step}").format(step=f"{run.verdict.step:,}")
             return (
                 name,
-                shown(run.racer.lr),
+                rate,
                 _("never") if arrival is None else f"{arrival:,}",
                 "–",
                 "–",
@@ -146,7 +147,7 @@ class StandingsView(RacingView):
             )
         steps = _("not reached") if arrival is None else f"{arrival:,}"
         ends = shown(run.losses[-1], 4, True), shown(run.gradient_norms[-1], 3, True)
-        return name, shown(run.racer.lr), steps, *ends, run.verdict.label
+        return name, rate, steps, *ends, run.verdict.label
 
     def draw(self) -> None:
         if self.scene.view.searching and self.now.finished(SEARCH):

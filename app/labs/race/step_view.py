@@ -5,8 +5,8 @@ import numpy as np
 from app.labs.race import rule
 from app.labs.race.base import RacingView
 from app.labs.race.charts import RaceChart
-from app.labs.race.looks import colour_of
 from app.view.inspector import Inspector, Section
+from app.view.racer_looks import colour_of
 from app.view.stage import Stage
 from app.view.surface_pair import show_surface
 from app.widgets import theme
@@ -40,7 +40,8 @@ class StepView(RacingView):
         "plain_step": N_(
             "{name} steps {step} straight against the gradient: its length times the learning rate."
         ),
-        "other_step": N_("{name} steps {step}, where this gradient's own push is {push}."),
+        "other_step": N_("{name} steps {step}, where gradient descent would step {plain}."),
+        "turned": N_("{name} steps {step}: the gradient's push of {push} outweighs the {past} from before."),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
@@ -48,7 +49,7 @@ class StepView(RacingView):
         stage.add("map", " ", self.map, 0, 0)
         self.close_up = ContourMap()
         stage.add("close", " ", self.close_up, 0, 0)
-        sheet = Section(self)
+        sheet = self._sheet = Section(self)
         sheet.column.setSpacing(theme.now.px(2))
         self.summary = sheet.add(FittedText(14, 2, theme.now.muted))
         self.rule = Equation(24, height=40, tabular=True, card=True)
@@ -78,6 +79,8 @@ class StepView(RacingView):
         self._show_arrows(rule.StepArrows(run, *step) if step else None)
         self.summary.set_text(_(run.racer.entry.summary))
         self.rule.set_lines(*rule.worked_lines(run.racer, step[1] if step else None))
+        self.summary.setVisible(len(self.rule.lines) < 6 and run.racer.optimizer != "custom")
+        self._sheet.column.setStretchFactor(self.rule, max(4, len(self.rule.lines)))
         for sheet, terms in ((self.inputs, rule.inputs_of), (self.terms, Run.terms)):
             sheet.set_lines(*rule.term_lines(terms(run, *step), 4) if step else ())
         number = step[0] if step else self.frame
@@ -121,11 +124,8 @@ class StepView(RacingView):
     def _show_memory(self, step: tuple[int, Account] | None) -> None:
         """Each bar is a share of the whole sum, so that m and σ² fit one axis."""
         look, k = theme.now, step[0] + 1 if step else 1
-        memories = (
-            [("m", step[1].m_memory, look.forward), ("σ²", step[1].sigma_memory, look.series[5])]
-            if step
-            else []
-        )
+        both = (step[1].m_memory, step[1].sigma_memory) if step else ()
+        memories = zip(step[1].remembered if step else (), both, (look.forward, look.series[5]), strict=False)
         kept = [(name, memory, colour) for name, memory, colour in memories if memory]
         first = max(k - REMEMBERED, 0)
         shares = [100 * memory() for _name, memory, _colour in kept]
@@ -142,6 +142,6 @@ class StepView(RacingView):
             remembers = bool(self.now.run.racer.state_rows)
             if step and not kept and not remembers:
                 self.memory.bars("g", [k - 1], [100], look.backward, label=_("only this step's gradient"))
-        unweighted = _("What this rule remembers is not a weighted sum of gradients")
+        unweighted = _("This rule gives the past gradients no fixed weights")
         title = _("Weight (%) of the gradient from each step")
         self.stage.panels["memory"].set_title(unweighted if step and remembers and not kept else title)

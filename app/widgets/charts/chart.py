@@ -92,6 +92,10 @@ class Chart(pg.GraphicsView):
     def getViewBox(self) -> Any:
         return self._box
 
+    def set_log_y(self, log: bool) -> None:
+        if log != self.y_axis.log:
+            self.y_axis.log, self.y_axis.picture = log, None
+
     def set_labels(self, x_label: str, y_label: str = "") -> None:
         self.x_axis.set_name(x_label)
         self.y_axis.set_name(y_label)

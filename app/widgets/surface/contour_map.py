@@ -72,10 +72,12 @@ class ContourMap(Canvas):
     def domain(self) -> Bounds:
         return self._domain or super().domain
 
-    def set_domain(self, domain: Bounds) -> None:
+    def set_domain(self, domain: Bounds, home: Bounds | None = None) -> None:
+        """Reset view goes to `home`, or else to the last domain that did not come from the user."""
         if domain != self._domain:
             self._domain = self._home = domain
             self.invalidate()
+        self._home = home or self._home
 
     def set_axes(
         self, domain: Bounds, names: tuple[str, str], log: tuple[bool, bool] = (False, False)

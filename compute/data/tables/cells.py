@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 Cells = tuple[str, ...]  # Unlike a list, the garbage collector soon stops looking into one.
 Row = tuple[int, Cells]  # Its number as a spreadsheet shows it, and its cells.
+# What a column holds. Only the first two are learned from unless the scene asks for more.
+Kind = Literal["numbers", "categories", "row_numbers", "ids", "text", "dates", "constant", "mostly_empty"]
 
 _ERRORS = ("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#NV")
 MISSING = frozenset(

@@ -2,18 +2,23 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.data.examples import MAX_CLASSES
-from compute.data.tables.cells import MISSING, MISSING_NUMBER, Cells, class_key, folded, is_date, is_number
+from compute.data.tables.cells import (
+    MISSING,
+    MISSING_NUMBER,
+    Cells,
+    Kind,
+    class_key,
+    folded,
+    is_date,
+    is_number,
+)
 from compute.data.tables.reader import Table
-
-# Only the first two are learned from unless the scene asks for more.
-Kind = Literal["numbers", "categories", "row_numbers", "ids", "text", "dates", "constant", "mostly_empty"]
 
 SAMPLE = 300  # Cells, spread over a column, that decide whether it holds numbers.
 FEWEST_ROW_NUMBERS = 8  # A shorter run of 1, 2, 3 is as likely to be a quantity.

@@ -30,7 +30,7 @@ def roles_of(sheet: Sheet, data: TrainingData) -> Roles:
     ignored = {headings.index(name, "data.ignore") for name in data.ignore}
     wanted = {headings.index(name, "data.use") for name in data.use}
     allowed = [at for at in range(len(sheet.columns)) if at not in ignored and at != target]
-    useful = [at for at in allowed if at in wanted or _is_useful(sheet, at)]
+    useful = [at for at in allowed if at in wanted or is_useful(sheet, at)]
     if (lacking := (2 if target is None else 1) - len(useful)) > 0:
         spare = sorted(
             set(allowed) - set(useful), key=lambda at: (_SECOND_BEST.index(sheet.columns[at].kind), -at)
@@ -39,12 +39,13 @@ def roles_of(sheet: Sheet, data: TrainingData) -> Roles:
     if target is not None or not useful:
         return Roles(tuple(useful), target)
     candidates = _candidates(sheet, useful)
-    if len(candidates) > 1:
-        return Roles(tuple(useful), None, candidates)
+    if len(candidates) > 1 or candidates[0] in wanted:  # What the scene calls an input is no target.
+        likely = tuple(at for at in candidates if at not in wanted)
+        return Roles(tuple(useful), None, likely or tuple(at for at in useful if at not in wanted))
     return Roles(tuple(at for at in useful if at != candidates[0]), candidates[0])
 
 
-def _is_useful(sheet: Sheet, at: int) -> bool:
+def is_useful(sheet: Sheet, at: int) -> bool:
     heading, kind = folded(sheet.headings.names[at]), sheet.columns[at].kind
     return (
         kind in ("numbers", "categories")

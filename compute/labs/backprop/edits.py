@@ -87,9 +87,8 @@ def with_source(scene: BackpropScene, source: str | None, table: Path | None = N
         return changes | {"data": None}
     changes["data"] = TrainingData.parse({"source": source, "table": table})
     # Squared error on a linear output suits a table whether it holds classes or numbers.
-    output = {"curve": "linear", "table": "linear", "penguins": "linear", "digits": "softmax"}.get(
-        source, "sigmoid"
-    )
+    linear = source in ("curve", "table", "penguins")
+    output = "linear" if linear else "softmax" if source == "digits" else "sigmoid"
     changes |= {"output": output, "loss": "squared" if output == "linear" else "cross_entropy"}
     if scene.data is None:
         changes |= drawn(scene, hidden=(8, 6), equal=False, scale=1.0)

@@ -8,6 +8,8 @@ import numpy as np
 from compute.core.facts import Fact, Readout, Situation
 from compute.core.i18n import _
 from compute.core.numbers import shown
+from compute.data.examples import Coding
+from compute.data.tables.preview import TableReadout
 from compute.labs.backprop.graph import Step
 from compute.labs.backprop.scene import GRAPH, TRAINING, WORK, BackpropScene
 from compute.labs.backprop.snapshot import Snapshot
@@ -182,4 +184,10 @@ class WorkReadout(Readout[BackpropScene]):
         }
 
 
-READOUTS = *STEP_READOUTS, ChainRuleReadout, TrainReadout, LayersReadout, WorkReadout
+class BackpropTableReadout(TableReadout[BackpropScene]):
+    def check(self, coding: Coding) -> None:
+        if self.scene.data and self.scene.data.file:  # The sample brings a network of its own.
+            self.scene.setup.network(coding.shape)
+
+
+READOUTS = *STEP_READOUTS, BackpropTableReadout, ChainRuleReadout, TrainReadout, LayersReadout, WorkReadout

@@ -10,6 +10,7 @@ from compute.core.i18n import _
 from compute.core.jobs import Job, JobHandle, by_name
 from compute.core.scene import Scene, Seed, ViewSettings
 from compute.data.examples import TrainingData
+from compute.data.tables.preview import preview_jobs
 from compute.labs.backprop.graph import Graph
 from compute.labs.backprop.results import Pass, Training, Work
 from compute.labs.backprop.setup import (
@@ -44,9 +45,9 @@ GRAPH = JobHandle[Graph]("graph", "compute.labs.backprop.chain_rule:graph")
 
 
 class BackpropView(ViewSettings):
-    name: Literal["steps", "chain_rule", "matrices", "examples", "train", "layers", "work", "practice"] = (
-        Field(default="steps", description="The named view on show.")
-    )
+    name: Literal[
+        "steps", "chain_rule", "matrices", "examples", "train", "layers", "work", "practice", "table"
+    ] = Field(default="steps", description="The named view on show.")
     by: Literal["neuron", "layer"] = Field(default="neuron", description="How much one step works out.")
     weight: tuple[Index, Index, Index] = Field(
         default=(0, 0, 0),
@@ -147,17 +148,20 @@ class BackpropScene(Scene):
 
     def jobs(self) -> dict[str, Job]:
         view, setup = self.view, self.setup
+        table = preview_jobs(self.data, sample=view.name == "table")
         match view.name:
+            case "table":
+                return by_name(*table)
             case "train" | "layers":
-                return by_name(TRAINING(setup=setup, train=self.train))
+                return by_name(TRAINING(setup=setup, train=self.train), *table)
             case "chain_rule":
                 return by_name(GRAPH(formula=self.chain.formula, at=self.chain.at))
             case "work":
-                return by_name(WORK(setup=setup))
+                return by_name(WORK(setup=setup), *table)
             case "practice":
                 return by_name(PRACTICE(setup=setup))
         update = min(view.update, self.train.steps)
-        return by_name(PASS(setup=setup, train=self.train, update=update, example=view.example))
+        return by_name(PASS(setup=setup, train=self.train, update=update, example=view.example), *table)
 
 
 def _check_length(row: Row, wanted: int, key: str) -> None:

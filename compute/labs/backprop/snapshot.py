@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from compute.data.examples import UNSCALED, Scaling
 from compute.labs.backprop.results import Problem, with_bias_column
 
 Range = tuple[float, float]
@@ -18,6 +19,16 @@ def window(problem: Problem) -> list[Range]:
         margin = 0.12 * (high - low) if high - low > 1e-9 * abs(high) else max(2.0, abs(high))
         ranges.append((low - margin, high + margin))
     return ranges
+
+
+def real_units(problem: Problem) -> Scaling:
+    """What leads back from the network's numbers to those of the user's table."""
+    return (problem.dataset and problem.dataset.scaling) or Scaling(UNSCALED, UNSCALED)
+
+
+def real_window(problem: Problem) -> list[Range]:
+    corners = real_units(problem).inputs.undone(np.transpose(window(problem)))
+    return [(low, high) for low, high in corners.T.tolist()]
 
 
 def grid(problem: Problem, size: int) -> np.ndarray:

@@ -7,10 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from compute.core.errors import Refusal
 from compute.core.facts import Fact, Readout, Situation
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown
+from compute.data.examples import Coding
+from compute.data.tables.preview import TableReadout
 from compute.labs.batches.claims import CLAIMS, SAME_FIT, duration, findings, percent
+from compute.labs.batches.line_facts import LineReadout
 from compute.labs.batches.results import FLAT, LEVEL, POOR, QUOTED, SHARP, SHUFFLES, Array, FitRun
 from compute.labs.batches.scene import CROWD, FIT, SWEEP, WELLS, BatchesScene
 from compute.surfaces.scene import SURFACE
@@ -305,4 +309,11 @@ class WellsReadout(Readout[BatchesScene]):
         return facts
 
 
-READOUTS = TwentyReadout, TrainingReadout, WellsReadout
+class BatchesTableReadout(TableReadout[BatchesScene]):
+    def check(self, coding: Coding) -> None:
+        if not coding.shape.classes:
+            raise Refusal(_("Real training needs classes, but you can fit a line."), "data.target")
+        self.scene.check_shape(coding.shape)
+
+
+READOUTS = TwentyReadout, TrainingReadout, WellsReadout, LineReadout, BatchesTableReadout

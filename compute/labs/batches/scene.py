@@ -6,11 +6,13 @@ from pydantic import Field
 
 from compute.core.jobs import Job, JobHandle, by_name
 from compute.core.scene import Seed
-from compute.data.examples import TrainingData
+from compute.data.examples import Shape, TrainingData
+from compute.data.tables.preview import preview_jobs, table_or_sample
 from compute.formula import FormulaText
+from compute.labs.batches.least_squares import LineFit
 from compute.labs.batches.limits import MAX_BATCH_WORK, MAX_PARAMETERS, MAX_UPDATES, check_limits
 from compute.labs.batches.results import Budget, Comparison, Crowd, Fit, Sweep, Wells
-from compute.labs.batches.surface_settings import FitSettings, WellsSettings
+from compute.labs.batches.surface_settings import FitSettings, LineSettings, WellsSettings
 from compute.network.model import Activation
 from compute.optimizers.racer import NetworkRacer
 from compute.surfaces.scene import Domain, SurfaceScene, SurfaceViewSettings
@@ -22,6 +24,7 @@ FIT = JobHandle[Fit]("fit", "compute.labs.batches.fit:fit")
 SWEEP = JobHandle[Sweep]("sweep", "compute.labs.batches.sweep:sweep")
 WELLS = JobHandle[Wells]("wells", "compute.labs.batches.wells:wells")
 CROWD = JobHandle[Crowd]("crowd", "compute.labs.batches.wells:crowd")
+LINE = JobHandle[LineFit]("line", "compute.labs.batches.line:line")
 
 
 class Train(NetworkRacer):
@@ -35,7 +38,9 @@ class SweepData(TrainingData):
 
 
 class BatchesViewSettings(SurfaceViewSettings):
-    name: Literal["twenty", "training", "wells"] = Field(default="twenty", description="The view on show.")
+    name: Literal["twenty", "training", "wells", "line", "table"] = Field(
+        default="twenty", description="The view on show."
+    )
     solid: bool = Field(default=False, description="Draw loss surfaces in 3D, not from above.")
     charts: Literal["time", "learning"] = Field(
         default="time", description="Real training: chart the timings, or the learning curves."
@@ -94,6 +99,10 @@ class BatchesScene(SurfaceScene):
         default=WellsSettings(), description="Flat and sharp: the shift and the runs."
     )
 
+    line: LineSettings = Field(
+        default=LineSettings(), description="Fit a line: two columns of the table, or else of the penguins."
+    )
+
     view: BatchesViewSettings = BatchesViewSettings()
 
     @property
@@ -103,8 +112,11 @@ class BatchesScene(SurfaceScene):
         return Budget(self.compare, length[self.compare], goal)
 
     def check_run(self) -> None:
-        if self.data.shape:
-            check_limits(self.data.shape, self.train_share, self.hidden, self.batch_sizes, self.budget)
+        if self.data.shape and self.view.name != "line":
+            self.check_shape(self.data.shape)
+
+    def check_shape(self, shape: Shape) -> None:
+        check_limits(shape, self.train_share, self.hidden, self.batch_sizes, self.budget)
 
     def sweep_job(self, evaluations: int = EVALUATIONS) -> Job[Sweep]:
         return SWEEP(
@@ -128,9 +140,25 @@ class BatchesScene(SurfaceScene):
         inputs = {key: value for key, value in self.wells if key != "shift"}
         return CROWD(formula=self.formula, **inputs, seed=self.seed)
 
+    def line_job(self) -> Job[LineFit]:
+        line = self.line
+        return LINE(
+            data=table_or_sample(self.data),
+            names=(line.input, line.target),
+            start=line.start,
+            optimizers=line.optimizers if line.race else (),
+            steps=line.steps,
+        )
+
     def jobs(self) -> dict[str, Job]:
+        if self.view.name == "line":
+            return by_name(self.line_job())
+        if self.view.name == "table":
+            return by_name(*preview_jobs(self.data, sample=True))
+        if self.view.name == "training":
+            return by_name(self.sweep_job(), *preview_jobs(self.data))
         if self.view.name == "wells":
             return by_name(
                 self.surface_job(), WELLS(formula=self.formula, domain=self.domain), self.crowd_job()
             )
-        return by_name(self.sweep_job() if self.view.name == "training" else self.fit_job())
+        return by_name(self.fit_job())

@@ -1,6 +1,6 @@
-"""The settings of the two experiments on a surface: Twenty examples, and Flat and sharp."""
+"""The settings of the experiments on a surface: Twenty examples, Fit a line, and Flat and sharp."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -26,6 +26,30 @@ class FitSettings(Settings):
     start: tuple[Coordinate, Coordinate] = Field(default=(-2.0, -3.2), description="The first (w, b).")
     domain: Domain = Field(default=((-3.2, 3.2), (-4.2, 4.2)), description="The ranges of w and b on show.")
     train: FitRacer = Field(default=FitRacer(), description="The optimizer of both runs.")
+
+
+class LineSettings(Settings):
+    input: str = Field(
+        default="", max_length=200, description="The column of x. If empty: the one most correlated with ŷ."
+    )
+    target: str = Field(
+        default="",
+        max_length=200,
+        description="The column of ŷ. If empty: the table's target, or else its last column of numbers.",
+    )
+    start: tuple[Coordinate, Coordinate] | None = Field(
+        default=None, description="Your line's (w, b), in real units. The race starts from it."
+    )
+    race: bool = Field(default=False, description="Race the optimizers, with and without scaling the input.")
+    optimizers: tuple[Literal["gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"], ...] = Field(
+        default=("gd", "momentum", "adagrad", "adam"),
+        min_length=1,
+        max_length=6,
+        description="Those that race. Each run gets the best learning rate that a search finds.",
+    )
+    steps: int = Field(default=500, ge=1, le=10_000, description="The length of the race.")
+    domain: Domain | None = Field(default=None, description="The ranges of w and b on show.")
+    scaled_domain: Domain | None = Field(default=None, description="The same, for the scaled input.")
 
 
 MAX_WORK = 200_000_000

@@ -13,17 +13,18 @@ import numpy as np
 
 from compute.core.jobs import Update
 from compute.core.numbers import lowered
+from compute.core.pace import SLICE
 from compute.core.recent import Recent
 from compute.data.datasets import load_dataset
 from compute.data.examples import TrainingData
 from compute.fast.random import uniforms
 from compute.labs.minimum_ratio.results import ChosenRun, LongerTraining, MoreRuns, Runs, sign_counts
 from compute.labs.minimum_ratio.scene import Experiment, MinimumRatioScene
+from compute.network.evaluation import mean_losses
 from compute.network.hessian import hessian
 from compute.network.initial import initial_parameters
 from compute.network.model import trace
-from compute.network.evaluation import mean_losses
-from compute.network.training import SLICE_SECONDS, Trainer
+from compute.network.training import Trainer
 from compute.surfaces.grid import Surface, grid
 
 Array = np.ndarray
@@ -114,7 +115,7 @@ def runs(experiment: Experiment, count: int) -> Iterator[Update[Runs]]:
     workers = [work() for _thread in range(numba.get_num_threads())]
     with ThreadPoolExecutor(len(workers)) as pool:
         while sent < count:
-            list(pool.map(resume, workers, [perf_counter() + 2 * SLICE_SECONDS] * len(workers)))
+            list(pool.map(resume, workers, [perf_counter() + 2 * SLICE] * len(workers)))
             ready = [rows.pop(index) for index in takewhile(rows.__contains__, range(sent, count))]
             new = gathered(experiment, ready) if ready else None
             yield Update(MoreRuns(new) if new and sent else new, (sent + len(ready)) / count)

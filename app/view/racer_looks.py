@@ -14,6 +14,8 @@ _SHAPES: tuple[Shape, ...] = (
     "cross",
 )
 
+SYMBOLS = "o", "s", "t1", "d", "t", "star", "+", "x"  # The same shapes, as charts name them.
+
 
 def colour_of(index: int) -> str:
     return theme.now.series[index % len(theme.now.series)]

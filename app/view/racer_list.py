@@ -1,12 +1,14 @@
 """The racers in the inspector. It is also the legend; the chosen one opens to show its settings."""
 
+from typing import Any
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
-from app.labs.race.looks import colour_of, shape_of
 from app.view.inspector import Section
 from app.view.optimizer_controls import OptimizerControls
+from app.view.racer_looks import colour_of, shape_of
 from app.view.view import View
 from app.widgets import theme
 from app.widgets.controls.icons import icon_button
@@ -14,9 +16,8 @@ from app.widgets.controls.inputs import push_button
 from app.widgets.surface import strokes
 from app.widgets.text.labels import label, tooltip
 from compute.core.i18n import _
-from compute.labs.race.facts import names_of
-from compute.labs.race.scene import RaceScene
 from compute.optimizers.catalogue import OPTIMIZERS
+from compute.optimizers.names import names_of
 from compute.optimizers.racer import Racer
 
 
@@ -57,19 +58,21 @@ class RacerRow(QAbstractButton):
 
 
 class RacerList(Section):
-    def __init__(self, view: View[RaceScene]) -> None:
+    """For a scene that has `racers`, and `view.racer` to choose one."""
+
+    def __init__(self, view: View[Any], rates: tuple[float, float] = (1e-5, 10.0)) -> None:
         super().__init__(view)
         self.column.setSpacing(theme.now.px(3))
         self.rows: list[RacerRow] = []
         self._shown: tuple[object, ...] = ()
         self.add_button = push_button(_("+ Add"), "link")
-        self.add_button.clicked.connect(self._add)
+        self.add_button.clicked.connect(lambda: self._append(self.new_racer()))
         heading = self.row(label(_("Racers"), "heading"), self.add_button)
         heading.layout().setStretch(0, 1)  # type: ignore[union-attr]
 
-        self._card = self.card()
-        self._card.column.setContentsMargins(*[theme.now.px(6)] * 4)
-        self.controls = self._card.add(OptimizerControls(view, f"racers.{view.scene.chosen}"))
+        self.card_of_chosen = self.card()
+        self.card_of_chosen.column.setContentsMargins(*[theme.now.px(6)] * 4)
+        self.controls = self.card_of_chosen.add(OptimizerControls(view, f"racers.{view.scene.chosen}", rates))
         self._swatch = RacerRow(0)
         self._swatch.setAccessibleName(_("Racers"))
         self._swatch.setFixedWidth(theme.now.px(20))
@@ -82,11 +85,14 @@ class RacerList(Section):
         self.controls.column.insertWidget(0, top)
         self._editable = not view.presenting
         heading.setVisible(self._editable)
-        self._card.setVisible(self._editable)
+        self.card_of_chosen.setVisible(self._editable)
+
+    def names(self) -> list[str]:
+        return names_of(self.view.scene.racers)
 
     def arrange(self) -> None:
         scene = self.view.scene
-        names, chosen = names_of(scene.racers), scene.chosen
+        names, chosen = self.names(), scene.chosen
         if self._shown == (names, chosen):
             return
         self._shown = (names, chosen)
@@ -100,21 +106,21 @@ class RacerList(Section):
             row.chosen = row.index == chosen
         for row in self.rows:
             row.setVisible(row.index < len(names) and not (row.chosen and self._editable))
-        self.column.removeWidget(self._card)
-        self.column.insertWidget(1 + chosen, self._card)
+        self.column.removeWidget(self.card_of_chosen)
+        self.column.insertWidget(1 + chosen, self.card_of_chosen)
         self.controls.key, self._swatch.index = f"racers.{chosen}", chosen
         for button in (self.add_button, self.copy_button):
             button.setEnabled(len(names) < len(theme.now.series))
         self.remove_button.setEnabled(len(names) > 1)
         self.update()
 
-    def _add(self) -> None:
+    def new_racer(self) -> Racer:
         racers = self.view.scene.racers
         racing = {racer.optimizer for racer in racers}
         name = next(name for name in OPTIMIZERS if name not in racing)
         # A rate that multiplies the raw gradient depends on the surface, so borrow one that suits it.
         plain = [racer.lr for racer in racers if racer.entry.stable_below and OPTIMIZERS[name].stable_below]
-        self._append(Racer(optimizer=name, lr=min(plain, default=OPTIMIZERS[name].lr)))
+        return Racer(optimizer=name, lr=min(plain, default=OPTIMIZERS[name].lr))
 
     def _append(self, new: Racer) -> None:
         racers = self.view.scene.racers
@@ -123,4 +129,5 @@ class RacerList(Section):
     def _remove(self) -> None:
         racers, chosen = self.view.scene.racers, self.view.scene.chosen
         rest = racers[:chosen] + racers[chosen + 1 :]
-        self.view.edit({"racers": rest, "view.racer": max(chosen - 1, 0), "view.rival": None})
+        rival = {"view.rival": None} if hasattr(self.view.scene.view, "rival") else {}
+        self.view.edit({"racers": rest, "view.racer": max(chosen - 1, 0)} | rival)

@@ -6,35 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.labs.race.looks import colour_of, shape_of
+from app.view.racer_looks import colour_of, shape_of
 from app.widgets import theme
 from app.widgets.surface import strokes
-from compute.core.i18n import _
-from compute.core.numbers import shown
-from compute.labs.race.facts import names_of
-from compute.optimizers.dials import DECAYS, dial, dial_of
-from compute.optimizers.racer import Racer
-
-
-def _differences(racer: Racer, twins: Sequence[Racer]) -> list[str]:
-    """What sets a racer apart from others with its optimizer."""
-    words = [
-        f"{_(dial(key).title)} {shown(racer.get(key))}"
-        for key in ("lr", *racer.setting_keys.values())
-        if dial_of(key) and len({twin.get(key) for twin in twins}) > 1
-    ]
-    for extra, used in (
-        (_("warm-up"), racer.schedule.warmup),
-        (_(DECAYS[racer.schedule.decay][0]), racer.schedule.decay != "constant"),
-        (_("Lookahead"), racer.lookahead),
-        (_("uncorrected"), "bias_correction" in racer.keys_read and not racer.bias_correction),
-    ):
-        words += [extra] if used else []
-    return words
-
-
-def _is_twin(one: Racer, other: Racer) -> bool:
-    return (one.title, one.setting_keys) == (other.title, other.setting_keys)
 
 
 class Legend(QWidget):
@@ -43,11 +17,8 @@ class Legend(QWidget):
         self.texts: list[str] = []
         self._lines = 1
 
-    def show_racers(self, racers: Sequence[Racer]) -> None:
-        self.texts = [
-            ", ".join([name, *_differences(racer, [r for r in racers if _is_twin(r, racer)])])
-            for name, racer in zip(names_of(racers), racers, strict=True)
-        ][: len(theme.now.series)]
+    def show_texts(self, texts: Sequence[str]) -> None:
+        self.texts = list(texts[: len(theme.now.series)])
         lines = 1 if sum(len(text) + 5 for text in self.texts) < 115 else 2
         if lines != self._lines:
             self._lines = lines
