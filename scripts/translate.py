@@ -22,7 +22,7 @@ ROOT = resources.ROOT.parent
 FOLDER = resources.ROOT / "translations"
 SOURCE = FOLDER / "zh_CN.po"
 MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "plural_forms": 2}  # How many of the arguments are text.
-WORDED_KEYS = {"title", "note", "summary", "text", "notes", "ask", "reason"}
+WORDED_KEYS = {"title", "note", "summary", "text", "notes", "ask", "reason", "hint", "why", "recap"}
 
 
 def marked(code: str) -> Iterator[str | tuple[str, ...]]:
@@ -36,7 +36,9 @@ def marked(code: str) -> Iterator[str | tuple[str, ...]]:
 
 def _worded(node: Any) -> Iterator[str]:
     for key, value in node.items() if isinstance(node, dict) else enumerate(node):
-        if isinstance(value, dict | list):
+        if key in WORDED_KEYS and isinstance(value, list):
+            yield from filter(None, value)
+        elif isinstance(value, dict | list):
             yield from _worded(value)
         elif key in WORDED_KEYS and isinstance(value, str) and value:
             yield value

@@ -15,7 +15,7 @@ from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Marker
 from app.widgets.text.labels import FittedText, label
-from app.widgets.text.prose import Prose, prose_height
+from app.widgets.text.prose import LinkedProse, Prose, prose_height
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.lessons import marking
@@ -57,7 +57,7 @@ class Band(QFrame):
         for button in (self.come_back, self.explore, self.back, self.next, self.leave):
             top.addWidget(button)
 
-        self.words = Prose(23)
+        self.words = LinkedProse(23)
         self.choices = [ChoiceButton() for _letter in marking.LETTERS]
         self.prompt = Prose(17)
         self.field = Field()

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class Lessons(QObject):
     changed = Signal()
+    term_wanted = Signal(str)  # A bold phrase in the language on show, or a formula's LaTeX.
 
     def __init__(self, tabs: Tabs, body: QBoxLayout) -> None:
         super().__init__(tabs)
@@ -164,4 +165,5 @@ class Lessons(QObject):
 
             self.band = band = Band(self.player)
             band.leave.clicked.connect(self.leave)
+            band.words.term_clicked.connect(self.term_wanted)
             self._body.addWidget(self.band)

@@ -93,7 +93,7 @@ class Player(QObject):
         """With no index, where the student left off."""
         self.record = self._file.read().lessons.get(self.key, self.record)
         if index is None:
-            index = 0 if self.record.finished else self.record.step
+            index = 0 if self.record.finished else self.record.place_in(self.lesson)
         self.go_to(index)
 
     def stop(self) -> None:
@@ -106,7 +106,7 @@ class Player(QObject):
         self.index = max(0, min(index, len(self.lesson.steps) - 1))
         self.given, self.solved, self.asked_facts, self.facts = None, False, None, None
         self.exploring, self.outcome, self.typed = False, Outcome(), ""
-        self._keep(step=self.index)
+        self._keep(step=self.index, step_id=progress.step_id(self.lesson, self.index))
         if self.step.question:
             self._show(self.step.opening(), Phase.ASKING)
         else:
@@ -249,6 +249,7 @@ class Player(QObject):
             return
         answer = answer or progress.Answer(
             step=self.index,
+            step_id=progress.step_id(self.lesson, self.index),
             identity=progress.identity(self.lesson, self.index),
             setup=progress.setup(self.step),
             question="",

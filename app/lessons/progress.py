@@ -5,6 +5,7 @@ import logging
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,11 @@ from compute.core.errors import Refusal
 from compute.core.files import write_atomically
 from compute.core.i18n import _
 from compute.core.scene import FORMAT, Settings
-from compute.lessons.lesson import Lesson, Step
+from compute.lessons.lesson import Lesson, Step, course, shipped_lesson
 from compute.lessons.marking import Given
+
+WEAK_BELOW = 2 / 3  # The share of the questions met that the student has mastered.
+NO_ID = 0  # Of a step that has none, in a lesson whose other steps do.
 
 
 class Answer(Settings):
@@ -30,17 +34,43 @@ class Answer(Settings):
     value: Given | None = None  # What is to be marked.
     setup: str = ""  # Tells apart the same words on different scenes. Version 0.1 did not record it.
     revealed: bool = False  # The student saw the answer without giving one.
+    step_id: int | None = None  # None if the lesson had no ids, when the step's number stands for it.
+    second_given: str = ""
+    second_right: bool | None = None  # None if there was no second try.
+    redone: bool = False  # It was a mistake, and on a later visit the first try was right.
+
+    @property
+    def mastered(self) -> bool:
+        return bool(self.right) or self.redone
+
+    @property
+    def pending(self) -> bool:
+        return self.right is None and not self.revealed
 
 
 class Record(Settings):
     title: str = ""
     step: int = Field(default=0, ge=0)
+    step_id: int | None = None  # As in an answer.
     finished: bool = False
     answers: tuple[Answer, ...] = ()
 
     def answer_to(self, lesson: Lesson, index: int) -> Answer | None:
-        wanted, setups = identity(lesson, index), ("", setup(lesson.steps[index]))
-        return next((each for each in self.answers if each.identity == wanted and each.setup in setups), None)
+        step, wanted = lesson.steps[index], identity(lesson, index)
+        if step.question is None:
+            return None
+        by_id = (each for each in self.answers if step.id == _id_of(each))
+        by_words = (
+            each for each in self.answers if each.identity == wanted and each.setup in ("", setup(step))
+        )
+        return next(by_id, None) or next(by_words, None)
+
+    def place_in(self, lesson: Lesson) -> int:
+        """The step to carry on from, though others may have been put in before it."""
+        ids = [step.id for step in lesson.steps]
+        if self.step and _id_of(self) in ids:
+            return ids.index(_id_of(self))
+        return min(self.step, len(ids) - 1)
 
     def with_answer(self, new: Answer) -> "Record":
         """The first answer to a question counts. All that can happen to it later is that it is marked."""
@@ -63,6 +93,63 @@ class Progress(Settings):
                 {"answers": kept.answers, "finished": record.finished or kept.finished}
             )
         return Progress(lessons=lessons)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A student's progress and score in one lesson. Steps are counted from 0."""
+
+    steps: int
+    step: int
+    started: bool
+    finished: bool
+    questions: int
+    first_try: int  # The score: how many were right at the first try.
+    second_try: int
+    wrong: int
+    revealed: int
+    mistakes: tuple[int, ...]  # The steps that were not right at the first try, and have not been redone.
+
+    @property
+    def answered(self) -> int:
+        return self.first_try + self.second_try + self.wrong + self.revealed
+
+    @property
+    def weak(self) -> bool:
+        return self.answered - len(self.mistakes) < WEAK_BELOW * self.answered
+
+
+def standing(lesson: Lesson, record: Record) -> Standing:
+    answers = {
+        index: record.answer_to(lesson, index) for index, step in enumerate(lesson.steps) if step.question
+    }
+    marked = {index: answer for index, answer in answers.items() if answer and not answer.pending}
+    missed = [answer for answer in marked.values() if not answer.right and not answer.revealed]
+    return Standing(
+        steps=len(lesson.steps),
+        step=record.place_in(lesson),
+        started=bool(record.step or record.answers or record.finished),
+        finished=record.finished,
+        questions=len(answers),
+        first_try=sum(bool(answer.right) for answer in marked.values()),
+        second_try=sum(bool(answer.second_right) for answer in missed),
+        wrong=sum(not answer.second_right for answer in missed),
+        revealed=sum(answer.revealed for answer in marked.values()),
+        mistakes=tuple(index for index, answer in marked.items() if not answer.mastered),
+    )
+
+
+def standings(progress: Progress) -> dict[str, Standing]:
+    """For each lesson of the course, by name and in order."""
+    return {name: standing(shipped_lesson(name), progress.lessons.get(name, Record())) for name in course()}
+
+
+def step_id(lesson: Lesson, index: int) -> int | None:
+    return (lesson.steps[index].id or NO_ID) if any(step.id for step in lesson.steps) else None
+
+
+def _id_of(kept: Answer | Record) -> int:
+    return kept.step + 1 if kept.step_id is None else kept.step_id
 
 
 def identity(lesson: Lesson, index: int) -> str:

@@ -14,10 +14,10 @@ from compute.core.i18n import _
 from compute.core.scene import FORMAT, Scene, Settings, lowered, unknown
 from compute.labs.registry import LABS
 from compute.labs.storage import SUFFIX, as_table, check_format, is_lesson, parse_scene, presets
+from compute.lessons.focus import Focus, Name
 
 MAX_STEPS = 200
 Text = Annotated[str, Field(max_length=2000)]
-Name = Annotated[str, Field(max_length=200)]
 
 
 class Condition(Settings):
@@ -40,6 +40,12 @@ class Choice(Settings):
     text: Name = Field(description="What the student reads.")
     when: Conditions = Field(default=(), description="If given, the run decides: it is right when all hold.")
     correct: bool = Field(default=False, description="Whether the author expects it to be right.")
+    hint: Text = Field(default="", description="Shown if it is picked and is wrong, before the second try.")
+
+
+class Slip(Settings):
+    value: float | Name = Field(description="The number that a usual mistake gives, or a fact's name.")
+    hint: Text = Field(description="Shown if the student's wrong answer is near that number.")
 
 
 class Question(Settings):
@@ -48,6 +54,8 @@ class Question(Settings):
     )
     ask: Text = Field(description="The question.")
     reason: Text = Field(default="", description="Shown with the answer.")
+    hint: Text = Field(default="", description="For a wrong answer that has no hint of its own.")
+    slips: tuple[Slip, ...] = Field(default=(), max_length=10, description="For a number: usual mistakes.")
     choices: tuple[Choice, ...] = Field(default=(), max_length=5, description="For a choice: two or more.")
     fact: Name = Field(default="", description="For a number or a point: the fact that is asked for.")
     tolerance: float = Field(
@@ -70,6 +78,8 @@ class Question(Settings):
             raise Refusal(_("Give at least two choices, and say which is correct."), "choices")
         if self.kind in ("number", "point") and not self.fact:
             raise Refusal(_("Name the fact that is asked for."), "fact")
+        if self.slips and self.kind != "number":
+            raise Refusal(_("Only a question that asks for a number can have slips."), "slips")
         if self.kind == "point" and not self.within:
             raise Refusal(_("Say how near a point must be."), "within")
         if self.kind == "challenge" and not (self.goals and self.free):
@@ -80,9 +90,13 @@ class Question(Settings):
 Frame = Annotated[int, Field(ge=-1)]
 
 
-class Step(Settings):
+class Step(Focus):
+    id: int | None = Field(
+        default=None, ge=1, description="Keeps students' answers with the step when it is moved or reworded."
+    )
     title: Name = Field(default="", description="The step's one idea, in a few words.")
     text: Text = Field(default="", description="A few sentences, with $LaTeX$, **bold** and [[facts]].")
+    why: Text = Field(default="", description="The student's explanation, which “Why?” opens.")
     notes: Text = Field(default="", description="For the lecturer's own display.")
     scene: SerializeAsAny[Scene] = Field(
         description="What is shown: a whole scene, or changes to the step's `preset` or to the step before."
@@ -95,6 +109,9 @@ class Step(Settings):
     )
     question: Question | None = Field(default=None, description="A prediction to make first.")
     claims: Conditions = Field(default=(), description="What the text relies on. The app says if one fails.")
+    after: Focus | None = Field(
+        default=None, description="Replaces `enlarge`, `hide`, `point` and `beside` after the answer."
+    )
 
     @field_validator("play")
     @classmethod
@@ -102,6 +119,11 @@ class Step(Settings):
         if play and (play[0] < 0 or 0 <= play[1] < play[0]):
             raise Refusal(_("The first frame must come before the second."))
         return play
+
+    def focus(self, answered: bool) -> Focus:
+        if answered and self.after:
+            return self.after
+        return Focus(**{key: getattr(self, key) for key in Focus.model_fields})
 
     def opening(self) -> Scene:
         """As it stands while the question is open."""
@@ -131,6 +153,17 @@ class Lesson(Settings):
         max_length=MAX_STEPS,
         description="The steps, in order. Each may name a `preset`, such as `race/valley`.",
     )
+    recap: tuple[Text, ...] = Field(
+        default=(), max_length=10, description="The points to remember, shown with the score at the end."
+    )
+
+    @field_validator("steps")
+    @classmethod
+    def _ids_differ(cls, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        ids = [step.id for step in steps if step.id]
+        if repeated := next((each for each in ids if ids.count(each) > 1), None):
+            raise Refusal(_("Two steps have the id {id}.").format(id=repeated))
+        return steps
 
 
 def _dotted(table: Mapping[str, Any], base: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -222,3 +255,8 @@ def course() -> dict[str, Path]:
 
 def load_lesson(path: Path) -> Lesson:
     return parse_lesson(read_toml(path), path.absolute().parent)
+
+
+@cache
+def shipped_lesson(name: str) -> Lesson:
+    return load_lesson(course()[name])

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, QSize, QTextBoundaryFinder
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTextBoundaryFinder, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.widgets import theme
@@ -30,6 +30,7 @@ class _Word:
     text: str
     bold: bool = False
     formula: bool = False
+    term: str = ""  # The bold phrase or the formula that it belongs to.
 
 
 def _font(pixels: int, bold: bool) -> QFont:
@@ -90,9 +91,9 @@ def _clusters(text: str) -> list[list[_Word]]:
         elif part:
             source = re.sub(r"(?<=\d),(?=\d{3})", "{,}", part[1:-1])
             if is_markup and _can_be_set(source):
-                words = [_Word(source, formula=True)]
+                words = [_Word(source, formula=True, term=part[1:-1])]
             else:
-                words = [_Word(piece, bold) for piece in _unbreakable_parts(part)]
+                words = [_Word(piece, bold, term=part.strip() * bold) for piece in _unbreakable_parts(part)]
             if clusters and clusters[-1] and (joined or part.startswith((" ", *_CLOSING))):
                 clusters[-1].append(words.pop(0))
             clusters += [[word] for word in words]
@@ -100,20 +101,21 @@ def _clusters(text: str) -> list[list[_Word]]:
     return clusters
 
 
+def _box(word: _Word, pixels: int) -> QRectF:
+    """From the start of its baseline."""
+    if word.formula:
+        return Tex(word.text).box(pixels * _MATH_SCALE)
+    width = QFontMetricsF(_font(pixels, word.bold)).horizontalAdvance(word.text)
+    return QRectF(0, -0.98 * pixels, width, 1.32 * pixels)
+
+
 @lru_cache(maxsize=400)
 def _flow(text: str, pixels: int, width: float) -> tuple[list[tuple[_Word, QPointF]], float]:
     """Each word's baseline, and the height of all the lines."""
-    metrics = {bold: QFontMetricsF(_font(pixels, bold)) for bold in (False, True)}
-
-    def box(word: _Word) -> QRectF:
-        if word.formula:
-            return Tex(word.text).box(pixels * _MATH_SCALE)
-        return QRectF(0, -0.98 * pixels, metrics[word.bold].horizontalAdvance(word.text), 1.32 * pixels)
-
     lines: list[list[tuple[_Word, float, QRectF]]] = [[]]
     x = 0.0
     for cluster in _clusters(text):
-        boxes = [box(word) for word in cluster]
+        boxes = [_box(word, pixels) for word in cluster]
         if not cluster or (x and x + sum(each.width() for each in boxes) > width):
             lines.append([])
             x = 0.0
@@ -178,3 +180,29 @@ class Prose(QWidget):
         with QPainter(self) as painter:
             corner = QPointF(0, spare / 2 * self._centred)
             paint_prose(painter, self._text, corner, pixels, self.width(), self._colour)
+
+
+class LinkedProse(Prose):
+    """A click on a bold phrase or a formula asks what it means."""
+
+    term_clicked = Signal(str)
+
+    def __init__(self, size: float) -> None:
+        super().__init__(size)
+        self.setMouseTracking(True)
+
+    def terms(self) -> list[tuple[str, QRectF]]:
+        pixels = self.fitting_size() or theme.now.px(SMALLEST)
+        placed = _flow(self._text, pixels, self.width())[0]
+        return [(word.term, _box(word, pixels).translated(at)) for word, at in placed if word.term]
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        on_term = self._term_at(event.position())
+        self.setCursor(Qt.CursorShape.PointingHandCursor if on_term else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (term := self._term_at(event.position())):
+            self.term_clicked.emit(term)
+
+    def _term_at(self, pixel: QPointF) -> str:
+        return next((term for term, box in self.terms() if box.contains(pixel)), "")

@@ -1,5 +1,7 @@
 """Every lesson, from end to end with Page Down alone, in every language and without OpenGL."""
 
+from collections import defaultdict
+
 import pytest
 
 from app.document import preferences
@@ -47,10 +49,13 @@ def test_the_run_bears_out_every_step_and_nothing_is_clipped(open_lab, monkeypat
     language.speak(code)
     lesson = load_lesson(course()[name])
     driver = open_lab(lesson.steps[0].scene.lab)
-    stops, faults = [], []
+    stops, faults, panels = [], [], defaultdict(set)
     for stop in lesson_stops(driver, lesson):
         player = driver.window.lessons.player
         stops.append(stop)
+        panels[player.index, player.step.focus(player.phase is not Phase.ASKING)] |= {
+            *driver.tab.stage.panels
+        }
         assert driver.window.notice.text() == "", stop
         assert not player.strayed, stop
         assert driver.view.concealed == player.predicting, stop
@@ -60,4 +65,6 @@ def test_the_run_bears_out_every_step_and_nothing_is_clipped(open_lab, monkeypat
             assert not player.solved, f"{stop} is solved before it starts"
         faults += [f"{stop}: {problem}" for problem in problems(driver.window)]
     assert len(stops) == sum(1 + bool(step.question) for step in lesson.steps)
+    for (index, focus), known in panels.items():
+        faults += [f"{index + 1:02}: no panel {name} among {known}" for name in focus.panels() - known]
     assert faults == []

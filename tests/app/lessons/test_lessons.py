@@ -333,3 +333,15 @@ def test_the_first_launch_offers_two_ways_in(open_lab, button, in_lesson):
     assert (player and player.key) == (next(iter(course())) if in_lesson else None)
     assert driver.window.welcome.isHidden()
     assert preferences.load().welcomed
+
+
+def test_a_click_on_a_bold_phrase_or_a_formula_asks_for_the_term(open_lab, path):
+    path.write_text(LESSON.replace("After two steps", "The **learning rate** gives"), "utf-8")
+    driver, asked = open_lab("race"), []
+    driver.drop(path)
+    driver.window.lessons.term_wanted.connect(asked.append)
+    words = driver.window.lessons.band.words
+    for _term, box in words.terms():
+        driver.click(words, box.center())
+    driver.click(words, words.rect().topLeft())
+    assert asked == ["learning rate", "learning rate", "L = 1"]
