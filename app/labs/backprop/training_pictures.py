@@ -12,8 +12,7 @@ from app.labs.backprop.diagram_layout import centred, columns
 from app.labs.backprop.diagram_shapes import Text, pen
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
-from app.widgets.surface.contours import contours
-from app.widgets.surface.scale import LEVELS
+from app.widgets.surface.regions import channels, class_colour, regions, washed
 from compute.core.i18n import _
 from compute.labs.backprop.snapshot import Snapshot, class_scores, grid, labels, real_units, real_window
 
@@ -22,20 +21,6 @@ MOST_POINTS, MOST_POINTS_ON_A_MAP, MOST_WIRES, MOST_NAMED = 2000, 600, 400, 10
 # Probabilities crowd near 0 and 1, so they are placed by their log-odds, in powers of ten.
 ODDS_TICKS = {-4.0: "≤ 0.0001", -2: "0.01", 0: "0.5", 2: "0.99", 4: "0.9999", 6: "≥ 0.999999"}
 SYMBOLS = ("o", "t1", "s", "d", "t", "p", "h", "star", "+", "x")
-
-
-def class_colour(number: int) -> str:
-    """Blue and orange come last: here they mean forward and backward."""
-    return theme.now.series[(6, 2, 3, 5, 7, 0, 4, 1)[number % 8]]
-
-
-def _washed(strength: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    paper = _channels(theme.now.paper)
-    return (paper + np.nan_to_num(strength).clip(0, 1)[..., None] * (colours - paper)).astype(np.uint8)
-
-
-def _channels(colour: str) -> np.ndarray:
-    return np.array(QColor(colour).getRgb(), dtype=float)
 
 
 class FitChart(Chart):
@@ -98,21 +83,14 @@ class FitChart(Chart):
         if squashed:  # The boundary is the same for z, which varies gently enough to trace it smoothly.
             network = replace(network, output="linear", loss="squared")
         outputs = network.responses(snapshot.theta, grid(snapshot.problem, BOUNDARY_SIZE))[-1]
-        scores = np.nan_to_num(class_scores(outputs / 8 + 0.5 if squashed else outputs)).clip(-1e9, 1e9)
-        scores = scores.T.reshape(-1, BOUNDARY_SIZE, BOUNDARY_SIZE)
-        best, (second, first) = scores.argmax(axis=0), np.sort(scores, axis=0)[-2:]
-        colours = np.array([_channels(class_colour(number)) for number in range(len(scores))])
+        scores = class_scores(outputs / 8 + 0.5 if squashed else outputs)
+        pixels, segments = regions(scores.T.reshape(-1, BOUNDARY_SIZE, BOUNDARY_SIZE))
         corner, extent = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
         cell = extent / (BOUNDARY_SIZE - 1)
         image = self.item("regions", lambda: pg.ImageItem(axisOrder="row-major"))
-        image.setImage(_washed(0.26 * np.tanh(2 * (first - second)), colours[best]), autoLevels=False)
+        image.setImage(pixels, autoLevels=False)
         image.setRect(*(corner - cell / 2), *(extent + cell))
-        segments = [np.empty((0, 2, 2))]
-        for number in np.unique(best)[1:]:
-            lead = scores[number] - np.where(best == number, second, first)
-            # Scaled so that it crosses only one level, where it is 0.
-            segments.append(contours((0.5 + 0.4 * lead / (np.abs(lead).max() or 1)) / LEVELS)[0])
-        ends = corner + extent * np.concatenate(segments).reshape(-1, 2)
+        ends = corner + extent * segments.reshape(-1, 2)
         boundary = self.item(
             "boundary", lambda: pg.PlotCurveItem(antialias=True, pen=theme.now.pen(theme.now.ink))
         )
@@ -237,7 +215,7 @@ class NeuronPictures(QWidget):
         assert self.snapshot is not None
         look, tiles = theme.now, self._tiles[column]
         is_map = tiles.shape[1] > TILE_SIZE
-        pixels = _washed(0.9 * tiles, _channels(look.forward)) if is_map else tiles
+        pixels = washed(0.9 * tiles, channels(look.forward)) if is_map else tiles
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for neuron, box in enumerate(boxes):
             if is_map:
