@@ -160,7 +160,7 @@ class NetworkView(TableTaker[BackpropScene]):
                 self,
                 "data",
                 _("Examples to learn from"),
-                (None, *(name for name in SOURCE_TITLES if name != "table")),
+                (None, *(name for name in SOURCE_TITLES if name not in ("clothes", "table"))),
                 self.use_table,
                 read=lambda scene: scene.data.source if scene.data else None,
                 write=lambda source: edits.with_source(self.scene, source),

@@ -11,10 +11,14 @@ from PySide6.QtWidgets import QWidget
 from app.view.inspector import Section
 from app.view.own_data import SourceMenu, TableTaker
 from app.widgets import theme
-from compute.core.i18n import _
+from compute.core.i18n import N_, _
 from compute.labs.batches.scene import BatchesScene
 
 DRAWN = ("moons", "circles", "spirals", "xor")
+CREDITS = {
+    "digits": N_("Digits by E. Alpaydin and C. Kaynak (UCI, CC BY 4.0). Drop a table to use your own."),
+    "clothes": N_("Fashion-MNIST, by Zalando Research, at 14 × 14 pixels."),
+}
 
 
 def _built_in(source: str) -> dict[str, Any]:
@@ -46,11 +50,15 @@ class DataControls:
         self._view = view
         section = inspector.fold(_("Data"))
         self._strip = inspector.add(DigitStrip())
-        credit = _("Digits by E. Alpaydin and C. Kaynak (UCI, CC BY 4.0). Drop a table to use your own.")
-        self._credit = inspector.note(credit)
+        self._credit = inspector.note()
         section.add(
             SourceMenu(
-                view, "data.source", "", ("digits", *DRAWN, "penguins"), view.use_table, write=_built_in
+                view,
+                "data.source",
+                "",
+                ("digits", "clothes", *DRAWN, "penguins"),
+                view.use_table,
+                write=_built_in,
             )
         )
         self._drawn = section.group()
@@ -64,7 +72,8 @@ class DataControls:
         self._drawn.setVisible(data.source in DRAWN)
         self._table.setVisible(view.has_table)
         self._strip.setVisible(data.source == "digits")
-        self._credit.setVisible(data.source == "digits")
+        self._credit.setText(_(CREDITS[data.source]) if data.source in CREDITS else "")
+        self._credit.setVisible(data.source in CREDITS)
 
     def show_digits(self, digits: np.ndarray | None) -> None:
         if digits is not None and not np.array_equal(digits, self._strip.digits):

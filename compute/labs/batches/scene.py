@@ -32,7 +32,7 @@ class Train(NetworkRacer):
 
 
 class SweepData(TrainingData):
-    source: Literal["xor", "circles", "moons", "spirals", "digits", "penguins", "table"] = Field(
+    source: Literal["xor", "circles", "moons", "spirals", "digits", "clothes", "penguins", "table"] = Field(
         default="digits", description="A built-in data set, or `table`, which naming a table implies."
     )
 

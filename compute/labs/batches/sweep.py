@@ -113,12 +113,13 @@ def sweep(
     sizes = sorted({min(size, count) for size in batch_sizes})
 
     inputs, labels = np.concatenate([train.inputs, test.inputs]), np.concatenate([train.labels, test.labels])
+    del train, test  # With the clothes, these copies take 110 MB.
     targets = np.eye(classes)[labels]
     theta = initial_parameters(network, seed, "he" if activation == "relu" else "glorot")
     learners = []
     for size in sizes:
         steps = budget.updates(count, size, budget.length)
-        trainer = Trainer(network, theta, train.inputs, targets[:count], racer, steps, size, True, seed)
+        trainer = Trainer(network, theta, inputs[:count], targets[:count], racer, steps, size, True, seed)
         learners.append(Learner(trainer, size, count))
     pace = Pace(sum(learner.seen(learner.trainer.steps) for learner in learners))
 
@@ -142,7 +143,7 @@ def sweep(
 
     stops = budget.stops(evaluations)
     digits = inputs[np.unique(labels, return_index=True)[1]] if data.source == "digits" else None
-    result = Sweep(network, racer, budget, count, len(test.inputs), tuple(stops), (), digits)
+    result = Sweep(network, racer, budget, count, len(inputs) - count, tuple(stops), (), digits)
     for stop in stops[1:]:
         for learner in learners:
             if not learner.has_ended(budget.goal):
