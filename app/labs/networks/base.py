@@ -8,12 +8,11 @@ import numpy as np
 
 from app.labs.networks.controls import Contestants, SetupControls, new_data
 from app.view.inspector import Inspector
-from app.view.own_data import is_table, use_files
+from app.view.own_data import TableTaker, use_files
 from app.view.racer_legend import Legend
 from app.view.racer_looks import SYMBOLS, colour_of
 from app.view.rule_lines import rule_lines
 from app.view.stage import Stage
-from app.view.view import View
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
 from app.widgets.text.equation import Equation, Line, Tex
@@ -65,15 +64,20 @@ def equations_of(run: Curves) -> list[Line]:
     return lines + rule
 
 
-class NetworksView(View[NetworksScene]):
+class NetworksView(TableTaker[NetworksScene]):
     """Takes a dropped table, or two folders of pictures."""
 
     def drop(self, paths: list[Path]) -> bool:
-        folders = len(paths) == 2 and all(path.is_dir() for path in paths)
-        if taken := folders or is_table(paths[0]):
-            data = {"pictures": {"folders": paths}} if folders else {"table": paths[0]}
-            use_files(self, new_data(self.scene, data))
-        return taken
+        if len(paths) == 2 and all(path.is_dir() for path in paths):
+            use_files(self, new_data(self.scene, {"pictures": {"folders": paths}}))
+            return True
+        return super().drop(paths)
+
+    def with_table(self, source: str, path: Path | None = None) -> dict[str, Any]:
+        return new_data(self.scene, {"source": source, "table": path})
+
+    def with_other_columns(self) -> dict[str, Any]:
+        return {"loss": None, "weights": None, "biases": None}
 
 
 class RunsView(NetworksView):

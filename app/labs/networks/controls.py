@@ -1,14 +1,13 @@
 """The controls that the Networks views share: the racers, the network, its training and its data."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from app.view.controls import Binding
 from app.view.inspector import Section
 from app.view.network_controls import add_layer_controls
 from app.view.optimizer_controls import on_one_line
-from app.view.own_data import SourceMenu, ask_for_table, use_files
+from app.view.own_data import SourceMenu, TableTaker, ask_for_table, use_files
 from app.view.racer_list import RacerList
 from app.view.view import View
 from compute.core.i18n import _
@@ -108,12 +107,12 @@ def new_data(scene: NetworksScene, data: dict[str, Any]) -> dict[str, Any]:
 
 
 class SetupControls:
-    def __init__(self, view: View[NetworksScene], inspector: Section, layers: bool = True) -> None:
+    def __init__(self, view: TableTaker[NetworksScene], inspector: Section, layers: bool = True) -> None:
         self._view = view
         data = inspector.fold(_("Data"))
         sources = tuple(name for name in TITLES if name != "table")
         write = lambda source: new_data(view.scene, {"source": source})  # noqa: E731
-        data.add(SourceMenu(view, "data.source", "", sources, self.use_table, TITLES, write=write))
+        data.add(SourceMenu(view, "data.source", "", sources, view.use_table, TITLES, write=write))
         self._credit = data.note()
         for key, title, most in (
             ("train_examples", _("to train on"), 60_000),
@@ -162,9 +161,6 @@ class SetupControls:
             return whole[key == "test_examples"] if whole else getattr(scene.data, key)
 
         return read
-
-    def use_table(self, path: Path) -> None:
-        use_files(self._view, new_data(self._view.scene, {"table": path}))
 
     def _ask_for_test_table(self) -> None:
         if path := ask_for_table(self._view, _("A table to test on")):

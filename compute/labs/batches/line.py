@@ -78,6 +78,8 @@ def _pair(sheet: Sheet, data: TrainingData, names: tuple[str, str]) -> Pair:
         )
         raise Refusal(message.format(file=file))
     input_, target = _columns(sheet, data, usable, names)
+    if input_ == target:
+        raise Refusal(_("A line needs two different columns."), "line.input")
     x, targets = _complete(sheet, input_, target)
     for place, values in ((input_, x), (target, targets)):
         if not _varies(values):

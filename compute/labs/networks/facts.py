@@ -24,6 +24,7 @@ from compute.labs.networks.results import (
     Curves,
 )
 from compute.labs.networks.scene import LAYERS, LINE, REPEATS, RUNS, SHARPENING, SWEEP, TERRAIN, NetworksScene
+from compute.labs.networks.table_facts import NetworksTableReadout
 
 PARTED = 1.1  # The test loss has turned up once it is this many times its lowest.
 AT_THE_EDGE = 0.1  # Within this share of the limit.
@@ -526,4 +527,12 @@ class InsideReadout(RunsReadout):
         return facts
 
 
-READOUTS = RaceReadout, OverfittingReadout, FlatReadout, EdgeReadout, SizeReadout, InsideReadout
+READOUTS = (
+    RaceReadout,
+    OverfittingReadout,
+    FlatReadout,
+    EdgeReadout,
+    SizeReadout,
+    InsideReadout,
+    NetworksTableReadout,
+)

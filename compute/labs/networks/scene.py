@@ -9,6 +9,7 @@ from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.jobs import Job, JobHandle, by_name
 from compute.core.scene import Scene, Seed
+from compute.data.tables.preview import preview_jobs
 from compute.labs.networks.limits import STOPS, check_limits
 from compute.labs.networks.results import Answers, Curves, Layers, Line, Sharpening, Sweep, Terrain
 from compute.labs.networks.settings import (
@@ -41,7 +42,7 @@ Row = tuple[float, ...]
 
 
 class NetworksViewSettings(SurfaceViewSettings):
-    name: Literal["race", "overfitting", "flat", "edge", "size", "inside"] = Field(
+    name: Literal["race", "overfitting", "flat", "edge", "size", "inside", "table"] = Field(
         default="race", description="The named view on show."
     )
     racer: int = Field(default=0, ge=0, lt=MAX_RACERS, description="The chosen racer, counted from 0.")
@@ -142,7 +143,9 @@ class NetworksScene(Scene):
 
     def jobs(self) -> dict[str, Job]:
         recipes, name, frame = self.recipes, self.view.name, self.view.frame
-        first = self.data.pictures.first_jobs() if self.data.source == "pictures" else []
+        if name == "table":
+            return by_name(*preview_jobs(self.data, sample=True))
+        first = self.data.pictures.first_jobs() if self.data.source == "pictures" else preview_jobs(self.data)
         if name == "size":
             return by_name(*first, SWEEP(recipe=recipes[self.chosen], sizes=self.sizes, seeds=self.seeds))
         epoch = MAX_EPOCHS if frame is None else STOPS[min(frame, len(STOPS) - 1)]

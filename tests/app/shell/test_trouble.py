@@ -296,7 +296,7 @@ def test_a_menu_outlives_the_dialog_that_it_opened(open_lab, monkeypatch):
         return "", ""
 
     monkeypatch.setattr(QFileDialog, "getOpenFileName", dialog_during_which_the_window_grows)
-    driver.choose(menu, "A CSV file…")
+    driver.choose(menu, "Your own table…")
     assert alive == [True]
     wait_until(lambda: not isValid(menu), 10)
 

@@ -25,6 +25,7 @@ def examples(driver):
     [
         ("backprop", write_examples),
         ("batches", write_examples),
+        ("networks", write_examples),
         ("edges", write_counts),
         ("generalization", write_counts),
     ],
@@ -44,13 +45,14 @@ def test_a_table_that_is_chosen_again_is_read_again(open_lab, tmp_path, monkeypa
     driver, path = open_lab(lab, view), tmp_path / "mine.csv"
     menu, before = driver.control(key).menu, driver.control(key).menu.currentText()
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_arguments: ("", ""))
-    driver.choose(menu, "A CSV file…")
+    driver.choose(menu, "Your own table…")
     assert menu.currentText() == before
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_arguments: (str(path), ""))
     for count in (20, 30):
         write_examples(path, count)
-        driver.choose(menu, "A CSV file…")
-        assert (examples(driver), menu.currentText()) == (count, "A CSV file…")
+        driver.choose(driver.control(key).menu, "Your own table…")
+        driver.click(driver.button("Train on this table"))
+        assert (examples(driver), driver.control(key).menu.currentText()) == (count, "Your own table…")
 
 
 def test_computing_again_renews_the_gallery_with_the_counts(open_lab, tmp_path):

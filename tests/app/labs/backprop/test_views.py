@@ -171,7 +171,7 @@ def test_every_digit_is_a_point_that_can_be_seen(open_lab):
 
 
 @pytest.mark.parametrize("inputs", [1, 3])
-def test_a_standardized_target_is_named_so(open_lab, tmp_path, inputs):
+def test_a_standardized_table_is_drawn_in_its_own_units(open_lab, tmp_path, inputs):
     rows = [
         [f"x{n}" for n in range(inputs)] + ["price"],
         *([row * 1.5 + n for n in range(inputs + 1)] for row in range(30)),
@@ -179,9 +179,17 @@ def test_a_standardized_target_is_named_so(open_lab, tmp_path, inputs):
     (tmp_path / "homes.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
     driver = open_lab("backprop", preset="xor")
     driver.drop(tmp_path / "homes.csv")
-    assert driver.view.fit.y_axis._name[0] == "output y, standardized"
+    driver.click(driver.button("Train on this table"))
+    chart, prices = driver.view.fit, [row[-1] for row in rows[1:]]
+    if inputs == 1:
+        assert (chart.x_axis._name[0], chart.y_axis._name[0]) == ("x0", "price")
+        assert np.transpose(chart._items["targets 0"].getData()) == pytest.approx(np.array(rows[1:]))
+    else:
+        assert (chart.x_axis._name[0], chart.y_axis._name[0]) == ("true price", "predicted price")
+        assert chart._items["examples"].getData()[0] == pytest.approx(prices)
+    assert "standardized" in driver.tab.stage.banner.text()
     driver.edit({"data.standardize": False})
-    assert driver.view.fit.y_axis._name[0] == "output y"
+    assert "standardized" not in driver.tab.stage.banner.text()
 
 
 def test_a_dropped_table_is_learnt_and_a_bad_one_is_named(open_lab, tmp_path):
@@ -189,11 +197,14 @@ def test_a_dropped_table_is_learnt_and_a_bad_one_is_named(open_lab, tmp_path):
     rows = "".join(f"{n},5;{n % 3};{'<b>tall' if n > 9 else 'short'}\r\n" for n in range(20))
     (tmp_path / "trees.csv").write_text("\ufeffheight;age;kind\r\n" + rows, "utf-8")
     driver.drop(tmp_path / "trees.csv")
+    driver.click(driver.button("Train on this table"))
     assert driver.view.facts()["final_accuracy"].value == 1
     (tmp_path / "bad.csv").write_text("a,b,label\n1,2,x\n1,oops,y\n3,4,x\n")
     driver.drop(tmp_path / "bad.csv")
-    assert "oops" in driver.window.notice.text()
-    assert driver.view.facts()["examples"].value == 20
+    assert "oops" in driver.tab.caption.text()
+    assert not driver.button("Train on this table").isEnabled()
+    driver.press("Ctrl+Z")
+    assert driver.result("preview").rows == 20
 
 
 @pytest.mark.parametrize(

@@ -96,16 +96,18 @@ def test_tables_by_drop_and_dialog(open_lab, tmp_path, monkeypatch):
     path.write_text(good, "utf-8-sig")
     driver = open_lab("batches")
     driver.drop(path)
+    driver.click(driver.button("Train on this table"))
     assert (driver.view.name, driver.result("sweep").network.sizes) == ("training", (1, 64, 2))
     path.write_text("size,kind\n1,cat\n2,dog\nbig,cat\n4,dog\n", "utf-8")
-    driver.drop(path)
+    driver.press("Ctrl+Shift+R")
     assert "row 4" in driver.tab.results.refusal.message.lower()
     assert fact(driver, "train_examples") == 16
     driver.choose(driver.control("data.source").menu, "Handwritten digits")
     assert fact(driver, "train_examples") == 1400
     path.write_text(good, "utf-8")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_arguments: (str(path), ""))
-    driver.choose(driver.control("data.source").menu, "A CSV file…")
+    driver.choose(driver.control("data.source").menu, "Your own table…")
+    driver.click(driver.button("Train on this table"))
     assert fact(driver, "best_test_accuracy") == 1
 
 
