@@ -84,6 +84,25 @@ def _check_before_parsing(text: str, file: str) -> None:
         )
 
 
+def backslash_advice() -> str:
+    return _(
+        "Between double quotes, a backslash starts a special character. "
+        "Put a Windows path or LaTeX between single quotes, as in {example}."
+    ).format(example=r"'data\train.csv'")
+
+
+def _check_backslashes(text: str, file: str, error: str) -> None:
+    """tomllib calls "C:\\Users" an invalid hex value, which names no cause that its author would know."""
+    place = re.search(r"at line (\d+), column (\d+)", error)
+    line, column = map(int, place.groups()) if place else (text.count("\n") + 1, len(text))
+    before = text.split("\n", line)[line - 1][:column]
+    is_escape = error.startswith(("Invalid hex", "Unescaped '\\'", "Escaped character"))
+    # The last backslash of "pictures\\" takes the closing quote with it.
+    if is_escape or before.rstrip().endswith(('\\"', '\\"]')):
+        message = _("Line {line} of {file} cannot be read.").format(line=line, file=file)
+        raise Refusal(f"{message} {backslash_advice()}") from None
+
+
 def read_toml(path: Path, max_bytes: int = MAX_TOML_BYTES) -> dict[str, Any]:
     return _parse_toml(read_text(path, max_bytes), path.name)
 
@@ -95,6 +114,7 @@ def _parse_toml(text: str, file: str) -> dict[str, Any]:
         repr(table)  # A hexadecimal number can be too long for any message to quote.
         return table
     except (ValueError, RecursionError) as error:
+        _check_backslashes(text, file, str(error))
         raise Refusal(_("{file} is not valid TOML: {reason}").format(file=file, reason=error)) from None
 
 

@@ -9,6 +9,8 @@ from compute.core.i18n import _
 
 _RAISED = str.maketrans("-−0123456789", "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+# A Chinese keyboard gives 。 for the point.
+_KEYBOARD = str.maketrans("。−–—", ".---")
 
 
 def raised(number: int | str) -> str:
@@ -47,8 +49,11 @@ def shown_pair(pair: tuple[float, float], figures: int = 4, steady: bool = False
 
 def typed(text: str) -> float:
     """A number as people type it into a field, or as `shown` writes it."""
-    plain = unicodedata.normalize("NFKC", re.sub(r"×10(?=[⁻⁰¹²³⁴-⁹])", "e", text))
-    plain = plain.replace("−", "-").replace(" ", "")
+    # Normalising alone would turn 10³ into 103.
+    plain = unicodedata.normalize("NFKC", re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text)).translate(_KEYBOARD)
+    plain = re.sub(r"(?<![\d\s])\s++|\s++(?!\d)|(?<=\d)\s(?=\d{3}(?!\d))", "", plain.strip())
+    plain = re.sub(r"^([+-]?)(?=10\^)", r"\g<1>1*", plain)
+    plain = re.sub(r"[×x*·]10\^(?=[+-]?\d+$)", "e", plain)
     thousands = re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     if thousands and re.fullmatch(r"[+-]?\d+,(?!000)\d{3}", plain):
         message = _("“{text}” could be {whole} or {fraction}. Type one of those.")

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from compute.core.errors import Refusal, suggestion
+from compute.core.files import backslash_advice
 from compute.core.i18n import _
 from compute.core.jobs import Job
 from compute.core.validation import refusal_for
@@ -56,6 +57,9 @@ def _resolved(path: Any, info: ValidationInfo) -> Any:
         raise Refusal(message.format(path=path))
     if "\0" in str(resolved):
         raise Refusal(_("This is not a valid path."))
+    # TOML reads "data\train.csv" with a tab in it.
+    if isinstance(path, str) and set(path) & set("\b\t\n\f\r") and not os.path.exists(resolved):  # noqa: PTH110
+        raise Refusal(backslash_advice())
     return resolved
 
 

@@ -26,13 +26,22 @@ def test_shown(value, text):
         ("100,000", 1e5),
         ("1e-3", 1e-3),
         ("1,25", 1.25),
+        ("0。01", 0.01),
+        ("－０。５", -0.5),
+        ("10³", 1000),
+        ("-10^-3", -0.001),
+        ("3 × 10⁻⁴", 3e-4),
+        ("2.5*10^2", 250),
+        (" - 10 000 ", -1e4),
     ],
 )
 def test_typed(text, value):
     assert typed(text) == value
 
 
-@pytest.mark.parametrize("text", ["", "-", "1e", "nan", "inf", "1,2,3", "ten", "1,250", "2×1000"])
+@pytest.mark.parametrize(
+    "text", ["", "-", "1e", "nan", "inf", "1,2,3", "ten", "1,250", "2×1000", "2²", "1 2", "0。1。2", "110^2"]
+)
 def test_what_is_not_one_clear_number_is_refused(text):
     with pytest.raises(Refusal):
         typed(text)
