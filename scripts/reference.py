@@ -14,7 +14,8 @@ from compute.core.scene import Scene, Settings
 from compute.data.pictures import reading
 from compute.data.pictures.collection import MAX_EXAMPLES
 from compute.data.tables import limits as table_files
-from compute.formula import grammar
+from compute.formula import builder, grammar
+from compute.formula.reading import MAX_CHARACTERS
 from compute.labs.registry import LABS
 from compute.lessons.lesson import MAX_STEPS, Condition, Lesson
 from compute.optimizers.racer import Racer
@@ -35,7 +36,7 @@ _LIMITS = {
 _SIZES = {
     "A scene or lesson file": f"{files.MAX_TOML_BYTES // 10**6} MB, with keys of {files.MAX_KEY_PARTS} parts",
     "A lesson": f"{MAX_STEPS} steps",
-    "A formula": f"{grammar.MAX_CHARACTERS:,} characters, {grammar.MAX_OPERATIONS:,} different operations, "
+    "A formula": f"{MAX_CHARACTERS:,} characters, {builder.MAX_OPERATIONS:,} different operations, "
     f"and brackets {grammar.MAX_BRACKET_DEPTH} deep",
     "A table": f"{table_files.MAX_BYTES // 10**6} MB, {table_files.MAX_CELLS:,} cells (rows × columns) and "
     f"{table_files.MAX_COLUMNS:,} columns. A workbook may unpack to "

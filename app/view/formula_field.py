@@ -14,7 +14,7 @@ from app.widgets import theme
 from app.widgets.surface.gallery import GalleryPicker
 from app.widgets.text.equation import Equation, Tex
 from compute.core.i18n import _
-from compute.formula import parse
+from compute.formula.reading import read
 from compute.surfaces.gallery import Landscape
 
 SIZE = 20
@@ -39,9 +39,14 @@ class FormulaField(TextControl):
         view: SceneEditor[Any],
         picked: Callable[[Landscape], Mapping[str, Any]] | None = None,
         key: str = "formula",
+        variables: int = 2,
     ) -> None:
         """With `picked`, which turns a named surface into changes to the scene, it offers the gallery."""
-        tip = _("Click to type a loss of x and y, such as x^2 + sin(3y). Enter takes it; Escape drops it.")
+        tip = _(
+            "Click to type a formula, such as x^2 + sin(3y), or paste one from LaTeX, Python or MATLAB. "
+            "Press Enter to use it, or Escape to cancel."
+        )
+        self._variables = variables
         super().__init__(view, key, _("Loss formula"), tip=tip)
         self.typeset = Equation(SIZE, height=20)
         self.typeset.setAutoFillBackground(True)
@@ -58,7 +63,7 @@ class FormulaField(TextControl):
 
     def show_value(self, value: str) -> None:
         super().show_value(value)
-        latex = parse(value).latex
+        latex = read(value, self._variables).latex
         pieces = [Tex(term) for term in terms(f"L = {latex}")] if len(latex) <= LONGEST else []
         self.typeset.set_lines(pieces)
         width = sum(piece.box(SIZE).width() for piece in pieces)

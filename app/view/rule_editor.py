@@ -13,7 +13,7 @@ from app.widgets import theme
 from app.widgets.text.labels import label
 from compute.core.errors import Refusal
 from compute.core.i18n import _
-from compute.formula.tokens import Mistake
+from compute.formula.source import Mistake
 from compute.optimizers.racer import Racer
 from compute.optimizers.rule import read_rule
 

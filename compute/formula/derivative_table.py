@@ -10,6 +10,7 @@ import numpy as np
 from compute.formula.tree import MINUS_ONE, ONE, ZERO, E, Node, in_order, number, product
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
+LOGARITHMS = {"log": E, "log2": number(2), "log10": number(10)}  # Each with its base.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ OPERATIONS = {
     "sqrt": Operation(np.sqrt, lambda f, u: (0.5 / f,), sharp=True),
     "exp": Operation(np.exp, lambda f, u: (f,)),
     "log": Operation(np.log, lambda f, u: (1 / u,)),
+    "log2": Operation(np.log2, lambda f, u: (1 / (Node("log", number(2)) * u),)),
+    "log10": Operation(np.log10, lambda f, u: (1 / (Node("log", number(10)) * u),)),
     "sin": Operation(np.sin, lambda f, u: (Node("cos", u),)),
     "cos": Operation(np.cos, lambda f, u: (-Node("sin", u),)),
     "tan": Operation(np.tan, lambda f, u: (1 + f**2,)),

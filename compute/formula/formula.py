@@ -7,12 +7,13 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import AfterValidator
 
-from compute.formula.derivative_table import derivative
-from compute.formula.grammar import read
+from compute.formula.derivative_table import LOGARITHMS, derivative
 from compute.formula.latex import latex
+from compute.formula.names import symbol, symbol_latex
 from compute.formula.program import Program
+from compute.formula.reading import read
 from compute.formula.tidy import tidy
-from compute.formula.tree import ZERO, Node, X, Y, in_order
+from compute.formula.tree import ZERO, Node, X, Y, in_order, named, replaced
 
 GX, GY, VALUE, HXX, HXY, HYY = range(6)  # The rows of a program's output.
 
@@ -39,13 +40,13 @@ class Formula:
     def labels(self) -> tuple[str, str]:
         """The variables as plain text, such as w₁."""
         first, second = self.variables
-        return first.replace("1", "₁"), second.replace("2", "₂")
+        return symbol(first), symbol(second)
 
     @property
     def symbols(self) -> tuple[str, str]:
         """The variables as LaTeX."""
         first, second = self.variables
-        return first.replace("1", "_1"), second.replace("2", "_2")
+        return symbol_latex(first), symbol_latex(second)
 
     @cached_property
     def gradient_trees(self) -> tuple[Node, Node]:
@@ -74,7 +75,7 @@ class Formula:
             return self.tree
         slope = self.gradient_trees[row] if row < VALUE else self.hessian_trees[row - HXX]
         # 1/u, the slope of log u, would go on where log u does not exist.
-        logarithms = [node for node in in_order([self.tree]) if node.op == "log" and node.varies]
+        logarithms = [node for node in in_order([self.tree]) if node.op in LOGARITHMS and node.varies]
         holes = sum((Node("nan_if_negative", *node.args) for node in logarithms), ZERO)
         return slope + holes
 
@@ -97,7 +98,8 @@ class Formula:
 @lru_cache(maxsize=64)
 def parse(text: str) -> Formula:
     """Read a formula, or raise a `Refusal` that points at the fault."""
-    return Formula(text, *read(text))
+    tree, (first, second) = read(text, 2)
+    return Formula(text, replaced(tree, {named(first): X, named(second): Y}), (first, second))
 
 
 FormulaText = Annotated[str, AfterValidator(lambda text: parse(text).text)]

@@ -12,7 +12,7 @@ _COMMANDS = {"log": r"\ln", "asin": r"\arcsin", "acos": r"\arccos", "atan": r"\a
 _COMMANDS |= {
     name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max", "exp")
 }
-_COMMANDS["sech2"] = r"\operatorname{sech}^2"
+_COMMANDS |= {"sech2": r"\operatorname{sech}^2", "log2": r"\log_{2}", "log10": r"\log_{10}"}
 _RELATIONS = {"above": ">", "at_least": r"\geq", "below": "<", "at_most": r"\leq"}
 _DOTS = r"\cdots"
 

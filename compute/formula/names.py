@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+from compute.core.i18n import _
+from compute.core.numbers import lowered
+
 
 def _english(letter: str) -> str:
     name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
@@ -10,7 +13,8 @@ def _english(letter: str) -> str:
 
 
 ENGLISH = {letter: _english(letter) for letter in "αβγδεζηθικλμνξρστυφχψωΓΔΘΛΞΣΦΨΩ"}
-_LETTERS = {name: letter for letter, name in ENGLISH.items()}
+GREEK = {name: letter for letter, name in ENGLISH.items()}
+LETTER = f"[A-Za-z{''.join(ENGLISH)}]"
 HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
 
 
@@ -20,24 +24,38 @@ def canonical(name: str) -> str:
     return re.sub(r"_(?=hat|[{0-9])|[{}]", "", name.replace(HAT, "hat"))
 
 
+def stem_and_index(name: str) -> tuple[str, str]:
+    stem = name.rstrip("0123456789")
+    return stem, name[len(stem) :]
+
+
 def _parts(name: str) -> tuple[str, bool, str]:
-    """The stem, whether it wears a hat, and the index."""
-    stem, hat, index = re.fullmatch(r"(.+?)(hat)?([0-9]*)", name).groups()  # type: ignore[union-attr]
-    if hat and len(stem) > 1 and stem not in _LETTERS:
-        return stem + hat, False, index
-    return stem, bool(hat), index
+    """The stem, whether it wears a hat, and the subscript."""
+    stem, index = stem_and_index(name)
+    letter, _mark, word = name.partition("_")
+    if word.isalnum() and (len(letter) == 1 or letter in GREEK):
+        return letter, False, word
+    bare = stem.removesuffix("hat")
+    return (bare, bare != stem, index) if len(bare) == 1 or bare in GREEK else (stem, False, index)
 
 
 def symbol(name: str) -> str:
     """As plain text, such as β₁."""
     stem, hat, index = _parts(name)
-    return _LETTERS.get(stem, stem) + HAT * hat + index.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return GREEK.get(stem, stem) + HAT * hat + (lowered(index) if index.isdigit() else index and f"_{index}")
 
 
 def symbol_latex(name: str) -> str:
     stem, hat, index = _parts(name)
-    if stem in _LETTERS:
+    subscript = "_" * bool(index) + (index if len(index) <= 1 else rf"{{\mathrm{{{index}}}}}")
+    if stem not in GREEK and len(stem) > 1:
+        word = stem.replace("_", r"\_")
+        return rf"\,\mathrm{{{word}}}{subscript}\,"
+    if stem in GREEK:
         stem = "\\" + stem.replace("epsilon", "varepsilon")
-    elif len(stem) > 1:
-        stem = rf"\,\mathrm{{{stem.replace('_', '-')}}}\,"
-    return (rf"\hat{{{stem}}}" if hat else stem) + f"_{{{index}}}" * bool(index)
+    return (rf"\hat{{{stem}}}" if hat else stem) + subscript
+
+
+def naming_advice(name: str) -> str:
+    advice = _("Give it a value, as in “…; {name} = 1”, or name the variables first, as in “f(u, v) = …”.")
+    return advice.format(name=name[:24])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from compute.formula.derivative_table import CONSTANTS, OPERATIONS
+from compute.formula.derivative_table import CONSTANTS, LOGARITHMS, OPERATIONS
 from compute.formula.tree import ONE, E, Node, X, Y, in_order, number
 
 _OPERATORS = {"add": "{} + {}", "sub": "{} - {}", "mul": "{} * {}", "div": "{} / {}", "neg": "-{}"}
@@ -39,7 +39,7 @@ def _power(base: Node, exponent: Node) -> Node:
 
 
 def lowered(roots: Sequence[Node]) -> list[Node]:
-    """The same values, with constants worked out and powers multiplied out."""
+    """The same values, with constants worked out, powers multiplied out and only natural logarithms."""
     new: dict[Node, Node] = {}
     with np.errstate(all="ignore"):
         for node in in_order(roots):
@@ -48,6 +48,8 @@ def lowered(roots: Sequence[Node]) -> list[Node]:
                 new[node] = number(CONSTANTS[node.op]) if node.op in CONSTANTS else node
             elif not node.varies:
                 new[node] = number(OPERATIONS[node.op].apply(*(arg.value for arg in args)))
+            elif node.op in ("log2", "log10"):
+                new[node] = Node("div", Node("log", *args), number(math.log(LOGARITHMS[node.op].value)))
             else:
                 new[node] = _power(*args) if node.op == "pow" else Node(node.op, *args)
     return [new[root] for root in roots]

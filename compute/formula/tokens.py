@@ -1,140 +1,133 @@
-"""Text as people type it, cut into tokens that remember their place."""
+"""Plain text cut into tokens that remember their place."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from lark import Token
 
-from compute.core.errors import Refusal, suggestion
 from compute.core.i18n import _
+from compute.formula.functions import UNAVAILABLE, unavailable
+from compute.formula.source import Source
 
-FUNCTIONS = {
-    name: name
-    for name in (
-        *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log", "sqrt"),
-        *("abs", "min", "max", "sigmoid", "relu", "softplus", "pow"),
-    )
-} | {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
-FUNCTIONS |= {"minimum": "min", "maximum": "max", "power": "pow"}
-PAIRS = (("x", "y"), ("w1", "w2"), ("x1", "x2"), ("w", "b"))
-VARIABLES = tuple(name for pair in PAIRS for name in pair)
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
+_OPENERS = {"|": "BAR", "‖": "NORM"}
+_SIGNS = {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "OVER", ",": "_COMMA", "√": "ROOT", "∏": "SERIES"}
+_SIGNS |= {".*": "TIMES", "./": "OVER", "π": "CONSTANT", "Π": "CONSTANT", "∑": "SERIES", "Σ": "SERIES"}
+_SIGNS |= {r"\frac": "FRACTION", r"\sqrt": "ROOT", r"\over": "_OVER"}
+OPENING = ("_OPEN", "_LIST", *_OPENERS.values())
+_OPERANDS = ("NUMBER", "CONSTANT", "VARIABLE", "ELEMENT", "_CLOSE")
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
-_LOOKALIKES = {
-    **dict.fromkeys("−–—‐", "-"),
-    **dict.fromkeys("×·⋅∗•∙", "*"),
-    **dict.fromkeys("÷⁄∕", "/"),
-    **dict.fromkeys("ˆ…", "^"),  # A Chinese keyboard gives …… for ^.
-    **{"【": "[", "】": "]", "。": ".", "、": ",", "π": "pi"},
-}
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
-_SIGNS = {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "OVER", ",": "_COMMA", "√": "ROOT"}
-
-_HEAD = re.compile(r"\s*([a-z]+)\s*(\([\w\s,]*\)\s*)?:?=(?!=)")
-NUMBER = r"(?P<NUMBER>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)"
-_PIECE = re.compile(
-    NUMBER + r"|((np|numpy|math|torch)\.)?(?P<word>[a-z]([a-z0-9_]|(?<=_)\{[12]\})*)"
-    r"|(?P<POWER>\*\*|\^\^?)|(?P<sign>\S)"
+_MODULE = (
+    r"(?i:np|numpy|jnp|jax|math|torch|tf|sp|sym|sympy|scipy|linalg|special|nn|functional)\."
+    r"|F\.|std::|reduce_(?=[a-z])"
 )
-_NAME = re.compile(
-    "|".join([r"[wx]_?(?:[12]|\{[12]\})", *sorted([*FUNCTIONS, "pi"], key=len, reverse=True), "[xywbe]"])
-)
-
-
-class Mistake(Refusal):
-    """A refusal that knows its place in the text."""
-
-    def __init__(self, message: str, key: str = "", place: int = 0, reason: str = "") -> None:
-        super().__init__(message, key)
-        self.place, self.reason = place, reason
-
-
-def fault(text: str, place: int, reason: str) -> Refusal:
-    """A refusal that quotes the formula with a mark before the character at `place`."""
-    start, end = max(0, place - 24), place + 16
-    excerpt = "…" * (start > 0) + text[start:place] + "▸" + text[place:end] + "…" * (end < len(text))
-    excerpt = "".join(character if character.isprintable() else " " for character in excerpt)
-    message = _("{reason} See character {place} of the formula: {excerpt}")
-    return Mistake(
-        message.format(reason=reason, place=place + 1, excerpt=excerpt), place=place, reason=reason
-    )
-
-
-def _plain(text: str, keeps_case: bool) -> tuple[str, list[int]]:
-    """One sign for each meaning, and where each character came from."""
-    parts, places = [], []
-    for place, character in enumerate(text):
-        part = _LOOKALIKES.get(character) or unicodedata.normalize("NFKD", character)
-        part = "".join(_LOOKALIKES.get(letter, letter) for letter in (part if keeps_case else part.lower()))
-        if character in _RAISED:
-            part = "^(" * (place == 0 or text[place - 1] not in _RAISED) + part
-            part += ")" * (place + 1 == len(text) or text[place + 1] not in _RAISED)
-        elif "FRACTION" in unicodedata.name(character, "") and len(part) > 1:
-            if text[place - 1 : place].isdigit():
-                raise fault(text, place, _("Write a mixed number as a decimal, such as 1.5."))
-            part = f"({part})"
-        elif unicodedata.category(character) == "Cf":  # Invisible marks come with pasted text.
-            part = ""
-        parts.append(part)
-        places += [place] * len(part)
-    return "".join(parts), places
-
-
-def _names(text: str, word: str, places: list[int]) -> Iterator[Token]:
-    """Names may run together, as in 3xy or xsin(y)."""
-    found = list(_NAME.finditer(word))
-    if "".join(match[0] for match in found) != word or any(
-        match[0] in FUNCTIONS and word[match.end() :] not in ("", *VARIABLES) for match in found
-    ):
-        if len(word) <= 2:
-            advice = _("The variables are (x, y), (w1, w2), (x1, x2) or (w, b).")
-        else:
-            advice = suggestion(word, FUNCTIONS)
-        raise fault(text, places[0], _("“{name}” is not known.").format(name=word[:40]) + " " + advice)
-    for match in found:
-        name = re.sub("[_{}]", "", match[0])
-        kind = "FUNCTION" if name in FUNCTIONS else "VARIABLE" if name in VARIABLES else "CONSTANT"
-        yield Token(kind, name, places[match.start()])
 
 
 class Dialect(NamedTuple):
     """How words are read: a formula's xy is a product, and an update rule's is one name."""
 
-    piece: re.Pattern[str]
-    names: Callable[[str, str, list[int]], Iterator[Token]]
-    keeps_case: bool = False
+    word: str  # A pattern.
+    names: Callable[[Source, int, int], Iterator[Token]]  # The tokens of the word between two places.
+    functions: Container[str]
+    compares: bool = False
 
 
-FORMULA = Dialect(_PIECE, _names)
+def token(kind: str, value: str, start: int, end: int) -> Token:
+    return Token(kind, value, start, end_pos=end)
 
 
-def tokens(text: str, dialect: Dialect) -> Iterator[Token]:
-    plain, places = _plain(text, dialect.keeps_case)
-    head = dialect is FORMULA and _HEAD.match(plain)
-    start = head.end() if head and (head[2] or head[1] not in VARIABLES) else 0
-    opened: list[Token] = []
-    after_operand = False
-    for match in dialect.piece.finditer(plain, start):
-        piece, place = match[0], places[match.start()]
-        if match["word"]:
-            yield from dialect.names(text, match["word"], places[match.start("word") : match.end()])
-            after_operand = True
+def span(of: Token) -> tuple[int, int]:
+    return of.start_pos or 0, of.end_pos or 0
+
+
+def _piece_pattern(dialect: Dialect) -> re.Pattern[str]:
+    return re.compile(
+        r"(?P<NUMBER>([0-9]+(\.(?!\^)[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?)"
+        r"|(?P<POWER>\*\*|\.?\^\^?)|(?P<COMPARE>[<>]=?|[≤≥])|\\(?P<side>left|right)(?P<bar>[|‖])"
+        r"|(?P<NTH_ROOT>\\sqrt(?=\s*\[))|(?P<sign>\.[*/]|\\(frac|sqrt|over)(?![A-Za-z]))"
+        r"|\\(?P<FUNCTION>[A-Za-z]+)|\.(?P<METHOD>[a-z][a-z0-9]*)(?=\()"
+        rf"|({_MODULE}){{0,3}}(?P<word>{dialect.word})|(?P<other>\S)"
+    )
+
+
+def _meaningless(sign: str) -> str:
+    if sign == "%":
+        return _("% could start a comment or mean a remainder. Start a comment with #.")
+    if sign == "=":
+        return _("Only a name, or a head such as f(x, y), can stand before =.")
+    return _("This sign has no meaning in a formula.")
+
+
+def tokens(source: Source, start: int, end: int, dialect: Dialect) -> list[Token]:
+    pattern = _piece_pattern(dialect)
+    found: list[Token] = []
+    opened: list[int] = []  # In `found`.
+    while match := pattern.search(source.text, start, end):
+        (place, start), group = match.span(), str(match.lastgroup)
+        piece, before = match[group], found[-1].type if found else ""
+        if group in ("FUNCTION", "METHOD") and piece not in dialect.functions:
+            if piece in UNAVAILABLE:
+                raise source.fault(place, unavailable(piece))
+            raise source.fault(place, _("“{name}” is not known.").format(name=match[0][:40]))
+        if group == "word":
+            names = list(dialect.names(source, *match.span(group)))
+            names[0].start_pos = place
+            found += names
+            start = span(names[-1])[1]  # A name takes its index with it.
             continue
-        if opened and piece == _CLOSERS[opened[-1]] and (piece != "|" or after_operand):
+        closes = opened and piece == _CLOSERS[found[opened[-1]]]
+        if piece in _OPENERS:
+            closes = closes and (match["side"] == "right" if match["side"] else before in _OPERANDS)
+        if closes:
             kind = "_CLOSE"
             opened.pop()
-        elif piece in _CLOSERS:
-            kind = "BAR" if piece == "|" else "_OPEN"
-            opened.append(Token(kind, piece, place))
+        elif piece in _CLOSERS and match["side"] != "right":
+            kind = _OPENERS.get(piece, "_OPEN")
+            opened.append(len(found))
         elif piece in _CLOSERS.values():
-            raise fault(text, place, _("This bracket closes nothing of its kind."))
-        elif match["sign"] and piece not in _SIGNS:
-            raise fault(text, place, _("This sign has no meaning in a formula."))
+            raise source.fault(place, _("This bracket closes nothing of its kind."))
+        elif piece == "_" and before in ("FUNCTION", "VARIABLE"):
+            kind = "SUBSCRIPT"
+        elif group.isupper() and (group != "COMPARE" or dialect.compares):
+            kind = group
+        elif piece in _SIGNS:
+            kind = _SIGNS[piece]
         else:
-            kind = _SIGNS.get(piece, str(match.lastgroup))
-        after_operand = kind in ("NUMBER", "_CLOSE")
-        yield Token(kind, piece, place)
+            raise source.fault(place, _meaningless(piece))
+        if kind == "_COMMA" and opened and found[opened[-1]] == "[":
+            is_call = opened[-1] and found[opened[-1] - 1].type == "FUNCTION"  # Mathematica's Max[x, y].
+            found[opened[-1]].type = "_OPEN" if is_call else "_LIST"
+        if kind == "SERIES":
+            start, header = _series(source, match, end, dialect)
+            found += header
+        else:
+            found.append(token(kind, "pi" if kind == "CONSTANT" else piece, place, start))
     if opened:
-        raise fault(text, opened[-1].start_pos or 0, _("This bracket is never closed."))
+        raise source.fault(span(found[opened[-1]])[0], _("This bracket is never closed."))
+    return found
+
+
+_BOUNDS = re.compile(
+    r"\s*+(?:_(?:\{\s*+(?P<name>[a-z])\s*+=(?P<first>[\w\s+-]++)\}|(?P<only>[a-z])))?"
+    r"\s*+(?:\^\s*+(?:\{(?P<last>[\w\s+-]++)\}|(?P<short>\w)))?"
+)
+
+
+def _series(source: Source, sign: re.Match[str], end: int, dialect: Dialect) -> tuple[int, list[Token]]:
+    """Where the bounds of ∑ or ∏ end, and the tokens `sum i (first, last)`. They default to 1 and n."""
+    bounds = _BOUNDS.match(source.text, sign.end(), end)
+    assert bounds
+
+    def here(kind: str, value: str = "") -> Token:
+        return token(kind, value, *sign.span())
+
+    def bound(group: str, default: Token) -> list[Token]:
+        return tokens(source, *bounds.span(group), dialect) if bounds[group] else [default]
+
+    name = f"{'prod' if sign[0] == '∏' else 'sum'} {bounds['name'] or bounds['only'] or 'i'}"
+    first, last = (
+        bound("first", here("NUMBER", "1")),
+        bound("short" if bounds["short"] else "last", here("VARIABLE", "n")),
+    )
+    return bounds.end(), [here("SERIES", name), here("_OPEN"), *first, here("_COMMA"), *last, here("_CLOSE")]

@@ -1,7 +1,7 @@
 """A formula as a graph of operations, and arithmetic on such graphs."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -132,3 +132,12 @@ def in_order(roots: Iterable[Node], leaves: Container[Node] = ()) -> list[Node]:
             waiting.append((node, True))
             waiting += [(arg, False) for arg in reversed(node.args)]
     return list(done)
+
+
+def replaced(root: Node, leaves: Mapping[Node, Node]) -> Node:
+    """The same operations, on other leaves."""
+    new = dict(leaves)
+    for node in in_order([root], leaves):
+        if node not in leaves:
+            new[node] = Node(node.op, *(new[arg] for arg in node.args), value=node.value)
+    return new[root]

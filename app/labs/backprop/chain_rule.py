@@ -13,17 +13,20 @@ from app.widgets import theme
 from app.widgets.text.equation import Equation, Line, Plain, Tex
 from compute.core.i18n import N_, _, plural_forms
 from compute.core.numbers import shown, shown_factor
-from compute.formula import parse
+from compute.formula.names import symbol
+from compute.formula.reading import read
 from compute.labs.backprop.facts import ChainRuleReadout
 from compute.labs.backprop.graph import Vertex
 from compute.labs.backprop.scene import GRAPH, BackpropScene
-from compute.labs.backprop.setup import ChainRule
+from compute.labs.backprop.setup import MAX_VARIABLES, ChainRule
 from compute.labs.backprop.working import derivative
 
 EXAMPLES = {
     "sin(x^2)": N_("One path"),
     ChainRule.model_fields["formula"].default: N_("Two paths from x"),
     "(x + y)(x - y)": N_("Two paths from each"),
+    "(x + y)z": N_("Three inputs"),
+    "(σ(w1 x1 + w2 x2 + b) - y)^2": N_("A neuron with two inputs"),
     "(sigmoid(2w + b) - 1)^2": N_("One neuron and its loss"),
     "(1 - w1 w2)^2": N_("The lecture's saddle"),
     "relu(x y) + exp(-x y)": N_("A shared term"),
@@ -73,13 +76,13 @@ class ChainRuleView(View[BackpropScene]):
         self.panel = stage.add("graph", _("The graph of the formula"), self.diagram, 0, 0)
         stage.add("equation", "", self.equation, 1, 0, pinned=True)
         stage.share(rows=(1, 0), columns=(1,))
-        inspector.add(FormulaField(self, key="chain.formula"))
+        inspector.add(FormulaField(self, key="chain.formula", variables=MAX_VARIABLES))
         examples = inspector.choice(
             "chain.formula", "", {formula: _(title) for formula, title in EXAMPLES.items()}
         )
         examples.menu.setPlaceholderText(_("Examples"))
         examples.menu.setAccessibleName(_("Examples"))
-        self.sliders = [inspector.slider(f"chain.at.{i}", name, -4.0, 4.0) for i, name in enumerate("xy")]
+        self.sliders = [inspector.slider(f"chain.at.{i}", "x", -4.0, 4.0) for i in range(MAX_VARIABLES)]
         inspector.note(
             _(
                 "Each card has its value in blue and, after the arrow, the derivative of L in orange. "
@@ -88,8 +91,12 @@ class ChainRuleView(View[BackpropScene]):
         )
 
     def arrange(self) -> None:
-        for slider, name in zip(self.sliders, parse(self.scene.chain.formula).labels, strict=True):
-            slider.title.setText(name)
+        reading = read(self.scene.chain.formula, MAX_VARIABLES)
+        for slider, name in zip(self.sliders, [*reading.variables, *[""] * MAX_VARIABLES], strict=False):
+            slider.setVisible(reading.occurs(name))
+            slider.title.setText(symbol(name))
+            slider.named(slider.slider)
+            slider.named(slider.field)
 
     def frames_per_second(self) -> float:
         return max(0.6, self.frames() / 40)

@@ -64,11 +64,9 @@ class ChainRuleReadout(Readout[BackpropScene]):
             ),
             "operations": Fact(_("the number of operations"), len(graph.vertices) - len(graph.variables)),
         }
-        keys = {index: "xy"[i] for i, index in graph.variables.items()}
-        for index, each in enumerate(graph.vertices):
-            key = keys.get(index, f"v{index - len(keys) + 1}")
-            facts[f"value_{key}"] = Fact(_("the value of {name}").format(name=each.name), each.value)
-            facts[f"gradient_{key}"] = Fact(f"∂L/∂{each.name}", each.gradient)
+        for each in graph.vertices:
+            facts[f"value_{each.key}"] = Fact(_("the value of {name}").format(name=each.name), each.value)
+            facts[f"gradient_{each.key}"] = Fact(f"∂L/∂{each.name}", each.gradient)
         return facts
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 class Vertex:
     """A variable or an operation. Constants are part of the operation that uses them."""
 
+    key: str  # As the facts of a lesson name it.
     name: str
     symbol: str  # The name as LaTeX.
     operation: str  # Such as "v₁ − 1"; empty for a variable.
@@ -39,8 +40,8 @@ class Graph:
     vertices: tuple[Vertex, ...]  # Each after its arguments; the last is the whole formula.
     edges: tuple[Edge, ...]
     steps: tuple[Step, ...]
-    variables: dict[int, int]  # The vertex of the first (0) and the second (1) variable, if it occurs.
-    nudged: tuple[float, float]  # The gradient by central differences, as a check.
+    variables: dict[int, int]  # The vertex of each variable that occurs, by its place in the point.
+    nudged: tuple[float, ...]  # The gradient by central differences, as a check.
     is_kink: bool  # Central differences cannot tell: at the tip of |x| they give 0.
 
     def leaving(self, vertex: int) -> list[int]:

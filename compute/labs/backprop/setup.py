@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Settings
 from compute.data.examples import Shape, TrainingData
-from compute.formula import FormulaText, parse
+from compute.formula.reading import read
 from compute.formula.tree import in_order
 from compute.network.model import Activation, Loss, Network, Output
 from compute.optimizers.racer import NetworkRacer
@@ -20,6 +20,8 @@ MAX_PARAMETERS = 10_000
 MAX_ACTIVATIONS = 1_000_000  # Examples × neurons.
 MAX_UPDATES = 1_000_000
 MAX_OPERATIONS = 200
+MAX_VARIABLES = 6
+USUAL_POINT = (2.0, 1.5, 3.0, 0.5, 1.0, 2.5)
 
 Number = Annotated[float, Field(ge=-1e12, le=1e12)]
 Row = Annotated[tuple[Number, ...], Field(min_length=1, max_length=MAX_WIDTH)]
@@ -51,19 +53,34 @@ class Draw(Settings):
 class ChainRule(Settings):
     """The formula of the chain-rule view."""
 
-    formula: FormulaText = Field(
-        default="(x y - 1)^2 + sin(x)", description=f"A formula of at most {MAX_OPERATIONS} operations."
+    formula: str = Field(
+        default="(x y - 1)^2 + sin(x)",
+        description=f"A formula of at most {MAX_VARIABLES} variables and {MAX_OPERATIONS} operations.",
     )
-    at: tuple[Number, Number] = Field(default=(2.0, 1.5), description="Its two variables, within ±10¹².")
+    at: tuple[Number, ...] = Field(
+        default=USUAL_POINT[:2],
+        min_length=1,
+        max_length=MAX_VARIABLES,
+        validate_default=True,
+        description="Its variables' values in order, within ±10¹². Any that are left out get usual values.",
+    )
 
     @field_validator("formula")
     @classmethod
     def _can_be_drawn(cls, text: str) -> str:
-        count = sum(node.varies and bool(node.args) for node in in_order([parse(text).tree]))
+        count = sum(node.varies and bool(node.args) for node in in_order([read(text, MAX_VARIABLES).tree]))
         if count > MAX_OPERATIONS:
             message = _("The formula has {count:,} operations; its graph can show {limit}.")
             raise Refusal(message.format(count=count, limit=MAX_OPERATIONS))
         return text
+
+    @field_validator("at")
+    @classmethod
+    def _one_for_each_variable(cls, at: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
+        """Spare values are kept, so that they come back with their variables."""
+        if "formula" not in info.data:
+            return at
+        return at + USUAL_POINT[len(at) : len(read(info.data["formula"], MAX_VARIABLES).variables)]
 
 
 @dataclass(frozen=True)

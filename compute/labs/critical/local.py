@@ -72,7 +72,7 @@ def taylor(formula: str, domain: Bounds, at: Point, offset: Point, order: int) -
     dx, dy = np.outer(offset, distances)
     terms = tuple(map(float, _taylor_terms(reading, np.array(offset[0]), np.array(offset[1]), order)))
     actual = float(judge.formula.value(*np.add(at, offset)))
-    sheet = Surface.of(heights, patch, judge.formula.variables)
+    sheet = Surface.of(heights, patch, judge.formula.labels)
     losses = judge.formula.value(at[0] + dx, at[1] + dy)
     approximations = np.sum(_taylor_terms(reading, dx, dy, order), axis=0)
     yield Update(Taylor(reading, offset, terms, order, actual, sheet, distances, losses, approximations))

@@ -1,6 +1,8 @@
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from app.view.formula_field import terms
+from compute.formula import parse
 from compute.surfaces.gallery import GALLERY
 
 
@@ -21,6 +23,16 @@ def test_a_formula_is_typeset_at_rest_and_a_bad_one_is_marked_in_place(open_lab)
     driver.press("Escape")
     assert control.typeset.isVisible()
     assert not control.error.isVisible()
+
+
+def test_a_pasted_function_keeps_its_lines(open_lab):
+    driver = open_lab("race")
+    control = driver.control("formula")
+    QApplication.clipboard().setText("def f(p):\n    u, v = p  # two weights\n    return u**2 + 3*v\n")
+    driver.click(control.field)
+    for key in ("Ctrl+A", "Ctrl+V", "Return"):
+        driver.press(key)
+    assert parse(driver.scene.formula).latex == "u^{2} + 3 v"
 
 
 def test_the_gallery_picks_by_mouse_and_by_keyboard(qtbot, open_lab):

@@ -6,7 +6,7 @@ import pytest
 from compute.fast.blocks import evaluate_block
 from compute.formula import parse
 from compute.formula.compiled import COMPILED, VALUE, block_function
-from compute.formula.tokens import FUNCTIONS
+from compute.formula.functions import FUNCTIONS
 
 
 @numba.njit

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
 from compute.formula.names import canonical, symbol
-from compute.formula.tokens import Mistake
+from compute.formula.source import Mistake
 from compute.optimizers.catalogue import OPTIMIZERS
 from compute.optimizers.racer import Racer
 from compute.optimizers.rule import MAX_CHARACTERS, MAX_LINES, MAX_SETTINGS, read_rule
@@ -73,6 +73,26 @@ def test_one_name_has_many_spellings(name):
 
 
 @pytest.mark.parametrize(
+    ("text", "plainly"),
+    [
+        ("θ ← θ − η sgn(g)", "θ ← θ − η sign(g)"),
+        (r"\theta \gets \theta - \eta \operatorname{sgn}(g)", "θ ← θ − η sign(g)"),
+        ("theta -= eta * g.clamp(-c, c)", "θ ← θ − η min(max(g, -c), c)"),
+        ("θ ← θ − mean g", "θ ← θ − mean * g"),
+        ("θ ← θ − β^{(t+1)} g", "θ ← θ − β^(t + 1) g"),
+        (r"\theta \leftarrow \theta - \frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}", "θ ← θ − m̂/(√v̂ + ε)"),
+    ],
+)
+def test_other_spellings_give_the_same_rule(text, plainly):
+    assert read_rule(text).theta is read_rule(plainly).theta
+
+
+def test_an_underscore_is_typeset_as_one():
+    (equation,) = read_rule("θ ← weight_decay").equations
+    assert equation.endswith(r"\mathrm{weight\_decay}\,")
+
+
+@pytest.mark.parametrize(
     ("text", "at"),
     [
         ("m ← 0.9 m + g\nθ ← θ − η $ m", "$ m"),
@@ -96,6 +116,19 @@ def test_a_mistake_knows_its_place(text, at):
         ("θ ← θ" + " " * MAX_CHARACTERS, "characters"),
         ("θ ← " + " + ".join(f"c{i}" for i in range(MAX_SETTINGS + 1)), "settings"),
         ("θ ← " + "a" * 30, "letters"),
+        ("θ ← θ − η g / norm(g)", "cannot use norm"),
+        ("θ ← θ − η g / np.linalg.norm(g)", "cannot use norm"),
+        ("θ ← θ − η mean (g)", "cannot use mean"),
+        ("θ ← θ − η g.sum()", "cannot use sum"),
+        ("θ ← θ − η g / rms(g)", "function rms is not"),
+        ("θ ← θ − η torch.nan_to_num(g)", "function nan_to_num is not"),
+        ("θ ← θ − η clip(g)", "clip needs three"),
+        ("θ ← θ − η g[0]", "no vectors"),
+        ("m_t = β m_{t-1} + g\nθ ← θ − m_t", "Write m without the index"),
+        ("m ← g\nθ ← θ − m[t - 1]", "Line 2: Write m without the index"),
+        ("θₜ₊₁ ← θₜ − η g", "Write θ without the index"),
+        ("θ ← θ − η g_t", "Write g without the index"),
+        ("θ^{(t+1)} = θ − η g", "Write θ without the index"),
         ("θ ← __import__('os').system('ls')", "Line 1"),
     ],
 )

@@ -44,6 +44,23 @@ def test_every_step_draws_and_no_cards_overlap(open_lab, formula):
         assert driver.view.caption()
 
 
+def test_each_variable_has_a_slider(open_lab):
+    driver = open_lab("backprop", "chain_rule")
+
+    def sliders():
+        return [slider.title.text() for slider in driver.view.sliders if slider.isVisible()]
+
+    driver.type(driver.control("chain.formula").field, "(x + y)z")
+    assert sliders() == ["x", "y", "z"]
+    driver.type(driver.control("chain.at.2").field, "-4")
+    facts = driver.view.facts()
+    assert [facts[f"gradient_{name}"].value for name in "xyz"] == [-4, -4, 3.5]
+    driver.type(driver.control("chain.formula").field, "w^2")
+    assert sliders() == ["w"]
+    driver.press("Ctrl+Z")
+    assert sliders() == ["x", "y", "z"]
+
+
 def test_a_large_graph_follows_the_step(open_lab):
     driver = open_lab("backprop", "chain_rule")
     driver.edit({"chain.formula": " + ".join(f"sin({k}x + y)" for k in range(2, 50))})

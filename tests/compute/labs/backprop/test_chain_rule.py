@@ -39,6 +39,33 @@ def test_the_backward_pass_agrees_with_sympy(formula):
     assert graph.nudged == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("formula", "meaning", "names"),
+    [
+        ("(x + y)z", "(x + y)*z", "x y z"),
+        ("f(c, b, a) = 3(a + bc)", "3*(a + b*c)", "c b a"),
+        ("(σ(w1 x1 + w2 x2 + b) - y)^2", "(1/(1 + exp(-w1*x1 - w2*x2 - b)) - y)**2", "w1 x1 w2 x2 b y"),
+    ],
+)
+def test_more_variables_agree_with_sympy(formula, meaning, names):
+    at = dict(zip(sympy.symbols(names), (-2, 5, -4, -2.4, 0.3, 1), strict=False))
+    graph = graph_of(formula, tuple(at.values()))
+    expected = [float(sympy.sympify(meaning).diff(name).subs(at)) for name in at]
+    assert [vertex.key for vertex in graph.vertices[: len(at)]] == names.split()
+    assert [graph.vertices[i].gradient for i in graph.variables.values()] == pytest.approx(expected)
+    assert graph.nudged == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_variable_with_no_value_gets_one_and_a_seventh_is_refused():
+    assert ChainRule.parse({"formula": "a b c d", "at": [7, 8]}).at == (7, 8, 3, 0.5)
+    with pytest.raises(Refusal, match="7 variables"):
+        graph_of("a + b + c + p + q + r + s")
+
+
+def test_no_operation_takes_a_variables_name():
+    assert [vertex.name for vertex in graph_of("sin(v1) v2").vertices] == ["v₁", "v₂", "u₁", "L"]
+
+
 def test_there_is_a_card_for_each_operation_as_typed():
     operations = [vertex.operation for vertex in graph_of("2w1 + 0 w2 - w1^2").vertices]
     assert operations == ["", "", "2 × w₁", "0 × w₂", "v₁ + v₂", "w₁²", "v₃ − v₄"]
