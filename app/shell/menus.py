@@ -229,6 +229,8 @@ def _lessons_menu(app: Commands) -> QMenu:
     add = partial(_add, app, menu)
     shipped = {name: add(name, partial(lessons.start_shipped, name)) for name in course()}
     menu.addSeparator()
+    add(_("Practice"), _later("app.shell.practice:open_practice", app.window), "Ctrl+P")
+    menu.addSeparator()
     again = add(_("Start this lesson again"), lessons.start_again)
     leave = add(_("Leave the lesson"), lessons.leave)
     add(_("Save my answers…"), _later("app.shell.export_commands:save_answers", app.tabs, lessons.progress))

@@ -1,9 +1,8 @@
 """One step of any optimizer: its schedule, its rule, and Lookahead."""
 
 import ctypes
-from enum import IntEnum
 from functools import cache
-from math import cos, pi, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,11 @@ from compute.optimizers.catalogue import DESCENT
 from compute.optimizers.compiled import rule_function
 from compute.optimizers.racer import Racer
 from compute.optimizers.rule import MAX_SETTINGS, read_rule
+from compute.optimizers.schedule import Decay
+from compute.optimizers.schedule import learning_rate as plain_learning_rate
 
 Array = np.ndarray
 
-Decay = IntEnum("Decay", "constant exponential step inverse_sqrt linear cosine")
 SWATS = 0  # In place of a rule's address.
 
 _FIELDS = [
@@ -88,24 +88,7 @@ def column_of(plans: Array, racer: Racer, key: str) -> Array:
     return plans[key.removeprefix("schedule.").replace(".", "_")]
 
 
-@inlined
-def learning_rate(plan: np.record, t: int) -> float:
-    """ηᵗ, for t from 0."""
-    if t < plan.warmup:
-        return plan.lr * (t + 1) / plan.warmup
-    s, span = t - plan.warmup, plan.steps - plan.warmup
-    if plan.decay == Decay.constant:
-        return plan.lr
-    if plan.decay == Decay.exponential or plan.decay == Decay.step:
-        factor = plan.gamma ** float(s if plan.decay == Decay.exponential else s // plan.every)
-        return plan.lr * factor if factor > 1e-290 else 0.0  # Subnormal numbers are many times slower.
-    if plan.decay == Decay.inverse_sqrt:
-        return plan.lr / sqrt(1 + s)
-    if plan.decay == Decay.linear:
-        return plan.lr * (1 - s / span)
-    return plan.lr * (1 + cos(pi * s / span)) / 2
-
-
+learning_rate = inlined(plain_learning_rate)
 _swats_step = inlined(swats.step)
 
 

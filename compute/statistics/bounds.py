@@ -12,7 +12,7 @@ from compute.core.numbers import raised, shown
 Z_95 = 1.959963984540054
 
 
-def bound(n: Any, epsilon: float, hypotheses: int = 1) -> Any:
+def bound(n: Any, epsilon: Any, hypotheses: int = 1) -> Any:
     """P(bad) ≤ |H| · 2 exp(−2Nε²). With one hypothesis it is Hoeffding's inequality."""
     return hypotheses * 2 * np.exp(-2 * n * epsilon**2)
 

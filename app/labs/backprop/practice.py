@@ -3,23 +3,19 @@
 import zlib
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
-
 from app.labs.backprop.diagram_composer import Moment
 from app.labs.backprop.stepping import DiagramView
 from app.labs.backprop.working_card import WorkingCard
+from app.practice.answer_row import AnswerRow, Question
+from app.practice.topic_list import score_words
 from app.view.inspector import Inspector
 from app.view.stage import Stage
-from app.widgets import theme
-from app.widgets.controls.inputs import push_button
-from app.widgets.text.labels import label
-from compute.core.errors import Refusal
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown, typed
-from compute.labs.backprop.marking import SLIP_WORDS, answer, mark
+from compute.labs.backprop.marking import key
 from compute.labs.backprop.scene import PRACTICE
 from compute.labs.backprop.step_facts import PracticeReadout
 from compute.labs.backprop.working import EQUALS, Term, Working, working
+from compute.practice.record import Outcome, Record
 
 
 class _Sheet(NamedTuple):
@@ -33,6 +29,23 @@ class _Sheet(NamedTuple):
     @property
     def solved(self) -> tuple[int, ...]:
         return *self.found, *self.shown
+
+    def outcome(self, frame: int) -> Outcome:
+        if frame in self.found:
+            return Outcome.CORRECTED if frame in self.missed else Outcome.RIGHT
+        return (
+            Outcome.REVEALED
+            if frame in self.shown
+            else Outcome.MISSED
+            if frame in self.missed
+            else Outcome.OPEN
+        )
+
+    def with_outcome(self, frame: int, outcome: Outcome) -> "_Sheet":
+        if outcome is self.outcome(frame):
+            return self
+        name = {Outcome.MISSED: "missed", Outcome.REVEALED: "shown"}.get(outcome, "found")
+        return self._replace(**{name: (*getattr(self, name), frame)})  # type: ignore[arg-type]
 
 
 class PracticeView(DiagramView):
@@ -50,31 +63,12 @@ class PracticeView(DiagramView):
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self._feedback = ""
-        self.card, self.field, self.score = (
-            WorkingCard(height=118),
-            QLineEdit(),
-            label(role="muted", wrap=False),
-        )
-        self.field.setAccessibleName(_("Your answer"))
-        self.field.setPlaceholderText(_("Your answer"))
-        self.field.setFixedWidth(theme.now.px(170))
-        self.field.setStyleSheet(f"font-size: {theme.now.px(18)}px")
-        self.field.returnPressed.connect(self._submit)
-        self.submit, self.reveal = push_button(_("Check"), "primary"), push_button(_("Show me"))
-        self.submit.setMinimumWidth(theme.now.px(90))
-        self.submit.clicked.connect(self._submit)
-        self.reveal.clicked.connect(lambda: self._settle(False, ""))
-        holder = QWidget()
-        row = QHBoxLayout(holder)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.field, self.submit, self.reveal):
-            row.addWidget(widget)
-        row.addStretch()
-        row.addWidget(self.score)
+        self.card, self.row = WorkingCard(height=118), AnswerRow(self.tab.notice)
+        self.row.answered.connect(self._note)
+        self.row.finished.connect(self._go_on)
         stage.add("network", "", self.make_diagram())
         stage.add("equation", "", self.card, row=1, pinned=True)
-        stage.add("answer", "", holder, row=2, pinned=True)
+        stage.add("answer", "", self.row, row=2, pinned=True)
         stage.share(rows=(1, 0, 0))
         inspector.button(_("A new network"), self._new_network, role="primary")
         inspector.number(
@@ -99,67 +93,36 @@ class PracticeView(DiagramView):
         kept = _Sheet(*self.tab.kept.get(PRACTICE.name, ()))
         return kept if kept.network == network else _Sheet(network)
 
-    def _note(self, outcome: str) -> None:
-        sheet = self._sheet
-        self.tab.kept[PRACTICE.name] = sheet._replace(**{outcome: (*getattr(sheet, outcome), self.frame)})  # type: ignore[arg-type]
+    def _note(self) -> None:
+        self.tab.kept[PRACTICE.name] = self._sheet.with_outcome(self.frame, self.row.outcome)
+        self.redraw()
 
     def draw(self) -> None:
         now, sheet = self.now, self._sheet
-        if self.fresh("question", now.state, self.frame):
-            self._feedback = ""
-            self.field.clear()
-        asking, written = self.frame not in sheet.solved, working(now.state, now.step)
+        question = Question("backprop", f"{sheet.network:08x}-{self.frame}", key(now.state, now.step))
+        last = self.frame == self.frames() - 1
+        self.row.ask(question, sheet.outcome(self.frame), _("Start again") if last else _("Next"))
+        asking, written = not self.row.outcome.settled, working(now.state, now.step)
         if asking:
             wanted = Term("?", symbol=written.pieces[-1].symbol, bold=True)
             written = Working(written.formula, [EQUALS, wanted])
         self.diagram.show_moment(Moment(now.state, now.order, self.frame + 1, now.step, asking=asking))
         self.card.show_working(written)
-        self.field.setReadOnly(not asking)
-        self.reveal.setEnabled(asking)
-        last = self.frame == self.frames() - 1
-        self.submit.setText(_("Check") if asking else _("Start again") if last else _("Next"))
-        score, right = _("Right at the first try: {right} of {count}"), len({*sheet.found} - {*sheet.missed})
-        self.score.setText(score.format(right=right, count=len(sheet.solved)) if sheet.solved else "")
+        self.row.score.setText(
+            score_words(Record({str(frame): sheet.outcome(frame) for frame in sheet.solved}))
+        )
 
     def caption(self) -> str:
         if self.frame in self._sheet.solved:
-            return self._feedback or self._sentence(self.now.explanation(self.now.step))
-        return self._feedback or super().caption()
+            return self.row.feedback or self._sentence(self.now.explanation(self.now.step))
+        return self.row.feedback or super().caption()
 
     def _new_network(self) -> None:
         self.edit(self.next_seed() | {"view.frame": None})
-        self.field.setFocus()
+        self.row.take_focus()
 
-    def _settle(self, found: bool, feedback: str) -> None:
-        if self.tab.ready and self.frame not in self._sheet.solved:
-            self._note("found" if found else "shown")
-            self._feedback = feedback
-            self.field.setFocus()
-            self.redraw()
-
-    def _submit(self) -> None:
-        if not self.tab.ready:
-            return
-        if self.frame not in self._sheet.solved:
-            self._mark(self.field.text())
-        elif self.frame == self.frames() - 1:
+    def _go_on(self) -> None:
+        if self.frame == self.frames() - 1:
             self._new_network()
         else:
             self.edit({"view.frame": self.frame + 1})
-        self.field.setFocus()
-
-    def _mark(self, text: str) -> None:
-        try:
-            verdict = mark(self.now.state, self.now.step, typed(text))
-        except Refusal as refusal:
-            self._feedback = refusal.message if text.strip() else ""
-        else:
-            if verdict.right:
-                right = _("✓ Right: it is {value}. Press Enter to go on.")
-                self._settle(True, right.format(value=shown(answer(self.now.state, self.now.step))))
-                return
-            self._note("missed")
-            hint = _(SLIP_WORDS.get(verdict.slip, N_("Try again with the numbers on the lit path.")))
-            self._feedback = _("✗ Not yet. {hint}").format(hint=hint)
-        self.field.selectAll()
-        self.redraw()

@@ -1,8 +1,6 @@
-"""Marks a typed answer, and names the usual slip that explains a wrong one."""
+"""The answer at each step of a pass, and what the usual slips would give."""
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,20 +8,13 @@ from compute.core.i18n import N_
 from compute.labs.backprop.results import Pass
 from compute.labs.backprop.steps import Kind, Step
 from compute.labs.backprop.working import softmax_slopes
+from compute.practice.marking import Key
 
-TOLERANCE = 5e-3  # Three significant figures always come this close.
 Slips = Iterator[tuple[str, float]]
 
-
-@dataclass(frozen=True)
-class Verdict:
-    right: bool
-    slip: str = ""  # A key of `SLIP_WORDS`.
-
-
-SLIP_WORDS = {
+HINTS = {
+    "": N_("Try again with the numbers on the lit path."),
     "slope": N_("It looks as if you left out the slope σ′(z)."),
-    "sign": N_("Check the sign."),
     "half": N_("It looks as if you used a ½. This cost has none, so its derivative is 2(y − ŷ)."),
     "mean": N_("It looks as if you took the mean over the outputs. This cost is their sum."),
     "transposed": N_("It looks as if you transposed the weights: use those on this neuron's own lines."),
@@ -47,26 +38,13 @@ def answer(state: Pass, step: Step) -> float:
     return float(answers[step.kind]())
 
 
-def mark(state: Pass, step: Step, typed: float) -> Verdict:
+def key(state: Pass, step: Step) -> Key:
     """Right is the true value, or what the four-figure numbers on screen lead to."""
-
-    def near(value: float) -> bool:
-        return math.isclose(typed, value, rel_tol=TOLERANCE, abs_tol=1e-12)
-
     with np.errstate(all="ignore"):
         worked = [("", answer(state, step)), *_WAYS[step.kind](state, step)]
-    right = [value for slip, value in worked if not slip]
-    slips = [*((slip, value) for slip, value in worked if slip), *(("sign", -value) for value in right)]
-    if not any(map(near, right)):
-        return Verdict(False, next((slip for slip, value in slips if near(value)), ""))
-    if any(typed == float(f"{value:.3g}") for value in right):
-        return Verdict(True)
-    # A small update hides inside the tolerance, so a slip that fits far better still counts.
-    miss = min(abs(typed - value) for value in right)
-    for slip, value in slips:
-        if step.kind is Kind.UPDATE and 10 * abs(typed - value) < miss and miss > TOLERANCE / 10 * abs(typed):
-            return Verdict(False, slip)
-    return Verdict(True)
+    right = tuple(value for slip, value in worked if not slip)
+    slips = tuple((slip, value) for slip, value in worked if slip)
+    return Key(right, slips, HINTS, small_change=step.kind is Kind.UPDATE)
 
 
 def _seen(values: np.ndarray | float) -> np.ndarray:

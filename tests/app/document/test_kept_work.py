@@ -131,12 +131,12 @@ def test_one_question_on_two_scenes_has_two_answers(open_lab, tmp_path):
 
 def test_the_score_in_practice_outlives_the_page_but_not_the_network(open_lab):
     driver = open_lab("backprop", preset="practice")
-    driver.click(driver.view.reveal)
+    driver.click(driver.view.row.reveal)
     for keys in ("Ctrl+D", "Ctrl+D"):
         driver.press(keys)
-        assert driver.view.score.text().endswith("0 of 1")
+        assert driver.view.row.score.text().endswith("0 of 1")
     driver.click(driver.button("A new network"))
-    assert driver.view.score.text() == ""
+    assert driver.view.row.score.text() == ""
 
 
 def test_text_that_quotes_the_run_becomes_the_reason_and_comes_back(open_lab):

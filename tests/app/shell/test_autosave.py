@@ -54,8 +54,8 @@ def relaunch(driver, launch):
 
 def test_the_score_in_practice_outlasts_quitting(launch):
     driver = launch()
-    driver.click(driver.open("backprop", preset="practice").reveal)
-    assert relaunch(driver, launch).view.score.text() == "Right at the first try: 0 of 1"
+    driver.click(driver.open("backprop", preset="practice").row.reveal)
+    assert relaunch(driver, launch).view.row.score.text() == "Right at the first try: 0 of 1"
 
 
 def test_changes_that_undo_passes_through_on_the_way_to_another_file_are_kept(launch, tmp_path):

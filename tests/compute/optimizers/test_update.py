@@ -12,8 +12,9 @@ from compute.optimizers.descent import learning_rates
 from compute.optimizers.dials import DECAYS, DIALS
 from compute.optimizers.newton import newton_direction
 from compute.optimizers.racer import NetworkRacer, Racer
+from compute.optimizers.schedule import Decay
 from compute.optimizers.swats import SGD_RATE
-from compute.optimizers.update import Decay, make_plan, update
+from compute.optimizers.update import make_plan, update
 from tests.compute.optimizers.stepping import START, gradient, ours, with_optax
 
 ON_SURFACES = [name for name, entry in OPTIMIZERS.items() if entry.for_surfaces and name != "custom"]

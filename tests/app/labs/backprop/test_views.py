@@ -235,16 +235,16 @@ def test_practice_hides_marks_and_moves_on(open_lab):
     right = answer(view.now.state, view.now.step)
     assert "z=?" in texts(driver)
     assert view.card.text() == "= ?"
-    driver.type(view.field, f"{-right:.4g}")
+    driver.type(view.row.field, f"{-right:.4g}")
     assert "sign" in driver.tab.caption.text()
-    driver.type(view.field, f"{right:.3g}")
+    driver.type(view.row.field, f"{right:.3g}")
     assert driver.tab.caption.text().startswith("✓")
     driver.press("Return")
-    assert (view.frame, view.field.text()) == (1, "")
+    assert (view.frame, view.row.field.text()) == (1, "")
     driver.click(driver.button("Show me"))
     assert "a=?" not in texts(driver)
     driver.click(driver.button("A new network"))
-    assert (view.frame, view.score.text()) == (0, "")
+    assert (view.frame, view.row.score.text()) == (0, "")
     assert answer(view.now.state, view.now.step) != right
 
 

@@ -14,7 +14,7 @@ from compute.core.errors import Refusal
 from compute.core.numbers import typed
 from compute.labs.backprop import edits
 from compute.labs.backprop.jobs import multiplications, report
-from compute.labs.backprop.marking import Verdict, answer, mark
+from compute.labs.backprop.marking import answer, key
 from compute.labs.backprop.matrices import matrix_working
 from compute.labs.backprop.pytorch import pytorch_script
 from compute.labs.backprop.results import nudge_check, with_bias_column
@@ -24,6 +24,7 @@ from compute.labs.backprop.steps import Kind, Step, step_order
 from compute.labs.backprop.weight_paths import chain_working
 from compute.labs.backprop.working import Grid, working
 from compute.labs.storage import presets
+from compute.practice.marking import Verdict
 from tests.compute.network.test_backpropagation import jax_loss
 
 jax.config.update("jax_enable_x64", True)
@@ -239,8 +240,8 @@ def test_practice_accepts_the_answer_and_what_the_shown_numbers_give(scene, seed
         exact = answer(state, step)
         calculated = by_calculator(working(state, step).pieces[:-2], state.function(step.layer))
         for value in (exact, float(f"{exact:.3g}"), calculated):
-            assert mark(state, step, value).right, (step, value, exact)
-        assert not mark(state, step, 1.1 * exact + math.copysign(0.01, exact)).right
+            assert key(state, step).mark(value).right, (step, value, exact)
+        assert not key(state, step).mark(1.1 * exact + math.copysign(0.01, exact)).right
 
 
 def test_practice_accepts_three_figures_even_where_a_slip_gives_the_same():
@@ -254,7 +255,7 @@ def test_practice_accepts_three_figures_even_where_a_slip_gives_the_same():
     state = result_of(BackpropScene.parse(neuron | {"train": {"lr": 0.9}}), name="steps")
     update = Step(Kind.UPDATE, 0, 0, 0)
     assert answer(state, update) == pytest.approx(1.1948)  # Without the rate it would be 1.19 exactly.
-    assert mark(state, update, 1.19).right
+    assert key(state, update).mark(1.19).right
 
 
 def test_practice_names_the_usual_slips():
@@ -272,9 +273,9 @@ def test_practice_names_the_usual_slips():
         (update, old + 0.5 * gradient, "sign"),
         (update, old - gradient, "rate"),
     ]:
-        assert mark(state, step, float(f"{value:.4g}")) == Verdict(False, slip)
+        assert key(state, step).mark(float(f"{value:.4g}")) == Verdict(False, slip)
     three = result_of(LECTURE.edit(edits.reshaped(LECTURE, (2, 2, 3))), name="practice")
-    assert mark(three, Step(Kind.COST), three.cost / 3) == Verdict(False, "mean")
+    assert key(three, Step(Kind.COST)).mark(three.cost / 3) == Verdict(False, "mean")
 
 
 def test_the_work_is_what_a_plain_backpropagation_multiplies():

@@ -1,0 +1,1 @@
+"""Practice: its page, the row in which any practice question is answered, and the student's record."""
