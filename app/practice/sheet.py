@@ -15,7 +15,7 @@ from app.widgets.text.labels import FittedText, label
 from app.widgets.text.prose import Prose
 from compute.core.i18n import _
 from compute.core.numbers import shown
-from compute.practice.problem import GAP, Problem
+from compute.practice.problem import GAP, Problem, tex
 from compute.practice.record import Outcome
 
 
@@ -73,7 +73,8 @@ class Sheet(QWidget):
         self.question.set_text(problem.question)
         givens: list[list[Plain]] = [[Tex(each.equation), _Meaning(each.meaning)] for each in problem.givens]
         if problem.unknown:
-            givens.append([Tex(rf"{problem.unknown} = \text{{?}}", theme.now.accent), _Meaning("")])
+            value = tex(problem.key.answer) if solved else r"\text{?}"
+            givens.append([Tex(f"{problem.unknown} = {value}", theme.now.accent), _Meaning("")])
         self.givens.set_lines(*givens)
         self.heading.setText(_("The working") if solved else _("What to use"))
         if solved:

@@ -195,8 +195,8 @@ def kind_of_point(random: Random) -> Problem:
     }
     slips = tuple((_slip(each, truth, matrix), i) for i, each in enumerate(CHOICES) if each != truth)
     return Problem(
-        _("What kind of point is this? The eigenvalues of $H$ are called $\\lambda$."),
-        [Given("g", gradient, _("the gradient of the loss, by w₁ and w₂")), _hessian(matrix)],
+        _("What kind of point is this? Use the gradient $g$, and the eigenvalues $\\lambda$ of $H$."),
+        [Given("g", gradient, _("the slopes of the loss along w₁ and w₂")), _hessian(matrix)],
         _EIGENVALUES,
         "",
         Key(([*CHOICES].index(truth),), slips, HINTS, exact=True),

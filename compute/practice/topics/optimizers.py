@@ -304,22 +304,12 @@ def _adam(random: Random, k: int) -> Problem | None:
         point = _(
             "The means m and v start at 0, so they are too small at first. The bias correction undoes that."
         )
-    after = _step(text, values)
-    raw, corrected = (
-        [after["m"], after["v"] ** 0.5],
-        [after[line.name] for line in read_rule(text).lines[2:4]],
-    )
+    question += " " + _("A hat marks a mean after the bias correction.")
+    steps = np.arange(1, 13)
     marks = [
-        Mark("bars", [0], [values["g"]], "second"),
-        Mark("bars", [1, 3], raw, "first", _("before the bias correction"), True),
-        Mark(
-            "bars",
-            [2, 4],
-            [corrected[0], corrected[1] ** 0.5],
-            "answer",
-            _("after the bias correction"),
-            True,
-        ),
+        Mark("line", steps, 1 - values["beta1"] ** steps, "first", _("for {name}").format(name="m")),
+        Mark("dashes", steps, 1 - values["beta2"] ** steps, "second", _("for {name}").format(name="v")),
+        Mark("upright", k, 0, "background", _("this step")),
     ]
     return _one_step(
         question,
@@ -336,7 +326,9 @@ def _adam(random: Random, k: int) -> Problem | None:
         ],
         _key(text, values, mistakes),
         point,
-        Plot("", _("value at this step"), marks, {0: "g", 1.5: "m", 3.5: "√v"}),
+        Plot(
+            _("step k"), _("what the bias correction divides by"), marks, y_ticks={0: "0", 0.5: "0.5", 1: "1"}
+        ),
     )
 
 
