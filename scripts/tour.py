@@ -26,14 +26,15 @@ def lab_stops(driver: Driver, lab: str, with_presets: bool = True) -> Iterator[s
 
 
 def lesson_stops(driver: Driver, lesson: Lesson) -> Iterator[str]:
-    """Goes through with Page Down alone, stopping at each question and each finished step."""
+    """Goes through with Page Down alone, stopping at each question, each finished step and the recap."""
     driver.window.notice.hide()
     driver.window.lessons.start(lesson, "")
     while player := driver.window.lessons.player:
         wait_until(lambda: player.at_rest or player.phase is Phase.PLAYING)
         if player.phase is not Phase.PLAYING:
             driver.settle()
-            yield f"{player.index + 1:02}{'-question' * (player.phase is Phase.ASKING)}"
+            step = f"{player.index + 1:02}{'-question' * (player.phase is Phase.ASKING)}"
+            yield "recap" if driver.window.lessons.recap else step
         driver.press("PgDown", settle=False)
 
 

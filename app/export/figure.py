@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.export.relay import paint_widget
 from app.system.waiting import aside
-from app.view.stage import Panel
+from app.view.panel import Panel
 from app.widgets import theme
 from compute.core.errors import Refusal
 from compute.core.files import write_atomically

@@ -16,10 +16,11 @@ from app.widgets.controls import consent
 from compute.core import i18n
 from compute.core.errors import Refusal
 from compute.core.i18n import _
-from compute.lessons.lesson import MAX_STEPS, Lesson, course, load_lesson
+from compute.lessons.lesson import MAX_STEPS, Lesson, course, load_lesson, shipped_lesson
 
 if TYPE_CHECKING:
     from app.lessons.editor import Editor
+    from app.lessons.recap import Recap
 
 
 class Lessons(QObject):
@@ -31,13 +32,15 @@ class Lessons(QObject):
         self._tabs, self._body = tabs, body
         self.player: Player | None = None
         self.band: QWidget | None = None
+        self.recap: Recap | None = None
         self.path: Path | None = None
         self.editor: Editor | None = None
         self.progress = ProgressFile(lambda message: tabs.notice.say(message, bad=True, lasting=True))
         self._name = self._came_from = ""
+        tabs.shown.connect(self._close_recap)
 
     def start_shipped(self, name: str, index: int | None = None) -> None:
-        self.start(load_lesson(course()[name]), name, index)
+        self.start(shipped_lesson(name), name, index)
         self._name = name
 
     def start_file(self, lesson: Lesson, path: Path, index: int | None = None) -> None:
@@ -80,15 +83,20 @@ class Lessons(QObject):
             message = _("The lesson that you were following was not opened. {reason}")
             self._tabs.notice.say(message.format(reason=refusal), bad=True, lasting=True)
         if player := self.player:
-            # The file may have changed, and another question must not be given away.
-            if bookmark.answered and (answer := player.record.answer_to(player.lesson, player.index)):
-                player.given = answer.value if answer.right is not None else None
-                player.forward()
+            if bookmark.answered:
+                player.restore_answer()
             player.explore(bookmark.exploring)
 
     def start_again(self) -> None:
         if self.player is not None:
-            self.player.go_to(0)
+            self.player.start_again()
+
+    def redo_mistakes(self, name: str = "") -> None:
+        """Of the lesson of the course that has this name, or else of the one that is running."""
+        if name:
+            self.start_shipped(name)
+        if self.player is not None:
+            self.player.start_again(only_mistakes=True)
 
     def edit_running(self) -> None:
         if self.player is None:
@@ -106,20 +114,21 @@ class Lessons(QObject):
         self.changed.emit()
 
     def finish(self) -> None:
-        """The end of a lesson of the course leads to the next, so that a clicker is enough."""
-        names = list(course())
-        following = names[names.index(self._name) + 1 :] if self._name else []
-        if following:
+        """The last step leads to the recap, and that to the next lesson, so that a clicker is enough."""
+        if self.recap is None:
+            self._show_recap()
+        elif following := self._following():
             finished = self._name
-            self.start_shipped(following[0], 0)
+            self.start_shipped(following, 0)
             self._came_from = finished
         else:
             self.leave()
-            self._tabs.notice.say(_("That is the end of the lesson."))
 
     def turn_back(self) -> None:
         """One press too many at the end of a lesson can be taken back."""
-        if self.player is not None and self.player.index == 0 and self._came_from:
+        if self.recap is not None:
+            self._close_recap()
+        elif self.player is not None and self.player.index == 0 and self._came_from:
             self.start_shipped(self._came_from, MAX_STEPS)
         elif self.player is not None:
             self.player.back()
@@ -142,7 +151,10 @@ class Lessons(QObject):
         return editor
 
     def restyle(self) -> None:
+        recapping = self.recap is not None
         self._build_band()
+        if recapping:
+            self._show_recap()
         if (old := self.editor) is not None and old.language != i18n.language():
             self.editor = self._new_editor()
             self.editor.take_over(old)
@@ -155,7 +167,37 @@ class Lessons(QObject):
         self.player, self.path, self._name, self._came_from = None, None, "", ""
         self._build_band()
 
+    def _following(self) -> str:
+        names = list(course())
+        return next(iter(names[names.index(self._name) + 1 :]), "") if self._name else ""
+
+    def _show_recap(self) -> None:
+        from app.lessons.recap import Recap
+
+        assert self.player is not None and self.band is not None
+        title = shipped_lesson(following).title if (following := self._following()) else ""
+        self.recap = recap = Recap(self.player.lesson, self.player.record, title)
+        recap.points.term_clicked.connect(self.term_wanted)
+        recap.redo.clicked.connect(lambda: self.redo_mistakes())
+        recap.back.clicked.connect(self._close_recap)
+        recap.leave.clicked.connect(self.leave)
+        recap.next.clicked.connect(self.finish)
+        self._tabs.hide()
+        self.band.hide()
+        self._body.addWidget(recap, 1)
+        recap.next.setFocus()
+
+    def _close_recap(self) -> None:
+        if self.recap is not None and self.band is not None:
+            self.recap.hide()
+            self.recap.deleteLater()
+            self.recap = None
+            self._tabs.show()
+            self.band.show()
+            self._tabs.current.stage.setFocus()
+
     def _build_band(self) -> None:
+        self._close_recap()
         if self.band is not None:
             self.band.hide()
             self.band.deleteLater()
@@ -163,7 +205,7 @@ class Lessons(QObject):
         if self.player is not None:
             from app.lessons.band import Band
 
-            self.band = band = Band(self.player)
+            self.band = band = Band(self.player, self._body)
             band.leave.clicked.connect(self.leave)
-            band.words.term_clicked.connect(self.term_wanted)
+            band.term_clicked.connect(self.term_wanted)
             self._body.addWidget(self.band)

@@ -1,5 +1,6 @@
 """Takes the window through a lesson: show, ask, play, then say what the run gave."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from typing import Any
@@ -8,6 +9,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.document.document import same_settings
 from app.lessons import progress
+from app.lessons.answer_key import AnswerKey
+from app.view.host import DisplayMode
 from app.view.tab import LabTab
 from app.view.tabs import Tabs
 from compute.core.errors import Refusal
@@ -38,7 +41,13 @@ class Player(QObject):
         self.index = 0
         self.phase = Phase.ENDING
         self.exploring = False
-        self.given: Given | None = None
+        self.given: Given | None = None  # While the question is open, it is waiting to be marked.
+        self.missed: Given | None = None  # A wrong first try.
+        self.hint = ""
+        self.explaining = False  # The step's "why" is open, or the hint of a challenge.
+        self.redoing: tuple[int, ...] = ()  # If any, the only steps that are visited.
+        self._seen: set[int] = set()  # Questions whose answers have just been on show.
+        self._key: AnswerKey | None = None
         self.typed = ""  # An answer that has not been entered yet still counts on going on.
         self.solved = False
         self.asked_facts: Facts | None = None
@@ -82,12 +91,29 @@ class Player(QObject):
 
     @property
     def at_rest(self) -> bool:
-        asked = self.phase is Phase.ASKING and self.asked_facts is not None
+        asked = self.phase is Phase.ASKING and self.asked_facts is not None and self.given is None
         return (asked or self.phase is Phase.SHOWN or self.strayed) and not self._looking.isActive()
 
     @property
     def at_end(self) -> bool:
-        return self.index == len(self.lesson.steps) - 1 and self.phase is Phase.SHOWN
+        return self.index == self.route[-1] and self.phase is Phase.SHOWN
+
+    @property
+    def route(self) -> Sequence[int]:
+        return self.redoing or range(len(self.lesson.steps))
+
+    def mode(self, show_controls: bool) -> DisplayMode:
+        """For the step's own lab. A challenge keeps its controls, since they hold the solution."""
+        step, question, predicting = self.step, self.step.question, self.predicting
+        return DisplayMode(
+            folded=predicting or not (self.exploring or self.challenging or show_controls),
+            captioned=self.exploring and not (question and question.kind == "challenge"),
+            concealed=predicting,
+            covered=predicting and question is not None and question.cover,
+            withheld=step.withheld if predicting else "",
+            focus=step.focus(answered=self.phase is not Phase.ASKING and not self.solved),
+            focused_view=self._scripted.view.name,
+        )
 
     def start(self, index: int | None = None) -> None:
         """With no index, where the student left off."""
@@ -96,7 +122,13 @@ class Player(QObject):
             index = 0 if self.record.finished else self.record.place_in(self.lesson)
         self.go_to(index)
 
+    def start_again(self, only_mistakes: bool = False) -> None:
+        self.redoing = progress.standing(self.lesson, self.record).mistakes if only_mistakes else ()
+        self._seen.clear()
+        self.go_to(self.route[0])
+
     def stop(self) -> None:
+        self._drop_key()
         self._looking.stop()
         self.tabs.refreshed.disconnect(self._look_soon)
         self.tab.playback.pause()
@@ -106,36 +138,68 @@ class Player(QObject):
         self.index = max(0, min(index, len(self.lesson.steps) - 1))
         self.given, self.solved, self.asked_facts, self.facts = None, False, None, None
         self.exploring, self.outcome, self.typed = False, Outcome(), ""
-        self._keep(step=self.index, step_id=progress.step_id(self.lesson, self.index))
-        if self.step.question:
+        self.missed, self.hint, self.explaining = None, "", False
+        self._drop_key()
+        if self.index not in self.redoing:
+            self.redoing = ()
+            self._keep(step=self.index, step_id=progress.step_id(self.lesson, self.index))
+        if question := self.step.question:
+            kept = self.record.answer_to(self.lesson, self.index)
+            if kept and kept.second_try_open and not self.redoing and marking.fits(question, kept.value):
+                self.given = kept.value  # Marking it again brings back its hint.
             self._show(self.step.opening(), Phase.ASKING)
         else:
+            self._run()
+
+    def restore_answer(self) -> None:
+        """Show the step as the student left it, answered. A question that has changed since stays open."""
+        question, kept = self.step.question, self.record.answer_to(self.lesson, self.index)
+        if question and kept and not kept.second_try_open:
+            first, second = (
+                each if marking.fits(question, each) else None for each in (kept.value, kept.second_value)
+            )
+            self.missed, self.given = (None, first) if second is None else (first, second)
+            self._seen.add(self.index)
             self._run()
 
     def forward(self) -> None:
         """All that a clicker needs: reveal, skip to the end of the play, then go on."""
         if self.phase is Phase.ASKING:
-            if self.typed and self.step.question:
+            if self.typed and self.step.question and self.given is None:
                 with suppress(Refusal):
-                    self.given = marking.read_answer(self.step.question, self.typed)
+                    self.answer(marking.read_answer(self.step.question, self.typed))
+                    return
             self._run()
         elif self.phase in (Phase.STARTING, Phase.PLAYING) and not self.strayed:
             self._show(self.step.ending(), Phase.ENDING)
-        elif self.index < len(self.lesson.steps) - 1:
-            self.go_to(self.index + 1)
+        elif self.index < self.route[-1]:
+            self.go_to(self.route[self.route.index(self.index) + 1])
         elif self.phase is Phase.SHOWN:
             self.finished.emit()
 
     def back(self) -> None:
-        self.go_to(self.index - 1)
+        self.go_to(self.route[max(0, self.route.index(self.index) - 1)])
 
     def answer(self, given: Given) -> None:
-        if self.predicting:
-            self.given = given
-            self._run()
+        """It is marked off screen, and the picture moves on unless it is a wrong first try."""
+        if self.predicting and self.given is None and given != self.missed:
+            self.given, self.typed = given, ""
+            if self.missed is None:
+                self.record_answer()
+                self._look_soon()
+                self.changed.emit()
+            else:
+                self._run()
+
+    def explain(self, explaining: bool) -> None:
+        self.explaining = explaining
+        self.changed.emit()
 
     def come_back(self) -> None:
-        self.exploring = False
+        question = self.step.question
+        self.exploring = (
+            self.phase is not Phase.ASKING and question is not None and question.kind == "challenge"
+        )
         if self.phase is Phase.ASKING:
             self._show(self.step.opening(), Phase.ASKING)
         else:
@@ -148,8 +212,10 @@ class Player(QObject):
         self.changed.emit()
 
     def _run(self) -> None:
-        if self.step.question:
+        if question := self.step.question:
             self.record_answer()
+            self.exploring |= question.kind == "challenge"
+            self.explaining = False
         self._show(self.step.starting(), Phase.STARTING if self.step.play else Phase.ENDING)
 
     def _show(self, scene: Scene, phase: Phase) -> None:
@@ -202,8 +268,28 @@ class Player(QObject):
                 marking.filled(text, facts)  # Refuses a fact that is not there.
             self.asked_facts = facts
         if self.challenging and marking.hold(question.goals, facts := tab.view.facts()):
-            self.solved = self.exploring = True
+            self.solved, self.exploring, self.explaining = True, True, False
             self._conclude(facts)
+        elif self.predicting:
+            if self._key is None:
+                self._key = AnswerKey(self.step.ending(), tab, self)
+                self._key.changed.connect(self._look_soon)
+            if self.given is not None and not self._key.busy:
+                self._mark_first_try(self._key.facts())
+
+    def _mark_first_try(self, facts: Facts | None) -> None:
+        if facts is None or marking.is_right(self.step, self.given, facts):
+            self._run()
+        else:
+            self.record_answer(facts)
+            self.hint = marking.hint_for(self.step, self.given, facts)
+            self.missed, self.given = self.given, None
+
+    def _drop_key(self) -> None:
+        if self._key is not None:
+            self._key.cancel()
+            self._key.deleteLater()
+            self._key = None
 
     def _conclude(self, facts: Facts) -> None:
         step, question = self.step, self.step.question
@@ -213,8 +299,9 @@ class Player(QObject):
         self.outcome = Outcome() if self.solved else marking.outcome(step, facts)
         self.facts, self.phase = facts, Phase.SHOWN
         if question:
-            self.record_answer()
-        if self.at_end:
+            self.record_answer(facts)
+            self._seen.add(self.index)
+        if self.at_end and not self.redoing:
             self._keep(finished=True)
 
     def text(self, text: str, asked: bool = False) -> str:
@@ -241,31 +328,45 @@ class Player(QObject):
             return None
         return marking.is_right(self.step, self.given, self.facts)
 
-    def record_answer(self) -> None:
-        """Call before the answer comes in sight. With none given, the question is recorded as revealed."""
-        question, answer = self.step.question, self.record.answer_to(self.lesson, self.index)
+    def record_answer(self, facts: Facts | None = None) -> None:
+        """Call before the answer comes in sight, and again with the `facts` that mark it.
+
+        With no try given, the question is recorded as revealed.
+        """
+        step, question = self.step, self.step.question
         assert question is not None
-        if answer is not None and answer.right is not None:
-            return
-        answer = answer or progress.Answer(
+        giving_up = self.given is None and not self.solved
+        answer = self.record.answer_to(self.lesson, self.index) or progress.Answer(
             step=self.index,
             step_id=progress.step_id(self.lesson, self.index),
             identity=progress.identity(self.lesson, self.index),
-            setup=progress.setup(self.step),
+            setup=progress.setup(step),
             question="",
             given=_("Solved") if self.solved else self.given_text(self.given),
             expected="",
             right=True if self.solved else None,
             value=self.given,
-            revealed=self.given is None and not self.solved,
+            revealed=giving_up,
         )
         changes: dict[str, Any] = {"question": self.text(question.ask, asked=True)}
-        if self.facts is not None and answer.right is None:
-            # The lesson's file may have been changed since the answer was given.
-            fits = isinstance(answer.value, tuple) == (question.kind == "point")
-            markable = fits and answer.value is not None and question.kind != "challenge"
-            changes["right"] = markable and marking.is_right(self.step, answer.value, self.facts)
+        if answer.second_try_open and giving_up:
+            changes["revealed"] = True
+        elif answer.second_try_open and self.missed is not None and self._key and (key := self._key.facts()):
+            changes |= {
+                "second_given": self.given_text(self.given),
+                "second_value": self.given,
+                "second_right": marking.is_right(step, self.given, key),
+            }
+        if facts is not None and answer.right is None:
+            changes["right"] = marking.fits(question, answer.value) and marking.is_right(
+                step, answer.value, facts
+            )
+        if self.phase is Phase.SHOWN:
             changes["expected"] = self.outcome.answer
+            afresh = self.missed is None and self.index not in self._seen
+            changes["redone"] = afresh and bool(self.right) and answer.right is False
+        elif giving_up or self.missed is not None:
+            self._seen.add(self.index)
         self._keep(answers=self.record.with_answer(answer.edit(changes)).answers)
 
     def _keep(self, **changes: Any) -> None:

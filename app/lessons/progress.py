@@ -33,9 +33,10 @@ class Answer(Settings):
     right: bool | None  # None until the run has marked it, which the student need not wait for.
     value: Given | None = None  # What is to be marked.
     setup: str = ""  # Tells apart the same words on different scenes. Version 0.1 did not record it.
-    revealed: bool = False  # The student saw the answer without giving one.
+    revealed: bool = False  # The student saw the answer in place of a first or a second try.
     step_id: int | None = None  # None if the lesson had no ids, when the step's number stands for it.
     second_given: str = ""
+    second_value: Given | None = None
     second_right: bool | None = None  # None if there was no second try.
     redone: bool = False  # It was a mistake, and on a later visit the first try was right.
 
@@ -46,6 +47,23 @@ class Answer(Settings):
     @property
     def pending(self) -> bool:
         return self.right is None and not self.revealed
+
+    @property
+    def second_try_open(self) -> bool:
+        """The first try was wrong, and the student has not seen the answer."""
+        return self.right is False and not (self.expected or self.revealed or self.second_given)
+
+    def updated(self, new: "Answer") -> "Answer":
+        """What is known stays as it is. A newer copy of the same answer can only add to it."""
+        changes: dict[str, Any] = {"redone": self.redone or new.redone}
+        if new.value == self.value and (self.value is not None or new.revealed == self.revealed):
+            if self.right is None:
+                return new
+            changes["expected"] = self.expected or new.expected
+            if self.second_try_open:
+                later = "revealed", "second_given", "second_value", "second_right"
+                changes |= {key: getattr(new, key) for key in later}
+        return self.edit(changes)
 
 
 class Record(Settings):
@@ -73,11 +91,9 @@ class Record(Settings):
         return min(self.step, len(ids) - 1)
 
     def with_answer(self, new: Answer) -> "Record":
-        """The first answer to a question counts. All that can happen to it later is that it is marked."""
         answers = {(answer.identity, answer.setup): answer for answer in self.answers}
-        old = answers.setdefault((new.identity, new.setup), new)
-        if old.right is None and (old.value, old.revealed) == (new.value, new.revealed):
-            answers[new.identity, new.setup] = new
+        key = new.identity, new.setup
+        answers[key] = answers[key].updated(new) if key in answers else new
         return self.edit({"answers": tuple(answers.values())})
 
 
@@ -233,4 +249,9 @@ def answers_table(progress: Progress) -> Mapping[str, Sequence[Any]]:
             for _record, answer in rows
         ],
         _("Revealed"): [int(answer.revealed) for _record, answer in rows],
+        _("Second try"): [answer.second_given for _record, answer in rows],
+        _("Right at the second try"): [
+            "" if answer.second_right is None else int(answer.second_right) for _record, answer in rows
+        ],
+        _("Right when redone"): [int(answer.redone) for _record, answer in rows],
     }

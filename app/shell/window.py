@@ -53,8 +53,9 @@ class Window(QMainWindow):
         body.setContentsMargins(0, 0, 0, 0)
         body.setSpacing(0)
         body.addWidget(self.bar)
-        body.addWidget(tabs, 1)
-        self.lessons = lessons = Lessons(tabs, body)
+        body.addLayout(room := QVBoxLayout(), 1)  # The tabs, with a lesson's text under or beside them.
+        room.addWidget(tabs, 1)
+        self.lessons = lessons = Lessons(tabs, room)
         self.files, self.autosave = FileCommands(tabs, lessons), Autosave(tabs, lessons)
         self.welcome, self.presenter = Welcome(tabs, lessons), Presenter(self, tabs, lessons)
         parts = self.bar, tabs, lessons, self.files, self.autosave, self.presenter
@@ -193,12 +194,7 @@ class Window(QMainWindow):
         player, presenter = self.lessons.player, self.presenter
         if player is None or lab != player.lab:
             return DisplayMode(folded=presenter.active and not presenter.show_controls)
-        question = player.step.question
-        covered = player.predicting and question is not None and question.cover
-        free = (player.exploring or player.challenging or presenter.show_controls) and not player.predicting
-        return DisplayMode(
-            folded=not free, captioned=player.exploring, concealed=player.predicting, covered=covered
-        )
+        return player.mode(presenter.show_controls)
 
     def _tell_of_missing_opengl(self) -> None:
         uses_3d = hasattr(self.tab.document.scene.view, "camera")

@@ -1,7 +1,7 @@
 """What a view and its controls may use of the tab that they are in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, cast
 
 from PySide6.QtCore import QObject
@@ -15,6 +15,7 @@ from compute.core.errors import Refusal
 from compute.core.facts import S
 from compute.core.scene import Scene
 from compute.labs.registry import Lab
+from compute.lessons.focus import Focus
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class DisplayMode:
     bare: bool = False  # No transport either, as in an exported figure.
     concealed: bool = False  # A question is open, and nothing may give it away.
     covered: bool = False  # Even the picture would give it away.
+    withheld: str = ""  # The fact that is asked for, where the picture on show already has its value.
+    focus: Focus = field(default_factory=Focus)  # What a lesson's step points at, enlarges and hides,
+    focused_view: str = ""  # in this view.
 
 
 class Host(Protocol):

@@ -1,58 +1,24 @@
 """The stage: a grid of titled panels, any of which can fill it."""
 
 from collections.abc import Sequence
+from itertools import combinations, product
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QInputEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from app.view.host import SceneEditor
+from app.view.panel import Panel
+from app.view.spotlight import Spotlight
 from app.widgets import theme
-from app.widgets.controls.icons import icon, icon_button
+from app.widgets.controls.icons import icon
+from app.widgets.surface.canvas import Canvas
 from app.widgets.text.labels import FittedText, label
-from compute.core.i18n import _
+from compute.lessons.focus import Focus
 
 BANNER_HEIGHT = 24
-
-
-class Panel(QWidget):
-    def __init__(self, name: str, title: str, content: QWidget, pinned: bool, hint: str) -> None:
-        super().__init__()
-        self.name, self.content, self.pinned = name, content, pinned
-        self.wanted = True
-        self.title = FittedText(size=15, lines=1, colour=theme.now.muted)
-        self.enlarge = icon_button("enlarge", _("Fill the stage with this panel, or go back"), 22)
-        self.enlarge.setProperty("tool", True)
-        self._header = QWidget()
-        self._tools = QHBoxLayout(self._header)
-        self._tools.setContentsMargins(0, 0, 0, 0)
-        self._tools.setSpacing(theme.now.px(4))
-        self._tools.addWidget(self.title, 1)
-        self._tools.addWidget(self.enlarge)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(theme.now.px(2))
-        column.addWidget(self._header)
-        column.addWidget(content, 1)
-        self.enlarge.setVisible(not pinned)
-        self.set_title(title, hint)
-        # The grid's stretch factors alone share out the room, whatever the content would like.
-        down = QSizePolicy.Policy.Maximum if pinned else QSizePolicy.Policy.Ignored
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, down)
-
-    def set_title(self, title: str, hint: str = "") -> None:
-        """A `hint` says what to do with the mouse. Exports leave it out."""
-        self.plain_title = title
-        self.title.set_text(_("{title}: {hint}").format(title=title, hint=hint) if hint else title)
-        self._header.setVisible(bool(title))
-        if title and not self.content.accessibleName():
-            self.content.setAccessibleName(title)
-
-    def add_tool(self, widget: QWidget) -> None:
-        """A small control beside the title. Exports leave it out."""
-        widget.setProperty("tool", True)
-        self._tools.insertWidget(self._tools.count() - 1, widget)
+Cell = tuple[int, int, int, int]  # The row and column, and how many of each.
 
 
 class Stage(QWidget):
@@ -64,11 +30,13 @@ class Stage(QWidget):
         self.panels: dict[str, Panel] = {}
         self._shares: tuple[Sequence[int], Sequence[int]] = (), ()
         self._filling = ""
+        self._focus = Focus()
+        self.spotlight = Spotlight(self, self.panels)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(theme.now.px(14))
         self._grid.setVerticalSpacing(theme.now.px(6))
-        self._cells: dict[str, tuple[int, int, int, int]] = {}
+        self._cells: dict[str, Cell] = {}
         self.banner = FittedText(size=15, lines=1)
         self.banner.setParent(self)
         self.banner.hide()
@@ -92,9 +60,7 @@ class Stage(QWidget):
     ) -> Panel:
         """A `pinned` panel, such as an equation, takes its own height and stays when another is enlarged."""
         panel = self.panels[name] = Panel(name, title, content, pinned, hint)
-        panel.enlarge.clicked.connect(
-            lambda: self._view.edit({"view.panel": "" if self._filling == name else name})
-        )
+        panel.enlarge.clicked.connect(lambda: self._toggle_filling(name))
         panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         panel.customContextMenuRequested.connect(
             lambda at: self.menu_wanted.emit(name, panel.mapToGlobal(at))
@@ -122,6 +88,18 @@ class Stage(QWidget):
             self._filling = name
             self._lay_out()
 
+    def set_focus(self, focus: Focus) -> None:
+        """A lesson's step enlarges and hides panels."""
+        if focus != self._focus:
+            self._focus = focus
+            self._lay_out()
+
+    @property
+    def shows_one_map(self) -> bool:
+        """Whether the picture is a single map or surface, which is about as high as it is wide."""
+        shown = [panel for panel in self.panels.values() if not panel.isHidden() and not panel.pinned]
+        return len(shown) == 1 and shown[0].findChild(Canvas) is not None
+
     def set_banner(self, text: str) -> None:
         if text != self.banner.text():
             self.banner.set_text(text)
@@ -144,25 +122,64 @@ class Stage(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._waiting.setGeometry(self.rect())
+        self.spotlight.setGeometry(self.rect())
         self.banner.resize(self.width(), theme.now.px(BANNER_HEIGHT))
         super().resizeEvent(event)
 
+    def _toggle_filling(self, name: str) -> None:
+        shrinking = name == (self._focus.enlarge or self._filling)
+        self.set_focus(self._focus.edit({"enlarge": ""}))
+        self._view.edit({"view.panel": "" if shrinking else name})
+
     def _lay_out(self) -> None:
-        chosen = self.panels.get(self._filling)
-        if chosen and (chosen.pinned or not chosen.wanted):
-            chosen = None
-        rows, columns = ((1,), (1,)) if chosen else self._shares
-        below = 0
+        shown = [name for name, panel in self.panels.items() if panel.wanted and name not in self._focus.hide]
+        free = [name for name in shown if not self.panels[name].pinned]
+        chosen = next((name for name in (self._focus.enlarge, self._filling) if name in free), None)
+        rows, columns = self._shares
+        cells = {name: self._cells[name] for name in shown}
+        if chosen:
+            stacked = [chosen, *(name for name in shown if name not in free)]
+            cells, rows, columns = {name: (row, 0, 1, 1) for row, name in enumerate(stacked)}, (1,), (1,)
+        elif self._focus.hide:
+            rows, columns = (
+                _in_use(rows, [cells[name][::2] for name in free]),
+                _in_use(columns, [cells[name][1::2] for name in free]),
+            )
+            for name in free:
+                others = [cell for other, cell in cells.items() if other != name]
+                cells[name] = _grown(cells[name], others, rows, columns)
         for name, panel in self.panels.items():
             self._grid.removeWidget(panel)
-            if chosen is None:
-                self._grid.addWidget(panel, *self._cells[name])
-            else:
-                below += panel.pinned
-                self._grid.addWidget(panel, below if panel.pinned else 0, 0)
-            panel.setVisible(panel.wanted and (chosen in (None, panel) or panel.pinned))
-            panel.enlarge.setIcon(icon("shrink" if panel is chosen else "enlarge"))
+            self._grid.addWidget(panel, *cells.get(name, self._cells[name]))
+            panel.setVisible(name in cells)
+            panel.enlarge.setIcon(icon("shrink" if name == chosen else "enlarge"))
         for row in range(self._grid.rowCount()):
             self._grid.setRowStretch(row, rows[row] if row < len(rows) else 0)
         for column in range(self._grid.columnCount()):
             self._grid.setColumnStretch(column, columns[column] if column < len(columns) else 0)
+
+
+def _in_use(shares: Sequence[int], spans: list[tuple[int, ...]]) -> list[int]:
+    """No share for a row or column that no panel lies in."""
+    return [
+        share * any(first <= line < first + count for first, count in spans)
+        for line, share in enumerate(shares)
+    ]
+
+
+def _grown(cell: Cell, others: list[Cell], rows: Sequence[int], columns: Sequence[int]) -> Cell:
+    """The largest block around a cell that meets no other."""
+
+    def squares(block: Cell) -> set[tuple[int, int]]:
+        return set(product(range(block[0], block[0] + block[2]), range(block[1], block[1] + block[3])))
+
+    own, taken = squares(cell), set().union(*map(squares, others))
+    blocks = (
+        (top, left, bottom - top, right - left)
+        for top, bottom in combinations(range(len(rows) + 1), 2)
+        for left, right in combinations(range(len(columns) + 1), 2)
+    )
+    fitting = [block for block in blocks if own <= squares(block) and not taken & squares(block)]
+    return max(
+        [cell, *fitting], key=lambda b: sum(rows[b[0] : b[0] + b[2]]) * sum(columns[b[1] : b[1] + b[3]])
+    )

@@ -5,7 +5,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from app.system import opengl
-from app.view.stage import Panel, Stage
+from app.view.panel import Panel
+from app.view.stage import Stage
 from app.view.view import View
 from app.widgets.controls.inputs import push_button
 from app.widgets.surface.canvas import Canvas

@@ -30,6 +30,7 @@ from compute.core.i18n import _
 from compute.core.scene import Scene
 from compute.labs.registry import LABS, Lab
 from compute.labs.storage import presets
+from compute.lessons.focus import INSPECTOR, Focus
 
 PATIENCE_MS = 18  # An edit waits this long for its result, so that the two are painted as one.
 BREATH_MS = 1  # Between the stages of a long task. With none, Qt may run two of them in a row.
@@ -37,6 +38,11 @@ BREATH_MS = 1  # Between the stages of a long task. With none, Qt may run two of
 
 def views_of(lab: Lab) -> list[type[View[Any]]]:
     return list(resolve_name(f"app.labs.{lab.name}:VIEWS"))
+
+
+def view_type(lab: Lab, name: str) -> type[View[Any]]:
+    views = views_of(lab)
+    return next((view for view in views if view.name == name), views[0])
 
 
 class LabTab(QWidget):
@@ -72,6 +78,10 @@ class LabTab(QWidget):
     @property
     def stage(self) -> Stage:
         return self.view.stage
+
+    @property
+    def _focus(self) -> Focus:
+        return self.mode.focus if self.mode.focused_view == self.document.scene.view.name else Focus()
 
     def _playable(self) -> View[Any] | None:
         return self.view if self.ready and not self.mode.concealed else None
@@ -223,6 +233,9 @@ class LabTab(QWidget):
         self.stage.set_banner("" if self.results.refusal else self.view.banner())
         if self.ready:
             self.view.draw()
+        pointers = self._focus.point if self.ready and not self.mode.covered else ()
+        by_fact = any(isinstance(pointer.at, str) for pointer in pointers)
+        self.stage.spotlight.point(pointers, self.view.facts() if by_fact else {})
         self.caption.set_text(self.view.caption() if self.ready and not self.mode.concealed else "")
         if not self.mode.bare:
             self.transport.show_state(self.view if self.ready else None)
@@ -243,8 +256,7 @@ class LabTab(QWidget):
         self.notice.say(_("Your changes to {file} are not saved. Undo goes back to them.").format(file=file))
 
     def _view_type(self) -> type[View[Any]]:
-        views = views_of(self.lab)
-        return next((view for view in views if view.name == self.document.scene.view.name), views[0])
+        return view_type(self.lab, self.document.scene.view.name)
 
     def _waiting_text(self) -> str:
         if self.mode.covered:
@@ -301,12 +313,13 @@ class LabTab(QWidget):
 
         self.view.build(self.stage, self.inspector)
         self.inspector.finish()
+        self.stage.set_focus(self._focus)
         self.view_bar.setVisible(self.view_bar.offers_choice and not self.mode.folded)
         self.caption.setVisible(self.mode.captioned)
         self.transport.setHidden(self.mode.bare)
         if self.mode.folded:
             self.inspector.fold_controls_away()
-        if self.mode.covered:
+        if self.mode.covered or (self.mode.folded and INSPECTOR in self._focus.hide):
             self.inspector.scroller.hide()
         self._arranged = None
         self._page.hide()

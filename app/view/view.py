@@ -12,6 +12,7 @@ from app.widgets.controls.notice import Action
 from compute.core.errors import Refusal
 from compute.core.facts import Fact, Memo, Readout, S, Situation
 from compute.core.i18n import _, ngettext
+from compute.core.numbers import shown
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,11 @@ class View(SceneEditor[S]):
     def concealed(self) -> bool:
         """A question is open: draw nothing past this frame, and no verdict or answer."""
         return self.tab.mode.concealed
+
+    def reading(self, value: float) -> str:
+        """A number for the inspector, or a question mark if it is the answer to the open question."""
+        asked = self.facts().get(self.tab.mode.withheld) if self.tab.mode.withheld else None
+        return "?" if asked is not None and asked.value == value else shown(value, 3, steady=True)
 
     def fresh(self, what: str, *inputs: Any) -> bool:
         """Whether `inputs` differ from the last call for `what`. Results and arrays compare by identity."""

@@ -19,6 +19,7 @@ def _sheet(look: Theme) -> str:
     QLabel[role=error] {{ color: {look.bad}; font-size: {px(13)}px; }}
     QLabel[role=waiting] {{ color: {look.muted}; background: {look.paper}; font-size: {px(19)}px; }}
     #band {{ background: {look.paper}; border-top: 2px solid {look.accent}; }}
+    #band[beside=true] {{ border-top: none; border-left: 2px solid {look.accent}; }}
     #inspector, #bar, QMenuBar {{ background: {look.panel}; }}
     QMenuBar, QMenu {{ font-size: {px(13)}px; }}
     QMenuBar::item:selected {{ background: {wash}; color: {look.ink}; }}

@@ -20,6 +20,7 @@ class Theme:
     backward: str
     good: str
     bad: str
+    highlight: str  # What a lesson points at.
     series: tuple[str, ...]  # Eight colours for racers, runs and classes.
     heights: tuple[str, ...]  # The loss, from low to high.
     scale: float = 1.0
@@ -67,6 +68,7 @@ LIGHT = Theme(
     backward="#b84700",
     good="#00734f",
     bad="#c01f2f",
+    highlight="#ffb800",
     series=("#1b2230", "#c24e00", "#007a58", "#a63d84", "#0069a8", "#856a00", "#6a4bd0", "#7a4a32"),
     heights=("#3a6494", "#6aa0c2", "#a9cfd3", "#d5e4d3", "#f7f3df"),
 )
@@ -83,6 +85,7 @@ DARK = Theme(
     backward="#ff9d55",
     good="#4fd1a1",
     bad="#ff8590",
+    highlight="#ffd93d",
     series=("#eef1f6", "#ff9d55", "#4fd1a1", "#ee8fcd", "#5cb8f0", "#e3cb4f", "#b3a0ff", "#d3a58c"),
     heights=("#101f3d", "#1d3f66", "#2b6078", "#477a7a", "#74876f"),
 )

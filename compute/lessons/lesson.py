@@ -139,6 +139,13 @@ class Step(Focus):
         return scene.at(self.last_frame) if self.play else scene
 
     @property
+    def withheld(self) -> str:
+        """The fact that is asked for, if it has the same value before the answer as after it."""
+        before, after = self.opening(), self.ending()
+        unchanged = before.view.frame == after.view.frame and before.jobs() == after.jobs()
+        return self.question.fact if self.question and unchanged else ""
+
+    @property
     def last_frame(self) -> int:
         """Views clamp a frame that is past their end."""
         return self.play[1] if self.play and self.play[1] >= 0 else 10**9

@@ -8,7 +8,7 @@ from typing import Any
 
 from compute.core.errors import Refusal, suggestion
 from compute.core.facts import Fact
-from compute.core.i18n import _
+from compute.core.i18n import N_, _
 from compute.core.numbers import shown, shown_pair, typed
 from compute.core.scene import Scene, Settings
 from compute.lessons.lesson import Condition, Question, Step
@@ -105,9 +105,39 @@ def is_right(step: Step, given: Any, facts: Facts) -> bool:
     truth = _value(facts, question.fact)
     if question.kind == "point":
         return math.dist(given, truth) <= question.within
-    return math.isfinite(truth) and abs(given - truth) <= max(
-        question.within, question.tolerance * abs(truth)
+    return _is_near(question, given, truth)
+
+
+def _is_near(question: Question, given: float, value: float) -> bool:
+    return math.isfinite(value) and abs(given - value) <= max(
+        question.within, question.tolerance * abs(value)
     )
+
+
+def hint_for(step: Step, given: Any, facts: Facts) -> str:
+    """For a wrong answer, as the lesson has it: the hint for that mistake, or else the question's own."""
+    question = step.question
+    assert question is not None
+    if question.kind == "choice":
+        return question.choices[given].hint or question.hint
+    if question.kind == "point":
+        return question.hint
+    slips = sorted(
+        (abs(given - (value := _number(facts, each.value))), value, each.hint) for each in question.slips
+    )
+    if hint := next((hint for _gap, value, hint in slips if _is_near(question, given, value)), question.hint):
+        return hint
+    truth = _number(facts, question.fact)
+    if _is_near(question, -given, truth):
+        return N_("Check the sign.")
+    return N_("Your number is too high.") if given > truth else N_("Your number is too low.")
+
+
+def fits(question: Question, given: Given | None) -> bool:
+    """Whether it is the kind of answer that the question takes, which may have changed since."""
+    if question.kind == "choice":
+        return isinstance(given, int) and 0 <= given < len(question.choices)
+    return isinstance(given, {"number": int | float, "point": tuple, "challenge": ()}[question.kind])
 
 
 def read_answer(question: Question, text: str) -> Given:

@@ -1,13 +1,23 @@
 """The network diagram, whose weights, biases, inputs and targets can be dragged, typed or nudged by key."""
 
+from functools import reduce
 from itertools import pairwise, product
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QResizeEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.labs.backprop.diagram_composer import Moment, compose
-from app.labs.backprop.diagram_layout import Geometry, distance, geometry
+from app.labs.backprop.diagram_layout import Geometry, centred, distance, geometry
 from app.labs.backprop.diagram_shapes import Handle, Picture, Tag, pen
 from app.widgets import theme
 from app.widgets.controls.inputs import Field
@@ -80,6 +90,31 @@ class Diagram(QWidget):
             return shape.line(*handle.weight).center() * shape.unit
         column = {"input": 0, "target": -1}.get(handle.what, handle.layer + 1)
         return shape.centres[column][handle.neuron] * shape.unit
+
+    def parts(self) -> dict[str, QPainterPath]:
+        """By name, what a lesson can point at."""
+        if self.moment is None:
+            return {}
+        shape, parts = self.shape, {}
+        to_pixels = QTransform.fromScale(shape.unit, shape.unit)
+        for column, centres in enumerate(shape.centres):
+            for row, centre in enumerate(centres, 1):
+                name = f"neuron {column} {row}" if column else f"input {row}"
+                body = centred(centre, QSizeF(2, 2) * shape.radius)
+                near = body.adjusted(shape.radius / 2, -14, -shape.radius / 2, 14)
+                box = reduce(
+                    QRectF.united, (tag.box for tag in self.picture.tags if tag.box.intersects(near)), body
+                )
+                parts[name] = QPainterPath()
+                parts[name].addRoundedRect(to_pixels.mapRect(box.adjusted(-6, -6, 6, 6)), 12, 12)
+        for layer, (before, after) in enumerate(pairwise(shape.centres)):
+            for neuron, source in product(range(len(after)), range(len(before))):
+                wire = shape.line(layer, neuron, source)
+                inside = shape.radius / wire.length()
+                path = QPainterPath(wire.pointAt(inside) * shape.unit)
+                path.lineTo(wire.pointAt(1 - inside) * shape.unit)
+                parts[f"weight {layer + 1} {neuron + 1} {source + 1}"] = path
+        return parts
 
     def _compose_again(self) -> None:
         self._picture = None

@@ -17,7 +17,6 @@ from app.widgets import theme
 from app.widgets.charts.chart import Chart
 from app.widgets.text.equation import Equation, Line, Tex
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown
 from compute.labs.networks.facts import RunsReadout
 from compute.labs.networks.results import BLOWN_UP, TEST_LOSS, TRAIN_LOSS, About, Curves
 from compute.labs.networks.scene import NetworksScene
@@ -131,7 +130,7 @@ class RunsView(NetworksView):
             self.rule.set_lines(*equations_of(run))
         for row, each in zip(self.racers.rows, now.runs, strict=False):
             lost, hidden = each.diverged and now.epoch >= each.last, self.concealed and self.frames() == 1
-            loss = f"L = {shown(each.at(now.epoch, TRAIN_LOSS), 3, True)}"
+            loss = f"L = {self.reading(each.at(now.epoch, TRAIN_LOSS))}"
             row.show_reading("" if hidden else _("diverged") if lost else loss)
 
     def epoch_range(self, runs: Iterable[Curves]) -> tuple[float, float]:

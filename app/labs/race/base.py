@@ -141,7 +141,7 @@ class RacingView(View[RaceScene]):
     def show_readings(self) -> None:
         for row, run in zip(self.racer_list.rows, self.now.paths.runs, strict=False):
             lost = self.frame > run.last
-            row.show_reading(_("diverged") if lost else f"L = {shown(run.losses[self.frame], 3, True)}")
+            row.show_reading(_("diverged") if lost else f"L = {self.reading(run.losses[self.frame])}")
 
     def show_rule(self) -> None:
         if self.fresh("rule", self.now.run.racer, self.now.names[self.now.chosen]):

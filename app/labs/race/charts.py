@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from app.labs.race.base import RacingView
 from app.labs.race.curves import Curves, Stroke
+from app.view.panel import Panel
 from app.view.racer_looks import colour_of
-from app.view.stage import Panel, Stage
+from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, SOLID, Chart
 from app.widgets.charts.ticks import ticks as named_ticks

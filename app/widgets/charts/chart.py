@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPen, QWheelEvent
+from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainterPath, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene
 
 from app.widgets import theme
@@ -273,6 +273,21 @@ class Chart(pg.GraphicsView):
     def pixel_of(self, x: float, y: float) -> QPointF:
         place = QPointF(self.x_axis.placed(x)[0], self.y_axis.placed(y)[0])
         return self.viewportTransform().map(self._box.mapViewToScene(place))
+
+    place_pixel = pixel_of
+
+    def parts(self) -> dict[str, QPainterPath]:
+        """By name, what a lesson can point at: a line itself, or a box around anything else."""
+        parts, margin = {}, theme.now.px(4)
+        axes = self.viewportTransform().mapRect(self._box.sceneBoundingRect())
+        for name, item in self._items.items():
+            to_pixels = item.deviceTransform(self.viewportTransform())
+            if isinstance(item, Curve):
+                parts[name] = to_pixels.map(item.getPath())
+            elif not (box := to_pixels.mapRect(item.boundingRect()) & axes).isNull():
+                parts[name] = QPainterPath()
+                parts[name].addRoundedRect(box.adjusted(-margin, -margin, margin, margin), margin, margin)
+        return parts
 
     def value_at(self, pixel: QPointF) -> tuple[float, float]:
         """The nearest point inside the axes."""

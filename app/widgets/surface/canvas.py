@@ -99,6 +99,9 @@ class Canvas(QWidget):
     def to_pixel(self, point: Place) -> QPointF:
         return QPointF(*self.project(shares(np.array([point]), self.domain))[0][0])
 
+    def place_pixel(self, x: float, y: float) -> QPointF:
+        return self.to_pixel((x, y))
+
     def from_pixel(self, pixel: QPointF, clamped: bool = False) -> Point | None:
         unit = self.pick(pixel, clamped)
         return None if unit is None else self._tidy(unit)

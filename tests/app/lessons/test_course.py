@@ -64,7 +64,7 @@ def test_the_run_bears_out_every_step_and_nothing_is_clipped(open_lab, monkeypat
             assert player.outcome.as_written, stop
             assert not player.solved, f"{stop} is solved before it starts"
         faults += [f"{stop}: {problem}" for problem in problems(driver.window)]
-    assert len(stops) == sum(1 + bool(step.question) for step in lesson.steps)
+    assert len(stops) == 1 + sum(1 + bool(step.question) for step in lesson.steps)
     for (index, focus), known in panels.items():
         faults += [f"{index + 1:02}: no panel {name} among {known}" for name in focus.panels() - known]
     assert faults == []
