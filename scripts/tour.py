@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
+
 from app.lessons.player import Phase
 from app.shell.driver import Driver
 from app.system.waiting import wait_until
@@ -63,6 +65,10 @@ def main() -> None:
             print(stop, *found, sep="\n    ")
             if options.facts and driver.tab.ready:
                 print(f"    {driver.view.frames()} frames; panels: {', '.join(driver.tab.stage.panels)}")
+                for panel in driver.tab.stage.panels.values():
+                    for widget in panel.findChildren(QWidget):
+                        if widget.isVisible() and hasattr(widget, "parts"):
+                            print(f"    parts of {panel.name}: {', '.join(widget.parts())}")
                 for key, fact in driver.view.facts().items():
                     print(f"    {key} = {fact.value!r}  ({fact.label})")
             if options.into:

@@ -108,6 +108,17 @@ def answer_paragraphs(step: Step, facts: Facts) -> Iterator[str]:
     yield filled(step.question.reason if step.question else step.text, facts)
 
 
+def _mode(step: Step, answered: bool) -> DisplayMode:
+    return DisplayMode(
+        folded=True,
+        captioned=False,
+        bare=True,
+        withheld="" if answered else step.withheld,
+        focus=step.focus(answered),
+        focused_view=(step.ending() if answered else step.scene).view.name,
+    )
+
+
 def key_path(worksheet: Path) -> Path:
     return worksheet.with_stem(f"{worksheet.stem}-key")
 
@@ -133,9 +144,7 @@ def save_lesson_pdf(
             heading, asked, done = f"{index + 1}. {_(step.title)}", [], index / len(lesson.steps)
             if question := step.question:
                 hidden = question.kind != "challenge"
-                tab = studio.load(
-                    step.opening(), DisplayMode(folded=True, captioned=False, bare=True, concealed=hidden)
-                )
+                tab = studio.load(step.opening(), replace(_mode(step, answered=False), concealed=hidden))
                 settle(tab, pace, done)
                 asked = list(_question(step, tab.view.facts()))
                 if kind == "worksheet":
@@ -144,11 +153,14 @@ def save_lesson_pdf(
                     wait = [_("Answer before you turn the page.")] if index + 1 < len(lesson.steps) else []
                     sheet.section(heading, None if question.cover else tab, [*asked, blank, *wait])
                     sheet.end_page()
-            tab = studio.load(step.ending(), DisplayMode(folded=True, captioned=False, bare=True))
+            tab = studio.load(step.ending(), _mode(step, answered=True))
             settle(tab, pace, done)
+            facts = tab.view.facts()
             (key if question else sheet).section(
-                heading, tab, [*asked, *answer_paragraphs(step, tab.view.facts())]
+                heading, tab, [*asked, *answer_paragraphs(step, facts), filled(step.why, facts)]
             )
+        if lesson.recap:
+            key.section(_("Recap"), None, [filled(point, None) for point in lesson.recap])
         write_atomically(path, sheet.finished())
         if key is not sheet:
             write_atomically(key_path(path), key.finished())

@@ -165,6 +165,8 @@ class Band(QFrame):
             self._asked = asked
             self.field.setText(player.typed)
             self.error.setText("")
+            if asking and isinstance(player.missed, float):
+                self.field.setFocus()
         self._show_choices(question)
         self._entry.setVisible(player.predicting and question is not None and question.kind != "choice")
         self._fit()

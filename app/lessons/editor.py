@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import (
     QFormLayout,
@@ -51,7 +51,7 @@ class Editor(QWidget):
         self._tried: Lesson | None = None
         self._showing = False
         self.setWindowTitle(_("Write a lesson"))
-        self.resize(theme.now.px(760), theme.now.px(520))
+        self.resize(theme.now.px(760), theme.now.px(600))
 
         self.name = QLineEdit(maxLength=200)
         self.name.setPlaceholderText(_("The lesson's title"))
@@ -72,10 +72,16 @@ class Editor(QWidget):
             )
         )
         left.addLayout(_row(self._button(_("Remove"), self._remove), self._put_back))
+        self.recap = QPlainTextEdit(tabChangesFocus=True)
+        self.recap.setPlaceholderText(_("The recap at the end: write one point on each line."))
+        self.recap.setAccessibleName(_("Recap"))
+        self.recap.setFixedHeight(theme.now.px(110))
+        self.recap.textChanged.connect(self._recap_typed)
+        left.addWidget(self.recap)
 
         self.fields = {
             key: QPlainTextEdit(tabChangesFocus=True)
-            for key in ("title", "text", "question.ask", "question.reason", "notes")
+            for key in ("title", "text", "question.ask", "question.hint", "question.reason", "why", "notes")
         }
         for key, field in self.fields.items():
             field.setMinimumHeight(theme.now.px(36))
@@ -96,7 +102,9 @@ class Editor(QWidget):
         self._form.addRow(_("Text"), self.fields["text"])
         self._form.addRow("", _row(self.insert, self.ask, self._unask))
         self._form.addRow(_("Question"), self.fields["question.ask"])
+        self._form.addRow(_("Hint"), self.fields["question.hint"])
         self._form.addRow(_("Reason"), self.fields["question.reason"])
+        self._form.addRow(_("Why?"), self.fields["why"])
         self._form.addRow(_("Your notes"), self.fields["notes"])
         self._form.addRow("", _row(self._button(_("Use the view on screen"), self._retake), self._play))
         self.status = label(role="muted")
@@ -131,6 +139,7 @@ class Editor(QWidget):
         self._tried = None
         self.lesson, self.path, self.origin, self._removed = lesson, path, origin or lesson, []
         self.name.setText(lesson.title)
+        self._show_recap()
         self._show(0)
         return True
 
@@ -253,12 +262,13 @@ class Editor(QWidget):
         step = self._step
         reason = step.question.reason if step.question else ""
         text = "\n".join(filter(None, (step.text, reason)))
-        self._replace_question({"question": None, "reveal": None, "text": text})
+        self._replace_question({"question": None, "reveal": None, "after": None, "text": text})
 
     def _replace_question(self, changes: dict[str, Any]) -> None:
         old = self._step
         if old.question:
             self._removed.append((self.steps.currentRow(), old))
+            changes = changes | {"id": None}  # It stays with the old question, as its answers do.
         self._change_step(changes)
         if old.question and self._step != old:
             self.status.setText(_("Undo remove brings back a copy of the step with its old question."))
@@ -314,6 +324,16 @@ class Editor(QWidget):
         else:  # A field must not show text that saving would leave out.
             self._show_step()
             field.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _recap_typed(self) -> None:
+        points = [line for line in self.recap.toPlainText().splitlines() if line.strip()]
+        if not self._change({"recap": points}):
+            self._show_recap()
+            self.recap.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _show_recap(self) -> None:
+        with QSignalBlocker(self.recap):
+            self.recap.setPlainText("\n".join(self.lesson.recap))
 
     def _change_step(self, changes: dict[str, Any]) -> None:
         row = self.steps.currentRow()

@@ -126,6 +126,7 @@ def test_one_question_on_two_scenes_has_two_answers(open_lab, tmp_path):
     for given in "12":
         driver.type(driver.window.lessons.band.field, given)
         driver.press("PgDown")
+        driver.press("PgDown")
     assert progress.answers_table(progress.load())["Your answer"] == ["1", "2"]
 
 

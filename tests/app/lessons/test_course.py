@@ -49,7 +49,7 @@ def test_the_run_bears_out_every_step_and_nothing_is_clipped(open_lab, monkeypat
     language.speak(code)
     lesson = load_lesson(course()[name])
     driver = open_lab(lesson.steps[0].scene.lab)
-    stops, faults, panels = [], [], defaultdict(set)
+    stops, faults, panels, lit = [], [], defaultdict(set), defaultdict(bool)
     for stop in lesson_stops(driver, lesson):
         player = driver.window.lessons.player
         stops.append(stop)
@@ -57,6 +57,8 @@ def test_the_run_bears_out_every_step_and_nothing_is_clipped(open_lab, monkeypat
             *driver.tab.stage.panels
         }
         assert driver.window.notice.text() == "", stop
+        for pointer in driver.tab.mode.focus.point:
+            lit[player.index, pointer] |= driver.tab.stage.spotlight.outline(pointer) is not None
         assert not player.strayed, stop
         assert driver.view.concealed == player.predicting, stop
         if player.phase is Phase.SHOWN:
@@ -67,4 +69,7 @@ def test_the_run_bears_out_every_step_and_nothing_is_clipped(open_lab, monkeypat
     assert len(stops) == 1 + sum(1 + bool(step.question) for step in lesson.steps)
     for (index, focus), known in panels.items():
         faults += [f"{index + 1:02}: no panel {name} among {known}" for name in focus.panels() - known]
+    faults += [
+        f"{index + 1:02}: not in sight: {pointer}" for (index, pointer), seen in lit.items() if not seen
+    ]
     assert faults == []

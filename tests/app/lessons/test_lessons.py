@@ -106,14 +106,15 @@ def test_an_open_question_gives_nothing_away(student):
     assert student.view.frame == 0
     assert student.tab.caption.text() == ""
     assert not student.tab.transport.timeline.marks
-    assert "for ever" not in student.window.lessons.band.words.text()
+    assert "for ever" not in student.window.lessons.band.feedback.text()
 
 
 def test_each_kind_of_answer_is_marked_and_can_be_handed_in(student, tmp_path, monkeypatch):
     player, band = at_step(student, 1)
     student.click(band.choices[0])
-    assert (player.right, student.view.frame) == (False, 3)
-    assert "for ever" in band.words.text()
+    student.press("PgDown")
+    assert (player.missed, student.view.frame) == (0, 3)
+    assert "for ever" in band.feedback.text()
     at_step(student, 1)
     student.press("B")
     assert player.right

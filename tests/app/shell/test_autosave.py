@@ -78,8 +78,14 @@ def test_a_wrong_answer_is_still_the_students_own_after_quitting(launch, tmp_pat
     driver.drop(path)
     driver.press("PgDown")
     driver.press("A")
+    driver = relaunch(driver, launch)
+    player = driver.window.lessons.player
+    assert (player.missed, player.predicting) == (0, True)
+    driver.press("B")
     player = relaunch(driver, launch).window.lessons.player
-    assert (player.given, player.right) == (0, False)
+    assert (player.missed, player.given, player.right) == (0, 1, True)
+    table = progress.answers_table(progress.load())
+    assert (table["Right"], table["Right at the second try"]) == ([0], [1])
 
 
 def test_the_same_question_on_another_scene_gets_an_answer_of_its_own(launch, tmp_path):
@@ -183,6 +189,8 @@ def test_a_lesson_of_the_course_carries_on_and_still_leads_to_the_next(launch):
     driver.window.lessons.start_shipped(first, 2)
     lessons = relaunch(driver, launch).window.lessons
     assert (lessons.player.key, lessons.player.index, lessons.player.strayed) == (first, 2, False)
+    lessons.finish()
+    assert lessons.recap is not None
     lessons.finish()
     assert lessons.player.key == second
 
