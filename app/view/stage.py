@@ -173,6 +173,10 @@ def _grown(cell: Cell, others: list[Cell], rows: Sequence[int], columns: Sequenc
     def squares(block: Cell) -> set[tuple[int, int]]:
         return set(product(range(block[0], block[0] + block[2]), range(block[1], block[1] + block[3])))
 
+    def size(block: Cell) -> tuple[int, int]:
+        top, left, down, across = block
+        return sum(rows[top : top + down]) * sum(columns[left : left + across]), down * across
+
     own, taken = squares(cell), set().union(*map(squares, others))
     blocks = (
         (top, left, bottom - top, right - left)
@@ -180,6 +184,4 @@ def _grown(cell: Cell, others: list[Cell], rows: Sequence[int], columns: Sequenc
         for left, right in combinations(range(len(columns) + 1), 2)
     )
     fitting = [block for block in blocks if own <= squares(block) and not taken & squares(block)]
-    return max(
-        [cell, *fitting], key=lambda b: sum(rows[b[0] : b[0] + b[2]]) * sum(columns[b[1] : b[1] + b[3]])
-    )
+    return max([cell, *fitting], key=size)
