@@ -236,16 +236,17 @@ def nearby_loss(random: Random) -> Problem | None:
             ("= " + terms[0], *terms[1:], f"= {tex(round(2 * change, 12))}"),
             ("L", rf"\approx {tex(loss)} + {factor(2 * change)}/2", f"= {tex(loss + change)}"),
         ],
-        _("Near a critical point, the Hessian alone says whether a small move raises or lowers the loss."),
+        _("At a critical point the gradient adds nothing, so the estimated change comes from the Hessian."),
         Plot(
             _("movement, as a multiple of v"),
             _("loss L"),
             [
                 Mark("upright", 1, 0, "background"),
-                Mark("line", along, loss + change * along**2, late=True),
+                Mark("line", along, loss + change * along**2),
                 Mark("dots", [0], [loss], "second", _("the critical point")),
-                Mark("squares", [1], [loss + change], "answer", _("after the move"), True),
+                Mark("squares", [1], [loss + change], "answer", _("after the move")),
             ],
+            y_ticks={loss: "L₀"},
         ),
     )
 

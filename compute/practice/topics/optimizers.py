@@ -130,8 +130,8 @@ def momentum_step(random: Random) -> Problem | None:
     marks = [
         Mark("upright", theta, 0, "background"),
         Mark("arrow", [theta - values["m"], theta], [3, 3], "background"),
-        Mark("arrow", [theta, coasted], [2, 2], "first", late=True),
-        Mark("arrow", [coasted, end], [1, 1], "second", late=True),
+        Mark("arrow", [theta, coasted], [2, 2], "first"),
+        Mark("arrow", [coasted, end], [1, 1], "second"),
         Mark("arrow", [theta, end], [0, 0], "answer", late=True),
     ]
     return _one_step(
@@ -141,7 +141,7 @@ def momentum_step(random: Random) -> Problem | None:
         [Given("m", values["m"], _("the last movement")), _momentum_given(values)],
         _key(text, values, mistakes),
         _("The new movement is a share of the last movement, plus a push against the gradient."),
-        Plot(_("parameter θ"), "", marks, y_ticks={3: _("last m"), 2: "λm", 1: "−ηg", 0: _("new m")}),
+        Plot(_("parameter θ"), "", marks, {theta: "θ"}, {3: _("last m"), 2: "λm", 1: "−ηg", 0: _("new m")}),
     )
 
 

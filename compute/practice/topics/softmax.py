@@ -41,7 +41,7 @@ class _Example:
         self.shares, self.gradient, self.loss = passed.layers[0].a[:, 0], passed.gradient[3:], passed.loss
         self.powers = np.exp(self.logits)
         self.givens = [
-            Given("y", tuple(self.logits), _("the logits: the network's outputs for classes 1, 2 and 3")),
+            Given("y", tuple(self.logits), _("the logits of classes 1, 2 and 3")),
             Given(r"\hat{y}", tuple(self.target), _("the target, which is 1 for the right class")),
         ]
 
@@ -146,7 +146,7 @@ def gradient(random: Random) -> Problem:
     unknown = rf"\partial L/\partial y_{index + 1}"
     return Problem(
         _(
-            "$L$ is the cross-entropy of the probabilities $y'$. "
+            "Softmax turns the logits $y$ into probabilities $y'$, whose cross-entropy is $L$. "
             "Find its slope with respect to the logit $y_i$."
         ),
         [*example.givens, Given("i", index + 1, _("the class in question"))],
