@@ -5,7 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from app.practice import records
 from app.widgets import theme
@@ -50,7 +51,7 @@ class AnswerRow(QWidget):
         for button in (self.submit, self.reveal):
             button.setAutoDefault(True)  # Enter presses it.
         self.setStyleSheet(f"QPushButton {{ font-size: {look.px(size)}px; }}")
-        self._offered, row, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        self._offered, row, column = QGridLayout(), QHBoxLayout(), QVBoxLayout(self)
         for widget in (self.field, self.submit, self.reveal):
             row.addWidget(widget)
         row.addStretch()
@@ -84,7 +85,18 @@ class AnswerRow(QWidget):
         for index, button in enumerate(self.choices):
             button.clicked.connect(partial(self._choose, index))
             button.setAutoDefault(True)
-            self._offered.addWidget(button)
+            button.setMinimumWidth(1)  # The row must be free to narrow, to find that they need two lines.
+        self._arrange_choices()
+
+    def _arrange_choices(self) -> None:
+        widest = max((button.sizeHint().width() for button in self.choices), default=0) + theme.now.px(6)
+        across = len(self.choices) if widest * len(self.choices) <= self.width() else 3
+        for index, button in enumerate(self.choices):
+            self._offered.removeWidget(button)
+            self._offered.addWidget(button, *divmod(index, across))
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._arrange_choices()
 
     def _show_state(self) -> None:
         settled = self.outcome.settled

@@ -36,7 +36,7 @@ HINTS = {
     "swapped": N_("It looks as if you swapped the two weights. The past gets α, and the new gradient 1 − α."),
     "unsquared": N_("It looks as if you used the old σ where the rule has its square, σ²."),
     "unweighted": N_("It looks as if you left out the factor 1 − α in front of g²."),
-    "uncorrected": N_("It looks as if you left out the bias correction. Use m̂ and v̂, not m and v."),
+    "uncorrected": N_("It looks as if you left out the bias correction. Correct m and v before you step."),
     "only_m": N_("It looks as if you corrected m but not v. Both need the correction."),
     "only_v": N_("It looks as if you corrected v but not m. Both need the correction."),
     "power": N_("It looks as if you left out the power k in the bias correction."),

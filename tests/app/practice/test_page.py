@@ -169,3 +169,12 @@ def test_every_kind_fits_the_page_before_and_after_its_working(practise, topic):
         assert problems(page) == [], page.number
         driver.press("PgDown")
     assert records()[topic].revealed == len(TOPICS[topic].kinds)
+
+
+def test_the_choices_fit_at_the_largest_text(practise):
+    driver, page = practise("hessians")
+    go_to(driver, page, 3)
+    for _press in range(3):
+        driver.press("Ctrl+=")
+    assert len(page.sheet.row.choices) == 5
+    assert problems(page) == []
