@@ -50,7 +50,7 @@ def _unexpected(source: Source, this: Token, before: Token) -> str:
     if this.type == "_COMMA" and source.typed[source.places[span(this)[0]]] == "、":
         return _("A Chinese keyboard gives 、 for / and \\. Switch to English to type those.")
     if this.type == "_COMMA":
-        return _("A comma only separates the arguments of min and max; the decimal mark is a point.")
+        return _("A comma can only separate the arguments of a function. The decimal mark is a point.")
     if this.type == "COMPARE":
         return _("Put a comparison first in where, as in where(g > 0, 1, 0).")
     if this.type == "$END":

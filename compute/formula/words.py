@@ -54,6 +54,10 @@ class Words:
         name = canonical(word)
         if before_bracket and word.lower() in UNAVAILABLE and name not in self.declared:
             raise source.fault(start, unavailable(word))
+        # np.e is the constant, even if a line has assigned e.
+        if word in ("e", "pi") and re.search(r"[a-z]\.$", source.text[:start][-2:]):
+            yield token("CONSTANT", word, start, end)
+            return
         if name in self.declared or stem_and_index(name)[0] in GREEK or self._is_vector(word, index):
             pieces = [(word, start, end)]
         else:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainterPath
 # Lengths on the sheet, which is then fitted to the panel.
 CARD = QRectF(-55, -41, 110, 82)
 GAP, SUM_ROOM, CARD_ROW, LANE_ROW, SUM_RADIUS = 62, 62, 140, 56, 13
+CLOSE_ROW = 104  # With more than two variables.
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ def lay_out(count: int, links: tuple[tuple[int, int], ...]) -> Layout:
     column = [0] * count
     for source, target in links:
         column[target] = max(column[target], column[source] + 1)
+    variables = {*range(count)} - {target for _source, target in links}
+    is_crowded = len(variables) > 2
+    row = CLOSE_ROW if is_crowded else CARD_ROW
+    if is_crowded:  # Each variable stands just before its first use, since one column of them would not fit.
+        for variable in variables:
+            column[variable] = min(column[target] for source, target in links if source == variable) - 1
     columns: list[list[object]] = [[] for _column in range(max(column) + 1)]
     for vertex in range(count):
         columns[column[vertex]].append(vertex)
@@ -52,7 +59,7 @@ def lay_out(count: int, links: tuple[tuple[int, int], ...]) -> Layout:
         items.sort(key=lambda item: wish[item])
         floor = -float("inf")
         for item in items:
-            half = (CARD_ROW if isinstance(item, int) else LANE_ROW) / 2
+            half = (row if isinstance(item, int) else LANE_ROW) / 2
             y[item] = max(wish[item], floor + half)
             floor = y[item] + half
         drift = sum(y[item] - wish[item] for item in items) / len(items)
@@ -85,5 +92,5 @@ def lay_out(count: int, links: tuple[tuple[int, int], ...]) -> Layout:
             if item != target:
                 path.lineTo(x[c] + CARD.right(), y[item])
         paths.append(path)
-    top, bottom = min(y.values()) - CARD_ROW / 2, max(y.values()) + CARD_ROW / 2
+    top, bottom = min(y.values()) - row / 2, max(y.values()) + row / 2
     return Layout(centres, sums, paths, QRectF(CARD.left() - 6, top, x[-2] + CARD.width() + 12, bottom - top))

@@ -18,15 +18,17 @@ from compute.formula.reading import read
 from compute.labs.backprop.facts import ChainRuleReadout
 from compute.labs.backprop.graph import Vertex
 from compute.labs.backprop.scene import GRAPH, BackpropScene
-from compute.labs.backprop.setup import MAX_VARIABLES, ChainRule
+from compute.labs.backprop.setup import MAX_VARIABLES, USUAL_POINT, ChainRule
 from compute.labs.backprop.working import derivative
 
+THREE_INPUTS, NEURON = "(x + y)z", "(σ(w1 x1 + w2 x2 + b) - y)^2"
+POINTS = {THREE_INPUTS: (-2.0, 3.0, -4.0), NEURON: (0.5, 2.0, -1.0, 1.5, 1.0, 1.0)}
 EXAMPLES = {
     "sin(x^2)": N_("One path"),
     ChainRule.model_fields["formula"].default: N_("Two paths from x"),
     "(x + y)(x - y)": N_("Two paths from each"),
-    "(x + y)z": N_("Three inputs"),
-    "(σ(w1 x1 + w2 x2 + b) - y)^2": N_("A neuron with two inputs"),
+    THREE_INPUTS: N_("Three inputs"),
+    NEURON: N_("A neuron with two inputs"),
     "(sigmoid(2w + b) - 1)^2": N_("One neuron and its loss"),
     "(1 - w1 w2)^2": N_("The lecture's saddle"),
     "relu(x y) + exp(-x y)": N_("A shared term"),
@@ -78,7 +80,10 @@ class ChainRuleView(View[BackpropScene]):
         stage.share(rows=(1, 0), columns=(1,))
         inspector.add(FormulaField(self, key="chain.formula", variables=MAX_VARIABLES))
         examples = inspector.choice(
-            "chain.formula", "", {formula: _(title) for formula, title in EXAMPLES.items()}
+            "chain.formula",
+            "",
+            {formula: _(title) for formula, title in EXAMPLES.items()},
+            write=lambda text: {"chain": {"formula": text, "at": POINTS.get(text, USUAL_POINT[:2])}},
         )
         examples.menu.setPlaceholderText(_("Examples"))
         examples.menu.setAccessibleName(_("Examples"))
@@ -160,6 +165,10 @@ class ChainRuleView(View[BackpropScene]):
                 shares = " + ".join(shown_factor(edge.share) for edge in edges[:LISTED])
                 shares += " + …" * (len(edges) > LISTED)
                 line += [Plain(f"= {shares}"), self._answer(shown(vertex.gradient), look.backward)]
+            case "done" if len(inputs) > 3:  # So many would not fit on a line, each beside its value.
+                slopes = ", ".join(slope_of(root, each) for each in inputs)
+                values = ", ".join(shown(each.gradient) for each in inputs)
+                line = [tex(rf"\left({slopes}\right)"), self._answer(f"({values})", look.backward)]
             case "done":
                 for each in inputs:
                     answer = self._answer(f"{shown(each.gradient)}    ", look.backward)

@@ -182,10 +182,12 @@ class Diagram(QWidget):
     def _finish_typing(self) -> None:
         changed = self.editor.isModified() and self.editor.text().strip()
         self.editor.setModified(False)
+        self.editor.setProperty("refused", False)
         if changed and self.cursor_at is not None:
             try:
                 self.edited.emit(self.cursor_at, typed(self.editor.text()))
             except Refusal as refusal:
+                self.editor.setProperty("refused", True)  # It then stays open to be corrected.
                 self.refused.emit(refusal.message)
 
     def eventFilter(self, _editor: object, event: QEvent) -> bool:

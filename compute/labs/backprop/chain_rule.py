@@ -18,6 +18,7 @@ from compute.labs.backprop.graph import Edge, Graph, Step, Vertex
 from compute.labs.backprop.setup import MAX_VARIABLES
 
 _SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷", "pow": "^"}
+_SHORT_NAMES = {"log": "ln", "sigmoid": "σ"}
 
 
 class _Name(NamedTuple):
@@ -40,7 +41,7 @@ def _as_text(op: str, args: Sequence[str]) -> str:
         return args[0] + raised(args[1])
     if op in _SIGNS:
         return f" {_SIGNS[op]} ".join(f"({arg})" if arg.startswith("−") else arg for arg in args)
-    return "−" + args[0] if op == "neg" else f"{'ln' if op == 'log' else op}({', '.join(args)})"
+    return "−" + args[0] if op == "neg" else f"{_SHORT_NAMES.get(op, op)}({', '.join(args)})"
 
 
 def _as_latex(value: float) -> str:

@@ -106,6 +106,7 @@ SPELLINGS = {
     "2**x + 3**y": ["2.**x + 3.**y", "2.^x + 3.^y", "2^x_1 + 3^x₂", "2ˣ + 3ʸ", "np.exp2(x) + Power[3, y]"],
     "asinh(x) + acosh(y) + atanh(x) + log(exp(x) + exp(y))": ["np.arcsinh(x) + acosh(y) + ArcTanh[x] + np.logaddexp(x, y)"],
     "1/sqrt(x) + 1/y - x + y**(1/5)": ["x.rsqrt() + np.reciprocal(y) + np.negative(x) + nthroot(y, 5)"],
+    "(x - 1)**2 + E*y": ["def f(x, y):\n  e = x - 1\n  return e**2 + np.e*y"],
     "x*y": ["(x)\n(y)", "f(x, y) =\n x\n * y", "f(t) = w1 w2", "z = f(x, y) = xy", "np.prod([x, y])"],
 }  # fmt: skip
 

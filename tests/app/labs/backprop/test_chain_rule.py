@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from app.labs.backprop.chain_layout import CARD
-from app.labs.backprop.chain_rule import EXAMPLES
+from app.labs.backprop.chain_rule import EXAMPLES, NEURON
 from app.view.host import DisplayMode
 from compute.labs.backprop.scene import GRAPH
 
@@ -59,6 +59,15 @@ def test_each_variable_has_a_slider(open_lab):
     assert sliders() == ["w"]
     driver.press("Ctrl+Z")
     assert sliders() == ["x", "y", "z"]
+
+
+def test_the_whole_of_a_neuron_with_two_inputs_is_in_sight(open_lab):
+    driver = open_lab("backprop", "chain_rule")
+    driver.edit({"chain.formula": NEURON})
+    diagram = driver.view.diagram
+    assert diagram.rect().contains(
+        diagram.transform().mapRect(diagram.sheet.bounds).toRect().adjusted(2, 2, -2, -2)
+    )
 
 
 def test_a_large_graph_follows_the_step(open_lab):

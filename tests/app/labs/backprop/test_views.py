@@ -86,6 +86,7 @@ def test_the_keyboard_alone_reaches_a_weight_and_bad_text_changes_nothing(open_l
     driver.press("Return")
     driver.type(None, "seven")
     assert "not a number" in driver.window.notice.text()
+    assert driver.view.diagram.editor.hasFocus()
     for key in ("3", "Escape"):
         driver.press(key)
     assert driver.scene.weights[0][0][0] == 7
