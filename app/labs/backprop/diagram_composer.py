@@ -223,8 +223,9 @@ class _Composer:
 
         if body.shape == "amplifier":
             gain = self._gain(layer, neuron)
-            inside("σ′(z)", Text(f"×{gain}" if gain else "y − ŷ", look.backward, 15), 10, 0, 68)
-            bias = self._parameter((layer, neuron, self.sizes[layer]), at + QPointF(-2, -56))
+            instead = "Σ" if self.state.network.loss == "squared" else "y − ŷ"
+            inside("σ′(z)", Text(f"×{gain}" if gain else instead, look.backward, 15), 10, 0, 68)
+            bias = self._parameter((layer, neuron, self.sizes[layer]), at + QPointF(34, -56))
             bias.lines.append(Text(f"{name}={values['a']}", look.forward, 14).within(78))
             tags.append(bias)
         else:
@@ -236,10 +237,11 @@ class _Composer:
             tags.append(self._parameter((layer, neuron, self.sizes[layer]), at + QPointF(0, -51)))
         if values["δ"] and self.kind not in (Kind.TOTAL, Kind.UPDATE):
             lines = [Text(values["δ"], look.backward, 16).within(80)]
-            if self.shape.pitch >= 140:
+            at_the_tip = body.shape == "amplifier"  # Under it, the tag would touch the next neuron's.
+            if at_the_tip or self.shape.pitch >= 140:
                 lines.insert(0, Text("∂C/∂z", look.backward, 13))
-            below = at + QPointF(0, 38 + 8 * len(lines))
-            tags.append(Tag(below, lines, look.backward, tip=_(MEANINGS["∂C/∂z"])))
+            place = QPointF(-55, -27) if at_the_tip else QPointF(0, 38 + 8 * len(lines))
+            tags.append(Tag(at + place, lines, look.backward, tip=_(MEANINGS["∂C/∂z"])))
 
     def _small_neuron(self, layer: int, neuron: int) -> None:
         look, values = self.look, self._values(layer, neuron)

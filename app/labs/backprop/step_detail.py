@@ -32,7 +32,7 @@ class StepDetail(QWidget):
     def show_moment(self, moment: Moment) -> None:
         state, step, look = moment.state, moment.step, theme.now
         self._curves, self.lines, tip = None, [], ""
-        if step.kind is Kind.GRADIENT and step.source is not None:
+        if step.kind is Kind.GRADIENT and step.source is not None and not moment.asking:
             check, symbol = nudge_check(state, step), state.symbol(step)
             self.lines = [
                 Text(_("backpropagation"), look.muted, 14),
@@ -45,7 +45,7 @@ class StepDetail(QWidget):
             tip = tip.format(symbol=symbol, nudge=shown(check.nudge, 2))
         elif step.kind in (Kind.TOTAL, Kind.UPDATE):
             self.lines = [Text(_("the loss L"), look.muted, 14), Text(shown(state.trace.loss), look.ink, 20)]
-            if step.kind is Kind.UPDATE:
+            if step.kind is Kind.UPDATE and not moment.asking:
                 colour = look.good if state.updated_loss < state.trace.loss else look.bad
                 self.lines += [
                     Text(_("after the update"), look.muted, 14),

@@ -169,9 +169,11 @@ class StepsView(DiagramView):
             self.edit({"view.whole_chain": False})  # Stepping goes on from where it was.
         now, whole_chain = self.now, self.scene.view.whole_chain
         self._chain_frame = now.frame if whole_chain else None
-        if self.fresh("step", now.state, now.frame, whole_chain, step := now.step):
-            self.card.show_working(chain_working(now.state, step) if whole_chain else self.written(step))
-            moment = Moment(now.state, now.order, now.frame, step, whole_chain)
+        asking = self.concealed and now.step.kind is not Kind.START and not whole_chain
+        if self.fresh("step", now.state, now.frame, whole_chain, asking, step := now.step):
+            written = chain_working(now.state, step) if whole_chain else self.written(step)
+            self.card.show_working(written.unanswered() if asking else written)
+            moment = Moment(now.state, now.order, now.frame, step, whole_chain, asking)
             self.diagram.show_moment(moment)
             if self.detail is not None:
                 self.detail.show_moment(moment)

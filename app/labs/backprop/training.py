@@ -136,6 +136,13 @@ class LayersView(RunView):
         self.add_rule(stage, rows=(1, 1))
         self.add_controls(inspector)
 
+    def banner(self) -> str:
+        accuracy = self.now.final_accuracy if self.tab.ready and not self.concealed else None
+        if accuracy is None:
+            return super().banner()
+        text = _("Accuracy at the end of training: {accuracy}%.").format(accuracy=shown(100 * accuracy, 3))
+        return f"{text} {super().banner()}".strip()
+
     def draw(self) -> None:
         run, look, frame = self.now[TRAINING], theme.now, self.frame
         sizes = run.layer_gradients[: frame + 1 if self.concealed else None]

@@ -68,7 +68,7 @@ class HandView(CriticalView):
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        self.symbols, self.numbers = Equation(23, height=60, card=True), Equation(28, height=60, card=True)
+        self.symbols, self.numbers = Equation(28, height=60, card=True), Equation(28, height=60, card=True)
         stage.add("symbols", _("Everywhere, in symbols"), self.symbols, 0, 0)
         self.add_surface(stage, row=1)
         self.panel = stage.add("numbers", _("At the probe, in numbers"), self.numbers, 0, 1, rows=2)

@@ -60,6 +60,7 @@ class ProbeView(CriticalView):
         self.slide_button.clicked.connect(self._slide)
         stage.panels["map"].add_tool(self.slide_button)
         self.add_controls(inspector)
+        inspector.toggle("view.hessian", _("show the Hessian"))
         self.add_probe_controls(inspector)
         descent = inspector.fold(_("Descent from the probe"))
         self.add_descent_controls(descent)
@@ -75,7 +76,8 @@ class ProbeView(CriticalView):
             return
         if not self.now.stuck:
             yield Trail(self.now.run.points, theme.now.ink, self.now.step)
-        yield from eigenvector_arrows(reading, domain)
+        if self.scene.view.hessian:
+            yield from eigenvector_arrows(reading, domain)
         if reading.kind == "slope":
             downhill = -reading.gradient / np.abs(reading.gradient).max()
             yield Arrow(reading.at, reading.at + across(downhill, domain, 0.11), theme.now.ink, "−g")
@@ -84,6 +86,7 @@ class ProbeView(CriticalView):
         reading = self.now.reading
         self.draw_surface(self._overlays())
         self.slide_button.setEnabled(reading.can_escape and not self.concealed)
+        self.slide_button.setVisible(self.scene.view.hessian)
         values, vectors = [], []
         for index, value, vector in zip(
             "₁₂", reading.eigenvalues, reading.eigenvectors.round(2), strict=True
@@ -94,11 +97,16 @@ class ProbeView(CriticalView):
         rule, tip = (r"\pm s u_1", "stride") if self.now.sliding else (r"- \eta g", "lr")
         update = Tex(rf"\theta \leftarrow \theta {rule}")
         place = Plain(f"θ′ = {shown_pair(reading.at, 3)}"), Plain(f"L = {shown(reading.value, 3)}")
-        self.write_card(
-            stack(*place, heading=_("probe"), tip=_(TIPS["probe"]), least_width=8),
-            *self.derivative_blocks(),
+        gradient, hessian = self.derivative_blocks()
+        curvature = (
+            hessian,
             stack(*values, heading=_("eigenvalues λ"), tip=_(TIPS["eigenvalue"]), least_width=5.6),
             stack(*vectors, heading=_("eigenvectors u"), tip=_(TIPS["eigenvector"]), least_width=8.2),
+        )
+        self.write_card(
+            stack(*place, heading=_("probe"), tip=_(TIPS["probe"]), least_width=8),
+            gradient,
+            *(curvature if self.scene.view.hessian else ()),
             stack(update, heading=_("descent"), tip=_(TIPS[tip]), least_width=6.2),
         )
 

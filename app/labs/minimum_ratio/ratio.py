@@ -27,6 +27,13 @@ def signed_log(values: np.ndarray | float) -> np.ndarray:
     return np.sign(values) * (np.log10(FAINTEST + np.abs(values)) - np.log10(FAINTEST))
 
 
+def _piles(losses: np.ndarray) -> list[np.ndarray]:
+    """Groups of runs whose losses are so alike that their dots look like one."""
+    losses = np.sort(losses[losses > 0])
+    groups = np.split(losses, np.flatnonzero(losses[1:] > 1.1 * losses[:-1]) + 1)
+    return [group for group in groups if len(group) > 1 and group[-1] < 1.1 * group[0]]
+
+
 class RatioView(RunsView):
     now: RatioReadout
     title = N_("Minimum ratio")
@@ -104,9 +111,12 @@ class RatioView(RunsView):
         drawable = every[every > 0]
         span = (drawable.min() / 1.6, min(drawable.max(), 1e300) * 1.6) if len(drawable) else None
         with chart.drawing(x=(0, 1.04), y=span, legend="bottom left"):
-            chart.rule("minimum", x=1, style=DASHED, label=_("the ratio of a minimum"))
+            chart.rule("minimum", x=1, style=DASHED, label=_("all eigenvalues positive"))
             size = 9 if len(every) <= 400 else 6
             chart.points("settled", ratios[runs.settled], runs.losses[runs.settled], look.series[2], size)
+            for pile in _piles(runs.losses[ratios == 1]):
+                text = _("{count} networks here").format(count=len(pile))
+                chart.text(f"pile {pile[0]}", 0.98, pile[0], text, look.ink, (1, 0.5), 15)
             if late.any():
                 label = _("‖g‖ still large ({count})").format(count=late.sum())
                 chart.points("late", ratios[late], runs.losses[late], look.series[1], 11, "t1", label=label)

@@ -85,6 +85,13 @@ class TrainReadout(Readout[BackpropScene]):
         return self.memo("snapshot", lambda: Snapshot(run.problem, run.thetas[frame]), run, frame)
 
     @property
+    def final_accuracy(self) -> float | None:
+        """None unless the targets are classes."""
+        run = self[TRAINING]
+        right = self.memo("final", lambda: Snapshot(run.problem, run.thetas[-1]), run).right
+        return None if right is None else right / len(run.problem.inputs)
+
+    @property
     def fading(self) -> float:
         sizes = self[TRAINING].layer_gradients[self.frame]
         with np.errstate(all="ignore"):
@@ -127,13 +134,14 @@ class TrainReadout(Readout[BackpropScene]):
             "first_loss": Fact(_("The loss before training"), float(run.losses[0])),
             "final_loss": Fact(_("The loss after training"), float(run.losses[-1])),
             "examples": Fact(_("The number of examples"), count),
+            "activation": Fact(_("The activation function"), run.problem.network.activation),
             "dead": Fact(_("The number of dead neurons"), self.snapshot.dead_count),
             "fading": Fact(_("The last layer's gradient over the first's"), self.fading),
             "trouble": Fact(_("What the gradients show"), self.trouble),
         }
         if (right := self.snapshot.right) is not None:
             facts["accuracy"] = Fact(_("The share of examples put in their own class"), right / count)
-            final = (Snapshot(run.problem, run.thetas[-1]).right or 0) / count
+            final = self.final_accuracy or 0.0
             facts["final_accuracy"] = Fact(_("The share put in their own class after training"), final)
         label, sizes = _("The size of the gradient in layer {number}"), run.layer_gradients[self.frame]
         return facts | {

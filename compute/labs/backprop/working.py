@@ -42,6 +42,10 @@ class Working:
     formula: str  # LaTeX.
     pieces: Sequence[Piece]
 
+    def unanswered(self) -> "Working":
+        """The formula alone, with a question mark for its result."""
+        return Working(self.formula, [EQUALS, Term("?", symbol=self.pieces[-1].symbol, bold=True)])
+
 
 EQUALS, TIMES, PLUS, MINUS = Term("="), Term("×"), Term("+"), Term("−")
 MAX_TERMS = 8  # Of a sum; the rest are shown as one number.

@@ -36,6 +36,7 @@ class CriticalViewSettings(SurfaceViewSettings):
         description="How the surface is seen in a view that has room for only one picture of it.",
     )
     eigenvector_slices: bool = Field(default=True, description="Whether the slices along u₁ and u₂ show.")
+    hessian: bool = Field(default=True, description="Whether the probe shows H and its eigenvectors.")
     snap: bool = Field(default=True, description="Whether a dragged probe snaps to critical points near it.")
 
 

@@ -46,6 +46,10 @@ class RunsReadout(Readout[MinimumRatioScene]):
     def counts(self) -> Array:
         return sign_counts(self.runs.eigenvalues, self.scene.flat_tolerance)
 
+    @property
+    def without_negative(self) -> int:
+        return int((self.runs.eigenvalues[:, 0] >= -self.scene.flat_tolerance).sum())
+
     @cached_property
     def fifths(self) -> Fifths | None:
         if not (groups := self.runs.fifths()):
@@ -63,6 +67,7 @@ class RunsReadout(Readout[MinimumRatioScene]):
             "unsettled": Fact(_("the runs that never reached a small gradient"), int((~runs.settled).sum())),
             "diverged": Fact(_("the runs that diverged"), int(runs.diverged.sum())),
             "minima": Fact(_("the runs with a minimum ratio of 1"), int((ratios == 1).sum())),
+            "no_negative": Fact(_("the runs with no negative eigenvalue"), self.without_negative),
         }
         if len(ratios):
             lowest, highest = np.nanmedian(runs.eigenvalues[:, [0, -1]], axis=0).tolist()
@@ -135,10 +140,6 @@ class ReasonsReadout(RunsReadout):
 
     name, needs = "reasons", (RUNS,)
 
-    @property
-    def without_negative(self) -> int:
-        return int((self.runs.eigenvalues[:, 0] >= -self.scene.flat_tolerance).sum())
-
     def frames(self) -> int:
         return 4
 
@@ -180,7 +181,6 @@ class ReasonsReadout(RunsReadout):
 
     def facts(self) -> dict[str, Fact]:
         facts = super().facts()
-        facts["no_negative"] = Fact(_("the runs with no negative eigenvalue"), self.without_negative)
         if longer := self.get(LONGER):
             early, late = longer.typical()[[0, -1]].tolist()
             facts |= {
