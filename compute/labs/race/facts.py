@@ -138,6 +138,8 @@ class RaceReadout(Readout[RaceScene]):
                     np.inf if arrival is None else arrival,
                 ),
             }
+            if "momentum" in run.racer.keys_read:
+                own["momentum"] = _("{name}: momentum λ"), run.racer.momentum
             for key, (label, value) in own.items():
                 facts[f"racer{number}_{key}"] = Fact(label.format(name=name), value)
             for event in run.events:
