@@ -14,7 +14,7 @@ from compute.core.i18n import N_, _
 from compute.labs.backprop.marking import key
 from compute.labs.backprop.scene import PRACTICE
 from compute.labs.backprop.step_facts import PracticeReadout
-from compute.labs.backprop.working import EQUALS, Term, Working, working
+from compute.labs.backprop.working import working
 from compute.practice.record import Outcome, Record
 
 
@@ -104,8 +104,7 @@ class PracticeView(DiagramView):
         self.row.ask(question, sheet.outcome(self.frame), _("Start again") if last else _("Next"))
         asking, written = not self.row.outcome.settled, working(now.state, now.step)
         if asking:
-            wanted = Term("?", symbol=written.pieces[-1].symbol, bold=True)
-            written = Working(written.formula, [EQUALS, wanted])
+            written = written.unanswered()
         self.diagram.show_moment(Moment(now.state, now.order, self.frame + 1, now.step, asking=asking))
         self.card.show_working(written)
         self.row.score.setText(

@@ -224,6 +224,8 @@ class TwentyView(BatchesView):
 
     def _draw_examples(self) -> None:
         fit, chart, batch = self.now[FIT], self.examples, self.now.batch
+        title = _("Examples and both fits") if fit.small.per_epoch > 1 else _("The examples")
+        self.stage.panels["examples"].set_title(title)
         x, targets = fit.examples.x, fit.examples.targets
         along, margin = np.linspace(-2.2, 2.2, 90), 0.25 * np.ptp(targets) + 0.1
         full, small = fit.full.points[self.now.epoch], fit.small.points[self.frame]

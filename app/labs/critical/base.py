@@ -175,13 +175,13 @@ class CriticalView(View[CriticalScene]):
         surface, found = self.now[SURFACE], None if self.concealed else self.now.found
         own = list(overlays) if self.now.reading.formula == surface.formula else []
         own += [Handle("probe", self.now.reading.at, theme.now.ink, probe_label), *handles]
-        changed = self.fresh("marks", found)
+        changed = self.fresh("marks", found, hessian := self.scene.view.hessian)
         for canvas in self.canvases.values():
             show_surface(self, canvas, surface)
             if changed:
                 has_room = self.presenting or not found or len(found.at) <= _MOST_LABELLED
                 labelled = self.side_by_side and canvas is self.map and has_room
-                canvas.set_overlays("marks", marks(found, labelled) if found else ())
+                canvas.set_overlays("marks", marks(found, labelled, hessian) if found else ())
             canvas.set_overlays("probe", own)
         if changed:
             self.tally.show_findings(found)

@@ -60,8 +60,8 @@ def bend_colour(eigenvalue: float) -> str:
     return theme.now.bad if eigenvalue < 0 else theme.now.accent if eigenvalue > 0 else theme.now.muted
 
 
-def marks(found: Findings, labelled: bool) -> Iterator[Overlay]:
-    """Where there are many, only the first of each kind has its name."""
+def marks(found: Findings, labelled: bool, hessian: bool = True) -> Iterator[Overlay]:
+    """Where there are many, only the first of each kind has its name. Without `hessian`, none mentions H."""
     named: set[str] = set()
 
     def name(text: str, every: bool = False) -> str:
@@ -70,7 +70,7 @@ def marks(found: Findings, labelled: bool) -> Iterator[Overlay]:
         return _(text) if wanted else ""
 
     for curve in found.curves[:_MOST_CURVES]:
-        label = name(_CURVES[curve.kind], len(found.curves) <= 2)
+        label = name((_CURVES if hessian else NAMES)[curve.kind], len(found.curves) <= 2)
         yield Curve(curve.points, colour_of(curve.kind), 3.5, label=label)
     count = len(found.at)
     if count <= _MOST_SHAPES:

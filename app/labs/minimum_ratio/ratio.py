@@ -31,7 +31,7 @@ def _piles(losses: np.ndarray) -> list[np.ndarray]:
     """Groups of runs whose losses are so alike that their dots look like one."""
     losses = np.sort(losses[losses > 0])
     groups = np.split(losses, np.flatnonzero(losses[1:] > 1.1 * losses[:-1]) + 1)
-    return [group for group in groups if len(group) > 1 and group[-1] < 1.1 * group[0]]
+    return [group for group in groups if len(group) > 1 and group[-1] < 1.25 * group[0]]
 
 
 class RatioView(RunsView):
@@ -116,7 +116,7 @@ class RatioView(RunsView):
             chart.points("settled", ratios[runs.settled], runs.losses[runs.settled], look.series[2], size)
             for pile in _piles(runs.losses[ratios == 1]):
                 text = _("{count} networks here").format(count=len(pile))
-                chart.text(f"pile {pile[0]}", 0.98, pile[0], text, look.ink, (1, 0.5), 15)
+                chart.text(f"pile {pile[0]}", 0.98, pile.mean(), text, look.ink, (1, 0.5), 15)
             if late.any():
                 label = _("‖g‖ still large ({count})").format(count=late.sum())
                 chart.points("late", ratios[late], runs.losses[late], look.series[1], 11, "t1", label=label)

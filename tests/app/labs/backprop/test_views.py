@@ -259,6 +259,37 @@ def test_an_open_question_keeps_later_numbers_hidden(open_lab):
     assert texts(driver) == before
 
 
+@pytest.mark.parametrize("frame", [16, 20])
+def test_an_open_question_hides_the_result_of_the_step_that_is_lit(open_lab, frame):
+    driver = open_lab("backprop")
+    driver.edit({"view.frame": frame})
+    view, result = driver.view, driver.view.card.text().split()[-1]
+    lit, seen = view.diagram.picture.flows, texts(driver).count(result)
+    driver.tab.set_mode(DisplayMode(concealed=True))
+    driver.settle()
+    assert view.card.text() == "= ?"
+    assert (texts(driver).count(result), texts(driver).count("?")) == (seen - 1, 1)
+    assert [flow.colour for flow in view.diagram.picture.flows] == [flow.colour for flow in lit]
+    assert result not in view.detail.accessibleDescription()
+
+
+def test_a_derivative_stands_clear_of_the_other_neurons_labels(open_lab):
+    driver = open_lab("backprop", size=(1280, 620))
+    driver.edit({"view.frame": 19})
+    tags = [tag for tag in driver.view.diagram.picture.tags if not tag.bare]
+    derivatives = [tag for tag in tags if tag.lines[0].text == "∂C/∂z"]
+    assert len(derivatives) == 6
+    for one, other in itertools.product(derivatives, tags):
+        assert one is other or not one.box.intersects(other.box)
+
+
+def test_a_deep_network_shows_the_accuracy_that_it_reaches(open_lab):
+    driver = open_lab("backprop", preset="vanishing")
+    assert "50%" in driver.tab.stage.banner.text()
+    driver.edit({"activation": "tanh"})
+    assert f"{100 * driver.view.facts()['final_accuracy'].value:.1f}%" in driver.tab.stage.banner.text()
+
+
 def test_copy_as_pytorch(open_lab):
     driver = open_lab("backprop")
     driver.click(driver.button("Copy as PyTorch"))

@@ -20,6 +20,17 @@ def test_it_opens_on_the_lectures_saddle(open_lab):
     assert "has not moved" in view.caption()
 
 
+def test_the_hessian_can_be_left_out_until_it_has_been_taught(open_lab):
+    driver = open_lab("critical")
+    driver.edit({"view.hessian": False})
+    view = driver.view
+    assert [curve.label for curve in view.map.overlays(Curve)] == ["minimum"] * 2
+    assert not view.map.overlays(Arrow)
+    assert not view.slide_button.isVisible()
+    assert "λ" not in view.card.text()
+    assert "[0 −2; −2 0]" not in view.card.text()
+
+
 def test_one_press_slides_down_to_a_minimum(open_lab):
     driver = open_lab("critical")
     driver.click(driver.button("Slide down u₁"))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from app.widgets.charts.parts import Label
 from compute.labs.storage import presets
 
 
@@ -23,6 +24,12 @@ def test_a_click_chooses_a_run_and_an_eigenvector(open_lab):
     driver.click(view.spectrum, view.spectrum.pixel_of(30, 0))
     assert view.slice.surface.variables == ("u₃₀", "u₄₉")
     assert driver.result("runs") is runs
+
+
+def test_minima_whose_dots_overlap_are_counted(open_lab):
+    driver = open_lab("minimum_ratio", preset="few-parameters")
+    labels = [item.toPlainText() for item in driver.view.scatter.scene().items() if isinstance(item, Label)]
+    assert sum(int(label.split()[0]) for label in labels if label.endswith("here")) == fact(driver, "minima")
 
 
 def test_the_tolerance_recounts_without_training_again(open_lab):
