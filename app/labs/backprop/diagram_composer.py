@@ -225,7 +225,7 @@ class _Composer:
             gain = self._gain(layer, neuron)
             instead = "Σ" if self.state.network.loss == "squared" else "y − ŷ"
             inside("σ′(z)", Text(f"×{gain}" if gain else instead, look.backward, 15), 10, 0, 68)
-            bias = self._parameter((layer, neuron, self.sizes[layer]), at + QPointF(34, -56))
+            bias = self._parameter((layer, neuron, self.sizes[layer]), at + QPointF(16, -58))
             bias.lines.append(Text(f"{name}={values['a']}", look.forward, 14).within(78))
             tags.append(bias)
         else:
@@ -240,7 +240,7 @@ class _Composer:
             at_the_tip = body.shape == "amplifier"  # Under it, the tag would touch the next neuron's.
             if at_the_tip or self.shape.pitch >= 140:
                 lines.insert(0, Text("∂C/∂z", look.backward, 13))
-            place = QPointF(-55, -27) if at_the_tip else QPointF(0, 38 + 8 * len(lines))
+            place = QPointF(-57, -22) if at_the_tip else QPointF(0, 38 + 8 * len(lines))
             tags.append(Tag(at + place, lines, look.backward, tip=_(MEANINGS["∂C/∂z"])))
 
     def _small_neuron(self, layer: int, neuron: int) -> None:

@@ -267,6 +267,7 @@ def test_an_open_question_hides_the_result_of_the_step_that_is_lit(open_lab, fra
     lit, seen = view.diagram.picture.flows, texts(driver).count(result)
     driver.tab.set_mode(DisplayMode(concealed=True))
     driver.settle()
+    view = driver.view
     assert view.card.text() == "= ?"
     assert (texts(driver).count(result), texts(driver).count("?")) == (seen - 1, 1)
     assert [flow.colour for flow in view.diagram.picture.flows] == [flow.colour for flow in lit]
