@@ -42,7 +42,7 @@ def save_gif(tab: LabTab, widget: QWidget, path: Path, width: int, pace: Pace) -
     """It plays at the view's own speed, rests on the last frame, and loops."""
     view, shown_before = tab.view, tab.document.scene.view.frame
     if view.frames() < 2:
-        raise Refusal(_("This view has nothing to play, so it makes no animation."))
+        raise Refusal(_("This view has only one frame, so it cannot be saved as an animation."))
     check_animation_width(width)
     frames = np.linspace(0, view.frames() - 1, min(view.frames(), MAX_FRAMES)).round().astype(int)
     seconds = (view.frames() - 1) / view.frames_per_second() / tab.playback.speed

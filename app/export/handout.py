@@ -102,7 +102,7 @@ def _question(step: Step, facts: Facts) -> Iterator[str]:
 def answer_paragraphs(step: Step, facts: Facts) -> Iterator[str]:
     result = outcome(step, facts)
     if not result.as_written:
-        yield "**" + _("This run does not bear out the text below.") + "**"
+        yield "**" + _("The result of this run does not agree with the text below.") + "**"
     if result.answer:
         yield "**" + _("Answer: {answer}").format(answer=result.answer) + "**"
     yield filled(step.question.reason if step.question else step.text, facts)

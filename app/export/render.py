@@ -35,7 +35,7 @@ def _render_scene(scene: Scene, options: argparse.Namespace, link: WorkerLink) -
             )
         )
     if options.worksheet:
-        raise Refusal(_("Only a lesson makes a worksheet."))
+        raise Refusal(_("A worksheet can be made only from a lesson."))
     width, height = options.size or ((960, 540) if suffix == ".gif" else (1920, 1080))
     if suffix == ".gif":
         check_animation_width(width, "--size")

@@ -43,7 +43,7 @@ class FormulaField(TextControl):
     ) -> None:
         """With `picked`, which turns a named surface into changes to the scene, it offers the gallery."""
         tip = _(
-            "Click to type a formula, such as x^2 + sin(3y), or paste one from LaTeX, Python or MATLAB. "
+            "Click to type a formula, such as x² + sin(3y), or paste one from LaTeX, Python or MATLAB. "
             "Press Enter to use it, or Escape to cancel."
         )
         self._variables = variables

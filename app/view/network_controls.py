@@ -9,7 +9,7 @@ from compute.network.model import ACTIVATION_TITLES
 def add_layer_controls(section: Section, tip: str) -> None:
     section.text(
         "hidden",
-        _("hidden layers' widths"),
+        _("neurons in hidden layers"),
         tip=tip,
         read=lambda scene: shown_list(scene.hidden),
         write=lambda text: {"hidden": typed_widths(text)},

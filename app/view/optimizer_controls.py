@@ -101,7 +101,7 @@ class OptimizerControls(Section):
 
         self._more, self.edit_button = push_button("", "link"), push_button(_("Edit rule"), "link")
         self._more.setCheckable(True)
-        self.edit_button.setToolTip(tooltip(_("Open the lines of this rule, and change them.")))
+        self.edit_button.setToolTip(tooltip(_("Open this update rule, so that you can edit its lines.")))
         self.edit_button.clicked.connect(self._open_rule)
         self.row(self._more, self.edit_button)
         extras = self._group()
@@ -110,7 +110,10 @@ class OptimizerControls(Section):
         self._controls["bias_correction"] = extras.toggle(
             "",
             _("bias correction"),
-            **self._bound("bias_correction", _("Undoes starting the running means m and v at zero.")),
+            **self._bound(
+                "bias_correction",
+                _("Corrects the bias that comes from starting the moving averages m and v at zero."),
+            ),
         )
         decays = {name: _(title) for name, (title, _factor) in DECAYS.items()}
         decay = self._controls["schedule.decay"] = extras.choice(
@@ -119,9 +122,14 @@ class OptimizerControls(Section):
         decay.menu.setAccessibleName(_("Schedule"))
         for name in ("schedule.gamma", "schedule.every", "schedule.warmup"):
             self._dial(extras, name)
-        tip = _("Slow weights follow the optimizer, and pull it back to them every few steps.")
+        tip = _(
+            "Lookahead keeps a second, slow copy of the weights. Every few steps it moves them "
+            "towards the optimizer, which then restarts from them."
+        )
         self._wrapper(extras, "lookahead", _("Lookahead"), tip)
-        tip = _("Sharpness-aware minimization takes the gradient a short way uphill, to avoid sharp minima.")
+        tip = _(
+            "Sharpness-aware minimization takes the gradient a short distance uphill, to avoid sharp minima."
+        )
         self._wrapper(extras, "sam", "SAM", tip)
         self._arranged: tuple[str, ...] = ()
 

@@ -122,7 +122,7 @@ class SourceMenu(ChoiceControl):
         """The source None stands for examples that are typed."""
         options = {name: _(titles[name]) if name else _("Typed examples") for name in sources}
         super().__init__(view, key, title, options | {"table": _("Your own table…")}, **binding)
-        self.menu.setAccessibleName(_("Examples to learn from"))
+        self.menu.setAccessibleName(_("Training data"))
         self._use_table = use_table
 
     def _choose(self, index: int) -> None:

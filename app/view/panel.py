@@ -14,7 +14,7 @@ class Panel(QWidget):
         self.name, self.content, self.pinned = name, content, pinned
         self.wanted = True
         self.title = FittedText(size=15, lines=1, colour=theme.now.muted)
-        self.enlarge = icon_button("enlarge", _("Fill the stage with this panel, or go back"), 22)
+        self.enlarge = icon_button("enlarge", _("Enlarge this panel, or restore it"), 22)
         self.enlarge.setProperty("tool", True)
         self._header = QWidget()
         self._tools = QHBoxLayout(self._header)

@@ -118,7 +118,7 @@ class RuleEditor(Control):
     def _show_mistake(self) -> None:
         refusal = self._refusal()
         self.mark(
-            f"{refusal.message} {_('The last rule that worked is the one that runs and is saved.')}"
+            f"{refusal.message} {_('Until you fix this, the last valid rule is run and saved.')}"
             if refusal
             else ""
         )
@@ -135,7 +135,7 @@ class RuleEditor(Control):
             "Use θ, g, η and the step k, or type theta and eta. A new name that you assign is remembered, "
             "and starts at 0. Any other name gets a slider."
         )
-        unused = _("This rule does not use η, so the rate and its schedule do nothing.")
+        unused = _("This rule does not use η, so the learning rate and its schedule have no effect.")
         self.hint.setText(usual if racer.uses_rate else unused)
         *replaces, draft = self.view.tab.kept.get(DRAFT, ("",))
         text = draft if replaces == [self._racer_key(), racer.rule] else racer.rule

@@ -7,18 +7,23 @@ from compute.optimizers.racer import Racer
 
 
 def rule_lines(racer: Racer) -> list[Line]:
-    symbols = _("θ: the parameters. g: the gradient at θ. η: the learning rate. k: the steps so far, from 1.")
+    symbols = _(
+        "θ: the parameters. g: the gradient at θ. η: the learning rate. k: the step number, counted from 1."
+    )
     own = [_(DIALS[key].tip) for key in racer.setting_keys.values() if key in DIALS]
     tip = " ".join(
-        [_(racer.entry.summary), symbols, *own, _("ε: a tiny number that keeps a divisor from 0.")]
+        [_(racer.entry.summary), symbols, *own, _("ε: a tiny number that prevents division by zero.")]
     )
     lines: list[Line] = [[Tex(line, tip=tip)] for line in racer.equations]
     if racer.sam:
-        tip = _("SAM: the rule gets the gradient from a short way uphill, in place of the gradient at θ.")
+        tip = _("SAM: the rule uses the gradient a short distance uphill, instead of the gradient at θ.")
         uphill = rf"g \leftarrow g(\theta + {racer.sam.radius:.3g}\, g / ‖g‖)"
         lines.insert(0, [Tex(uphill, tip=tip)])
     warmup, factor = racer.schedule.warmup, DECAYS[racer.schedule.decay][1]
-    tip = _("η₀: the rate as set. t: the step, from 0. s: steps since the warm-up. S: all steps after it.")
+    tip = _(
+        "η₀: the learning rate that you set. t: the step number, counted from 0. s: the steps "
+        "since the warm-up ended. S: the total steps after the warm-up."
+    )
     if warmup:
         lines.append([Tex(rf"t < {warmup}:\; \eta = \eta_0\,(t+1)/{warmup}", tip=tip)])
     if factor:

@@ -266,7 +266,7 @@ class LabTab(QWidget):
         if self.results.crash:
             return internal_error(self.results.crash).message
         if self.link.compiling:
-            return _("Preparing the kernels for this computer. This is needed only once.")
+            return _("Compiling for this computer. This is needed only once.")
         return _("Computing…")
 
     def _show_refusal(self) -> None:

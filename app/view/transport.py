@@ -146,7 +146,7 @@ class Activity(QWidget):
             painter.fillRect(QRectF(0, 0, self.width(), look.px(3)), QColor(look.border))
             painter.fillRect(QRectF(0, 0, self.width() * self.progress, look.px(3)), QColor(look.accent))
             if self.compiling:
-                text = _("Preparing kernels…")
+                text = _("Compiling…")
                 painter.setFont(look.font(14))
                 width = painter.fontMetrics().horizontalAdvance(text) + look.px(20)
                 box = QRectF((self.width() - width) / 2, 0, width, self.height() - 1)

@@ -60,7 +60,7 @@ def _explain_newton(history: History) -> Account:
 OPTIMIZERS = {
     "gd": Optimizer(
         N_("Gradient descent"),
-        N_("Steps straight downhill, in proportion to the slope."),
+        N_("Moves in the steepest downhill direction, by a distance proportional to the slope."),
         DESCENT,
         lr=0.01,
         lecture=True,
@@ -68,7 +68,7 @@ OPTIMIZERS = {
     ),
     "momentum": Optimizer(
         N_("Momentum"),
-        N_("Adds a share of its last movement to each step."),
+        N_("Adds a fraction of the previous movement to each step."),
         # Here m is a movement, with −η inside. PyTorch's differs when η changes.
         "m ← λ m − η g\nθ ← θ + m",
         lr=0.004,
@@ -77,62 +77,80 @@ OPTIMIZERS = {
     ),
     "adagrad": Optimizer(
         N_("Adagrad"),
-        N_("Divides by the root of the sum of squared gradients, which only grows, so it can stall."),
+        N_(
+            "Divides by the square root of the sum of squared gradients. The sum only grows, so "
+            "Adagrad can stall."
+        ),
         f"σ² ← σ² + g²\n{_SCALED}",
         lr=0.3,
         lecture=True,
     ),
     "adagrad_lecture": Optimizer(
-        N_("Adagrad (lecture)"),
-        N_("Divides by the root of the mean, not the sum. That can shrink again, so it can burst."),
+        N_("Adagrad (Lee)"),
+        N_(
+            "Hung-yi Lee's version divides by the root mean square of the gradients. This can "
+            "shrink again, so steps can suddenly become large."
+        ),
         f"s ← s + g²\nσ = √(s / k)\n{_SCALED}",
         lecture=True,
     ),
     "rmsprop": Optimizer(
         N_("RMSProp"),
-        N_("Divides by the size of recent gradients. σ starts at 0, so its first steps are long."),
+        N_("Divides by the size of recent gradients. σ starts at 0, so the first steps are large."),
         f"σ² ← α σ² + (1 − α) g²\n{_SCALED}",
         lr=0.02,
         lecture=True,
     ),
     "rmsprop_lecture": Optimizer(
-        N_("RMSProp (lecture)"),
-        N_("RMSProp with σ starting at the size of the first gradient, so its first step is η long."),
+        N_("RMSProp (Lee)"),
+        N_(
+            "Hung-yi Lee's version starts σ at the size of the first gradient, so each parameter "
+            "first moves by η."
+        ),
         f"a = where(t > 0, α, 0)\nσ² ← a σ² + (1 − a) g²\n{_SCALED}",
         lr=0.02,
         lecture=True,
     ),
     "adam": replace(
-        _like_adam(N_("Adam"), N_("Momentum's direction with RMSProp's step size.")), lecture=True
+        _like_adam(N_("Adam"), N_("Combines the direction of momentum with the step size of RMSProp.")),
+        lecture=True,
     ),
     "nesterov": Optimizer(
         N_("Nesterov"),
-        N_("Momentum that already counts its next push, which damps overshooting."),
+        N_("A form of momentum that looks one step ahead, which reduces overshooting."),
         "m ← λ m + g\nθ ← θ − η (g + λ m)",
         lr=0.004,
         stable_below=lambda momentum: 2 * (1 + momentum) / (1 + 2 * momentum),
     ),
     "adadelta": Optimizer(
         N_("Adadelta"),
-        N_("Scales each step by the size of recent steps over the size of recent gradients."),
+        N_("Scales each step by the size of recent steps divided by the size of recent gradients."),
         "v ← ρ v + (1 − ρ) g²\nΔ = g √(u + ε) / √(v + ε)\nu ← ρ u + (1 − ρ) Δ²\nθ ← θ − η Δ",
         lr=1.0,
         defaults={"epsilon": 1e-6},
     ),
     "adamw": _like_adam(
-        N_("AdamW"), N_("Adam that also shrinks the parameters a little at each step."), "θ ← θ − η d θ\n"
+        N_("AdamW"),
+        N_("Adam with weight decay: each step also shrinks the parameters towards zero."),
+        "θ ← θ − η d θ\n",
     ),
     # As in PyTorch, the maximum is taken before the correction. Optax takes it after.
     "amsgrad": _like_adam(
         N_("AMSGrad"),
-        N_("Adam that divides by the largest v so far, so a quiet stretch cannot lengthen its steps."),
+        N_(
+            "A form of Adam that divides by the largest v so far, so a period of small gradients "
+            "cannot make its steps larger."
+        ),
         "u ← max(u, v)\n",
         v="u",
     ),
     # PyTorch waits for ρ > 5, and the paper for ρ > 4.
     "radam": Optimizer(
         N_("RAdam"),
-        N_("Adam that leaves σ out until it has seen enough gradients, then fades it in with a factor r."),
+        N_(
+            "A form of Adam that does not use σ until it has seen enough gradients, and then "
+            "brings it in gradually with a factor r."
+        ),
         f"{_MEANS}{_M_HAT}σ = (√v + ε) / √(1 − β₂^k)\nn = 2 / (1 − β₂) − 1\nρ = n − 2k β₂^k / (1 − β₂^k)\n"
         "q = (ρ − 4)(ρ − 2) n / ((n − 4)(n − 2) ρ)\nr = where(ρ > 5, √q, 0)\n"
         "θ ← θ − η m̂ where(r > 0, r / σ, 1)",
@@ -140,13 +158,19 @@ OPTIMIZERS = {
     ),
     "swats": Optimizer(
         N_("SWATS"),
-        N_("Starts as Adam, and switches to SGD with momentum once it has found a rate Λ for it."),
+        N_(
+            "Starts as Adam, and switches to SGD with momentum when it has estimated a learning "
+            "rate Λ for it."
+        ),
         _swats,
         lr=0.02,
     ),
     "newton": Optimizer(
         N_("Newton"),
-        N_("Heads for the critical point of the local quadratic, even when that is a saddle."),
+        N_(
+            "Moves towards the critical point of the local quadratic approximation, even when that "
+            "is a saddle."
+        ),
         lambda: InPython((r"\theta \leftarrow \theta - \eta\,H^{+} g",), (), 0, _explain_newton),
         lr=0.1,
         for_networks=False,

@@ -21,34 +21,46 @@ class Dial:
 DIALS = {
     "lr": Dial(N_("rate η"), N_("The learning rate η scales every step."), 1e-5, 10.0, log=True),
     "momentum": Dial(
-        N_("momentum λ"), N_("The share λ of m that is kept from one step to the next."), 0.0, 0.99
+        N_("momentum λ"), N_("The fraction λ of m that is kept from one step to the next."), 0.0, 0.99
     ),
     "alpha": Dial(
-        N_("memory α"), N_("The share α of σ² that is kept from one step to the next."), 0.0, 0.999
+        N_("decay α"), N_("The fraction α of σ² that is kept from one step to the next."), 0.0, 0.999
     ),
     "rho": Dial(
-        N_("memory ρ"), N_("The share ρ of v and u that is kept from one step to the next."), 0.0, 0.999
+        N_("decay ρ"), N_("The fraction ρ of v and u that is kept from one step to the next."), 0.0, 0.999
     ),
-    "beta1": Dial(N_("memory β₁"), N_("The share β₁ of the mean gradient m that is kept."), 0.0, 0.99),
+    "beta1": Dial(
+        N_("decay β₁"),
+        N_("The fraction β₁ of m, the moving average of the gradient, that is kept at each step."),
+        0.0,
+        0.99,
+    ),
     "beta2": Dial(
-        N_("memory β₂"), N_("The share β₂ of the mean squared gradient v that is kept."), 0.0, 0.999
+        N_("decay β₂"),
+        N_("The fraction β₂ of v, the moving average of the squared gradient, that is kept at each step."),
+        0.0,
+        0.999,
     ),
     "weight_decay": Dial(
-        N_("decay d"), N_("Weight decay: each step shrinks θ by the share ηd."), 1e-4, 10.0, log=True
+        N_("decay d"), N_("Weight decay: each step shrinks θ by the fraction ηd."), 1e-4, 10.0, log=True
     ),
     "switch_tolerance": Dial(
         N_("tolerance"),
-        N_("SWATS switches once its estimate of an SGD rate is steady to within this share."),
+        N_("SWATS switches when its estimate of SGD's learning rate varies by less than this fraction."),
         1e-6,
         1.0,
         log=True,
     ),
-    "schedule.warmup": Dial(N_("warm-up"), N_("The number of steps over which the rate rises to η."), 0, 200),
-    "schedule.gamma": Dial(N_("factor γ"), N_("The rate is multiplied by γ at each drop."), 0.1, 1.0),
-    "schedule.every": Dial(N_("every"), N_("The number of steps between drops of the rate."), 1, 200),
+    "schedule.warmup": Dial(
+        N_("warm-up"), N_("The number of steps over which the learning rate rises to η."), 0, 200
+    ),
+    "schedule.gamma": Dial(N_("factor γ"), N_("Each decay multiplies the learning rate by γ."), 0.1, 1.0),
+    "schedule.every": Dial(
+        N_("every"), N_("The number of steps between two decays of the learning rate."), 1, 200
+    ),
     "lookahead.k": Dial(N_("period k"), N_("Lookahead pulls back after every k-th step."), 1, 30),
     "lookahead.alpha": Dial(
-        N_("share α"), N_("The slow weights move this share of the way to the fast ones."), 0.05, 1.0
+        N_("share α"), N_("The slow weights move this fraction of the way to the fast weights."), 0.05, 1.0
     ),
     "sam.radius": Dial(
         N_("radius"), N_("SAM takes the gradient this far uphill from θ."), 1e-3, 1.0, log=True
@@ -83,7 +95,7 @@ def dial_of(key: str) -> Dial | None:
         return DIALS.get(key)
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         return None
-    tip = N_("A setting of your rule. Its field takes any number, also beyond the slider's ends.")
+    tip = N_("This is a setting of your rule. You can type any number, even one outside the slider's range.")
     return Dial(symbol(name), tip, 1e-12, 1.0, True) if name in _TINY else Dial(symbol(name), tip, 0.0, 0.999)
 
 

@@ -241,13 +241,13 @@ def account(rule: Rule, history: History) -> Account:
     whole, push = path.factor * path.direction, path.factor * derivative(path.direction, G) * G
     whole_value, push_value, rate, scale = of(whole, push, parts.rate, path.scale)
     past_symbol, push_symbol, sum_symbol = parts.symbols(path)
-    terms = [Term(push_symbol, N_("the push of this step's gradient"), push_value, "push")]
+    terms = [Term(push_symbol, N_("the contribution of this step's gradient"), push_value, "push")]
     if parts.mean:
         terms.insert(
-            0, Term(past_symbol, N_("what is left of earlier steps"), whole_value - push_value, "past")
+            0, Term(past_symbol, N_("the contribution of earlier steps"), whole_value - push_value, "past")
         )
         if path.scale is not ONE:
-            terms.append(Term(sum_symbol, N_("the two together, before they are scaled"), whole_value, "sum"))
+            terms.append(Term(sum_symbol, N_("the sum of the two, before scaling"), whole_value, "sum"))
     rest = step - whole_value * scale
     if (abs(rest) > 1e-9 * (abs(step) + abs(history.theta) * (not moves))).any():
         terms.append(Term(N_("other terms"), N_("what the rest of the rule adds to the step"), rest))

@@ -60,7 +60,7 @@ def explain(history: History) -> Account:
     before = account(read_rule(AS_ADAM), history)
     after = account(read_rule(AS_SGD), replace(history, settings={**history.settings, "Lambda": sgd_rate}))
     switched = sgd_rate > 0
-    terms = (*after.terms, Term("Λ", N_("the rate that SWATS found for SGD"), sgd_rate))
+    terms = (*after.terms, Term("Λ", N_("the learning rate that SWATS estimated for SGD"), sgd_rate))
     return replace(
         replace(after, terms=terms) if switched[-1, 0] else before,
         step=np.where(switched, after.step, before.step),

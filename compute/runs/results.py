@@ -28,7 +28,7 @@ _REASONS = {
     "saddle": (
         "saddle",
         N_("on a saddle"),
-        N_("{name} is on a saddle: the gradient is zero, yet there is a way down."),
+        N_("{name} is on a saddle: the gradient is zero, but some direction leads downhill."),
     ),
     "near_saddle": (
         "saddle",
@@ -68,37 +68,40 @@ _REASONS = {
     "bouncing": (
         "oscillating",
         N_("bouncing"),
-        N_("{name} bounces between the walls, {pace} a step, and its gradient is still large: {norm}."),
+        N_(
+            "{name} bounces between the sides of a valley, moving {pace} per step. Its gradient is "
+            "still large: {norm}."
+        ),
     ),
     "jittering": (
         "oscillating",
-        N_("swinging"),
-        N_("{name} still swings to and fro, {pace} a step, with ‖g‖ = {norm}."),
+        N_("oscillating"),
+        N_("{name} is still oscillating, moving {pace} per step, with ‖g‖ = {norm}."),
     ),
     "widening": (
         "oscillating",
-        N_("swinging wider"),
-        N_("{name} swings wider and wider: the loss has grown to {loss}."),
+        N_("oscillating more"),
+        N_("{name} oscillates more and more widely: the loss has grown to {loss}."),
     ),
     "shaken": (
         "oscillating",
-        N_("shaken by noise"),
-        N_("{name} is shaken about by the noise, {pace} a step, at L = {loss}."),
+        N_("moved by noise"),
+        N_("Noise keeps moving {name} by {pace} per step, at L = {loss}."),
     ),
     "escaping": (
         "moving",
-        N_("running away"),
-        N_("{name} runs away downhill: the loss has fallen to {loss}."),
+        N_("falling ever further"),
+        N_("{name} keeps going further downhill: the loss has fallen to {loss}."),
     ),
     "crawling": (
         "moving",
-        N_("crawling"),
-        N_("{name} is still crawling: ‖g‖ = {norm}, but it moves only {pace} a step."),
+        N_("moving slowly"),
+        N_("{name} is moving very slowly: ‖g‖ = {norm}, but it moves only {pace} per step."),
     ),
     "descending": (
         "moving",
-        N_("on its way"),
-        N_("{name} is still on its way, at {pace} a step, with ‖g‖ = {norm}."),
+        N_("still moving"),
+        N_("{name} is still moving, by {pace} per step, with ‖g‖ = {norm}."),
     ),
     "zigzagging": (
         "moving",
@@ -124,14 +127,17 @@ _REASONS = {
         "diverged",
         N_("diverged"),
         N_(
-            "{name} stopped at step {step}: its rule gave no number, "
-            "as after a division by 0 or the root of a negative number."
+            "{name} stopped at step {step}, because its rule gave an undefined value, as from a "
+            "division by 0 or the square root of a negative number."
         ),
     ),
     "undefined": (
         "diverged",
         N_("diverged"),
-        N_("{name} diverged: at step {step} it was where the loss or its slope is not defined."),
+        N_(
+            "{name} diverged: at step {step} it reached a point where the loss or its gradient is "
+            "not defined."
+        ),
     ),
 }
 VERDICT_WORDS = {f"ends_{reason}": sentence for reason, (_status, _label, sentence) in _REASONS.items()}

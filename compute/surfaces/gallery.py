@@ -20,7 +20,7 @@ def _square(reach: float) -> Bounds:
 
 
 GALLERY = {
-    "lecture": Landscape(N_("The lecture's saddle"), "(1 - w1 w2)^2", _square(2.0), (-1.2, 1.5), 0.03),
+    "lecture": Landscape(N_("Hung-yi Lee's saddle"), "(1 - w1 w2)^2", _square(2.0), (-1.2, 1.5), 0.03),
     "bowl": Landscape(N_("Bowl"), "x^2 + y^2", _square(5.0), (-4.0, 3.0), 0.02),
     "ravine": Landscape(N_("Ravine"), "0.1x^2 + 5y^2", _square(5.0), (-4.5, 3.0), 0.05),
     "saddle": Landscape(N_("Saddle"), "x^2 - y^2", _square(2.0), (-1.7, 0.01), 0.01),

@@ -137,7 +137,7 @@ class NetworkView(TableTaker[BackpropScene]):
             0.1,
             10.0,
             log=True,
-            tip=_("A factor on random starting weights. Moving it replaces typed weights."),
+            tip=_("Multiplies the random initial weights. Moving it replaces any weights that you typed."),
             read=lambda scene: scene.draw.scale if scene.draw else 1.0,
             write=lambda scale: edits.drawn(self.scene, scale=scale),
         )
@@ -145,7 +145,7 @@ class NetworkView(TableTaker[BackpropScene]):
             section.button(
                 _("New weights"),
                 lambda: self.edit(edits.drawn(self.scene, equal=False) | self.next_seed()),
-                tip=_("Draw random starting weights from the next seed."),
+                tip=_("Draw new random initial weights."),
             ),
             section.button(
                 _("All equal"),
@@ -159,7 +159,7 @@ class NetworkView(TableTaker[BackpropScene]):
             SourceMenu(
                 self,
                 "data",
-                _("Examples to learn from"),
+                _("Training data"),
                 (None, *(name for name in SOURCE_TITLES if name not in ("clothes", "table"))),
                 self.use_table,
                 read=lambda scene: scene.data.source if scene.data else None,
@@ -175,7 +175,7 @@ class NetworkView(TableTaker[BackpropScene]):
 
         typed = section.row(
             section.button(_("Add an example"), lambda: self.edit(edits.with_new_example(self.scene))),
-            section.button(_("Remove it"), self._remove_example, tip=_("Remove the example on show.")),
+            section.button(_("Remove it"), self._remove_example, tip=_("Remove the example that is shown.")),
         )
         count = section.slider("data.examples", _("Examples"), 4, 1000, log=True, read=setting("examples"))
         noise = section.slider("data.noise", _("Noise"), 0.0, 0.5, read=setting("noise"))

@@ -187,7 +187,8 @@ class GraphDiagram(QWidget):
             and (i := self.vertex_at(QPointF(event.pos()))) is not None
         ):
             text = _(
-                "The value of {name}, and after the arrow ∂L/∂{name}. Click to see how it is worked out."
+                "This card shows the value of {name} and, after the arrow, ∂L/∂{name}. Click it to see "
+                "the calculation."
             )
             QToolTip.showText(event.globalPos(), tooltip(text.format(name=self.graph.vertices[i].name)), self)
             return True

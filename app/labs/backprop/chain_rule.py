@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from app.labs.backprop.chain_graph import GraphDiagram
-from app.view.formula_field import FormulaField
+from app.view.formula_field import LONGEST, FormulaField
 from app.view.inspector import Inspector
 from app.view.stage import Stage
 from app.view.view import Mark, View
@@ -26,11 +26,11 @@ POINTS = {THREE_INPUTS: (-2.0, 3.0, -4.0), NEURON: (0.5, 2.0, -1.0, 1.5, 1.0, 1.
 EXAMPLES = {
     "sin(x^2)": N_("One path"),
     ChainRule.model_fields["formula"].default: N_("Two paths from x"),
-    "(x + y)(x - y)": N_("Two paths from each"),
+    "(x + y)(x - y)": N_("Two paths from x and from y"),
     THREE_INPUTS: N_("Three inputs"),
     NEURON: N_("A neuron with two inputs"),
     "(sigmoid(2w + b) - 1)^2": N_("One neuron and its loss"),
-    "(1 - w1 w2)^2": N_("The lecture's saddle"),
+    "(1 - w1 w2)^2": N_("Hung-yi Lee's saddle"),
     "relu(x y) + exp(-x y)": N_("A shared term"),
 }
 LISTED = 5  # Terms of a sum that are written out.
@@ -44,30 +44,40 @@ class ChainRuleView(View[BackpropScene]):
     now: ChainRuleReadout
     title = N_("Chain rule")
     words = {
-        "constant": N_("The formula has no variable in it, so nothing changes it: its gradient is 0."),
+        "constant": N_("The formula contains no variable, so it is a constant and its gradient is 0."),
         "inputs": N_(
-            "Each card is one operation of the formula. First the values flow forward, from left to right."
+            "Each card is one operation of the formula. The forward pass computes their values "
+            "from left to right."
         ),
         "forward": N_(
-            "Forward: {name} = {operation} needs only values that are already known, and comes to {value}."
+            "The forward pass computes {name} = {operation} from values that are already known. "
+            "The result is {value}."
         ),
-        "undefined": N_("{name} = {operation} has no finite value at this point. Move the point to go on."),
-        "seed": N_("Backward: we start at the end, where the formula changes exactly as fast as itself."),
+        "undefined": N_(
+            "{name} = {operation} has no finite value at this point. Change the inputs to continue."
+        ),
+        "seed": N_(
+            "The backward pass starts at the result L. The derivative of L with respect to itself is 1."
+        ),
         "edge": N_(
-            "The slope of {target} with respect to {source} is {slope}, "
-            "so the derivative is multiplied by that on its way back along this edge."
+            "The derivative of {target} with respect to {source} is {slope}. The backward pass "
+            "multiplies by this number as it goes back along this edge."
         ),
         "sum": plural_forms(
-            "{name} is used in {count} place, so what comes back is its derivative, {gradient}.",
-            "{name} is used in {count} places, so what comes back from each is added up, to {gradient}.",
+            "{name} is used in {count} place, so that one path gives its derivative, {gradient}.",
+            "{name} is used in {count} places, so its derivative is the sum over those paths: {gradient}.",
         ),
         "agrees": N_(
-            "One pass forward and one back gave every derivative. Nudging each variable agrees: {nudged}."
+            "One forward pass and one backward pass gave every derivative. Finite differences give "
+            "the same: {nudged}."
         ),
-        "kink": N_("This point is on a kink, where the slope jumps. Its derivative is only a convention."),
+        "kink": N_(
+            "This point is on a kink, where the slope jumps. There is no true derivative, so a "
+            "conventional value is used."
+        ),
         "disagrees": N_(
-            "Nudging each variable gives {nudged} instead: "
-            "the formula is not smooth on so small a scale here."
+            "Finite differences give {nudged} instead, because the formula is not smooth very near "
+            "this point."
         ),
     }
 
@@ -75,9 +85,11 @@ class ChainRuleView(View[BackpropScene]):
         self.diagram = GraphDiagram()
         self.diagram.chosen.connect(self._go_to)
         self.equation = Equation(25, height=84, centred=True, card=True)
-        self.panel = stage.add("graph", _("The graph of the formula"), self.diagram, 0, 0)
-        stage.add("equation", "", self.equation, 1, 0, pinned=True)
-        stage.share(rows=(1, 0), columns=(1,))
+        self.formula = Equation(22, height=40, centred=True)
+        stage.add("formula", "", self.formula, 0, 0, pinned=True)
+        stage.add("graph", _("The computational graph"), self.diagram, 1, 0)
+        stage.add("equation", "", self.equation, 2, 0, pinned=True)
+        stage.share(rows=(0, 1, 0), columns=(1,))
         inspector.add(FormulaField(self, key="chain.formula", variables=MAX_VARIABLES))
         examples = inspector.choice(
             "chain.formula",
@@ -90,8 +102,9 @@ class ChainRuleView(View[BackpropScene]):
         self.sliders = [inspector.slider(f"chain.at.{i}", "x", -4.0, 4.0) for i in range(MAX_VARIABLES)]
         inspector.note(
             _(
-                "Each card has its value in blue and, after the arrow, the derivative of L in orange. "
-                "On the way back an edge multiplies by its slope, and ⊕ adds the paths that meet."
+                "Each card shows its value in blue and, after the arrow, the derivative of L in "
+                "orange. In the backward pass, each edge multiplies by its own derivative, and ⊕ adds "
+                "the paths that meet."
             )
         )
 
@@ -122,7 +135,8 @@ class ChainRuleView(View[BackpropScene]):
     def draw(self) -> None:
         graph = self.now[GRAPH]
         self.diagram.show_step(graph, self.frame, self.concealed)
-        self.panel.set_title(_("The graph of {formula}").format(formula=graph.formula.strip()[:80]))
+        latex = parse(graph.formula).latex
+        self.formula.set_lines([Tex(f"L = {latex}")] if len(latex) <= LONGEST else [])
         self.equation.set_lines(self._line())
 
     def _answer(self, text: str, colour: str) -> Plain:
@@ -132,7 +146,9 @@ class ChainRuleView(View[BackpropScene]):
         graph, step, look = self.now[GRAPH], self.now.step, theme.now
         vertex, root = graph.vertices[step.vertex], graph.vertices[-1]
         inputs = [graph.vertices[i] for i in graph.variables.values()]
-        tip = _("∂a/∂b is how fast a changes when b does. L is the whole formula, and each v a part of it.")
+        tip = _(
+            "∂a/∂b is the rate at which a changes with b. L is the whole formula, and each v is a part of it."
+        )
         tex = partial(Tex, tip=tip)
         line: list[Plain] = []
         match step.kind:

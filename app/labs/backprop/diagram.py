@@ -29,8 +29,8 @@ from compute.core.numbers import typed
 NUDGE = 0.1
 PIXELS_PER_NUDGE = 5
 HELP = N_(
-    "Drag a number up or down, or double-click it to type. "
-    "By keyboard: ↓ chooses a number, Tab the next, ↑ and ↓ change it, and Enter types it."
+    "Drag a number up or down, or double-click it to type a value. With the keyboard, ↓ "
+    "selects a number, Tab selects the next, ↑ and ↓ change it, and Enter lets you type."
 )
 
 

@@ -23,19 +23,22 @@ MOST_BARS = 60
 
 class ExamplesView(DiagramView):
     now: ExamplesReadout
-    title, opens_on = N_("Examples"), "examples"
+    title, opens_on = N_("Sum over examples"), "examples"
     words = {
         "one_example": N_(
             "With one example the loss L is its cost C. Add an example to see two gradients add up."
         ),
         "adds": N_(
-            "Example {number} has its own two passes and adds {share}, which brings the sum to {total}."
+            "Example {number} has its own forward and backward pass. Its gradient is {share}, so "
+            "the sum is now {total}."
         ),
         "both_ways": N_(
-            "The {count} examples pull this weight both ways; what is left is ∂L/∂{symbol} = {total}."
+            "The gradients of the {count} examples have different signs and partly cancel. Their "
+            "sum is ∂L/∂{symbol} = {total}."
         ),
         "one_way": N_(
-            "No example pulls against another here, and the {count} add up to ∂L/∂{symbol} = {total}."
+            "No two of the {count} examples have gradients of opposite signs. Their sum is "
+            "∂L/∂{symbol} = {total}."
         ),
     }
 
@@ -43,8 +46,8 @@ class ExamplesView(DiagramView):
         self.card, self.chart = WorkingCard(height=126), Chart(_("example n"))
         self.chart.x_axis.whole = True
         self.chart.pressed.connect(lambda x, _y: self.tab.playback.go_to(max(0, round(x) - 1)))
-        stage.add("network", _("The network"), self.make_diagram(), hint=_("click a weight to follow it"))
-        stage.add("sum", _("Its gradients"), self.chart, column=1)
+        stage.add("network", _("The network"), self.make_diagram(), hint=_("click a weight to select it"))
+        stage.add("sum", _("The selected weight's gradients"), self.chart, column=1)
         stage.add("equation", "", self.card, row=1, columns=2, pinned=True)
         stage.share(rows=(1, 0), columns=(9, 4))
         self.add_source_control(inspector)
@@ -77,7 +80,7 @@ class ExamplesView(DiagramView):
         self.chart.set_labels(_("example n"), f"∂C/∂{symbol}")
         with self.chart.drawing(x=(0.4, len(shares) + 0.6), y=y, legend="top left"):
             self.chart.rule("zero", y=0)
-            each = _("each")
+            each = _("each example")
             if len(shares) <= MOST_BARS:
                 self.chart.bars("shares", numbers[:seen], shares[:seen], look.backward, 0.6, label=each)
             else:

@@ -37,11 +37,14 @@ class StepDetail(QWidget):
             self.lines = [
                 Text(_("backpropagation"), look.muted, 14),
                 Text(shown(check.exact, 7, steady=True), look.backward, 18),
-                Text(_("nudging: ΔC / Δ{symbol}").format(symbol=symbol), look.muted, 14),
+                Text(_("finite difference ΔC/Δ{symbol}").format(symbol=symbol), look.muted, 14),
                 Text(shown(check.nudged, 7, steady=True), look.ink, 18),
                 Text(*_verdict(check)),
             ]
-            tip = _("A finite-difference check: move {symbol} by {nudge} each way, and see how C changes.")
+            tip = _(
+                "This checks the gradient by a finite difference: {symbol} moves by {nudge} in each "
+                "direction, and the change in C is measured."
+            )
             tip = tip.format(symbol=symbol, nudge=shown(check.nudge, 2))
         elif step.kind in (Kind.TOTAL, Kind.UPDATE):
             self.lines = [Text(_("the loss L"), look.muted, 14), Text(shown(state.trace.loss), look.ink, 20)]

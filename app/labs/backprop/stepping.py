@@ -115,13 +115,13 @@ class StepsView(DiagramView):
         inspector.number(
             "view.update",
             _("Updates made so far"),
-            tip=_("Train for this many updates, and step through the next."),
+            tip=_("The network is trained for this many updates. Then you step through the next one."),
             read=lambda scene: min(scene.view.update, scene.train.steps),
         )
         inspector.row(
             inspector.button(_("Next update"), self._next_update, _("Apply this update and start the next.")),
             inspector.button(
-                _("Copy as PyTorch"), self.copy_script, _("A script that prints the same gradients.")
+                _("Copy as PyTorch"), self.copy_script, _("Copy a script that prints the same gradients.")
             ),
         )
         self.add_folds(inspector)
@@ -204,7 +204,7 @@ class StepsView(DiagramView):
 
 class MatricesView(StepsView):
     now: MatricesReadout
-    title = N_("Matrices")
+    title = N_("Matrix form")
 
     def add_panels(self, stage: Stage) -> None:
         self.card = WorkingCard(largest=1.45)

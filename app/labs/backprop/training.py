@@ -28,7 +28,7 @@ class RunView(NetworkView):
 
     def add_controls(self, inspector: Inspector) -> None:
         self.add_source_control(inspector)
-        tip = _("Go through the forward and the backward pass of the update on show.")
+        tip = _("Go through the forward and backward pass of the update that is shown.")
         inspector.button(_("Step through this update"), self._step_through, tip)
         self.add_folds(inspector, source_on_show=True)
 
@@ -63,14 +63,16 @@ class RunView(NetworkView):
 
 
 class TrainView(RunView):
-    title, opens_on = N_("Train"), "circles"
+    title, opens_on = N_("Training"), "circles"
     words = {
         "one_example": N_(
-            "At update {update:,} the one example's loss is {loss}. Choose a data set for a real task."
+            "At update {update:,} the loss on the single example is {loss}. Choose a data set to "
+            "train on a real task."
         ),
         "fitting": N_("At update {update:,} the loss is {loss}; it started at {first}."),
         "classifying": N_(
-            "At update {update:,} the loss is {loss}, and {right:,} of {count:,} examples are right."
+            "At update {update:,} the loss is {loss}, and {right:,} of {count:,} examples are "
+            "classified correctly."
         ),
     }
 
@@ -82,8 +84,9 @@ class TrainView(RunView):
         self.add_rule(stage, rows=(3, 2))
         self.neurons.setToolTip(
             _(
-                "Each picture covers the same inputs, on its own scale: bluer, or higher, is a larger "
-                "activation. A thicker wire is a larger weight, and a cross is a dead neuron."
+                "Each small picture shows one neuron's activation over the same inputs, on its own "
+                "scale. Bluer or higher means larger. A thicker line is a larger weight, and a cross "
+                "marks a dead neuron."
             )
         )
         self.add_controls(inspector)
@@ -93,9 +96,9 @@ class TrainView(RunView):
         self._fit_panel.set_title(self.fit.show_snapshot(snapshot))
         self.neurons.show_snapshot(snapshot, snapshot.theta, look.muted)
         if run.problem.inputs.shape[1] > 2:
-            self._neurons_panel.set_title(_("Each neuron across the examples, sorted by target"))
+            self._neurons_panel.set_title(_("Activations on the examples, sorted by target"))
         else:
-            self._neurons_panel.set_title(_("What each neuron responds to, each on its own scale"))
+            self._neurons_panel.set_title(_("Each neuron's activation, on its own scale"))
         with self.losses.drawing(x=(0, max(1, run.train.steps))):
             self.losses.line("loss", None, run.losses, look.ink, upto=update, future=not self.concealed)
             self.losses.points("now", [update], [run.losses[update]], look.ink)
@@ -104,35 +107,35 @@ class TrainView(RunView):
 
 class LayersView(RunView):
     now: LayersReadout
-    title, opens_on = N_("Pitfalls"), "vanishing"
+    title, opens_on = N_("Training problems"), "vanishing"
     words = {
         "dead": plural_forms(
             "{dead} neuron is dead: its z is never positive, so σ′(z) = 0 and no gradient gets through.",
             "{dead} neurons are dead: their z is never positive, so σ′(z) = 0 and no gradient passes.",
         ),
-        "twins": N_("The neurons of a hidden layer are alike and get the same gradient, so they stay alike."),
+        "twins": N_(
+            "The neurons of a hidden layer are identical and get the same gradient, so they stay identical."
+        ),
         "stuck": N_("No gradient at all reaches the first layer, so it cannot learn."),
         "vanishing": N_(
-            "The gradient fades going back: it is {ratio} times smaller in the first layer than the last."
+            "The gradient shrinks as it goes back: it is {ratio} times smaller in the first layer "
+            "than in the last."
         ),
         "exploding": N_(
-            "The gradient swells going back: it is {ratio} times larger in the first layer than the last."
+            "The gradient grows as it goes back: it is {ratio} times larger in the first layer "
+            "than in the last."
         ),
-        "flat": N_(
-            "Every layer's gradient has all but gone, with the loss at {loss}; it started at {first}."
-        ),
-        "none": N_("The gradient reaches the first layer at {share} times its size in the last."),
+        "flat": N_("The gradient is almost zero in every layer. The loss is {loss}; it started at {first}."),
+        "none": N_("The gradient in the first layer is {share} times as large as in the last layer."),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.neurons, self.history = NeuronPictures(), self.make_timeline(_("size"))
         self.bars = Chart(_("layer"), _("size"), log_y=True)
         self.bars.x_axis.whole = True
-        stage.add(
-            "neurons", _("Each neuron's response; thicker wires, larger gradients"), self.neurons, rows=2
-        )
+        stage.add("neurons", _("Activations; a thicker line is a larger gradient"), self.neurons, rows=2)
         stage.add("layers", _("Gradient size: root mean square of ∂L/∂w"), self.bars, column=1)
-        stage.add("history", _("The same, during training"), self.history, row=1, column=1)
+        stage.add("history", _("Gradient size during training"), self.history, row=1, column=1)
         self.add_rule(stage, rows=(1, 1))
         self.add_controls(inspector)
 
@@ -167,7 +170,8 @@ class LayersView(RunView):
                 self.history.line(f"layer {layer}", kept, values, colour, width, label=label)
             self.history.rule("now", x=self.now.update, style=DASHED)
         tip = _(
-            "δ: ∂C/∂z of a layer's neurons; δ′: the same for the next layer; σ′(z): the activation's slope"
+            "δ is ∂C/∂z for a layer's neurons, δ′ is the same for the next layer, and σ′(z) is the "
+            "slope of the activation function."
         )
         steepest = STEEPEST[run.problem.network.activation]
         self.rule.set_lines(

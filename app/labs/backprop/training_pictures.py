@@ -62,7 +62,7 @@ class FitChart(Chart):
             return _("Outputs against their targets")
         if inputs.shape[1] > 2:
             self._outputs_by_class(snapshot, some, classes[some])
-            return _("Each example's output for its own class")
+            return _("Each example's output for its correct class")
         self.set_labels(*names)
         self.set_ticks()
         across, up = real_window(problem)
@@ -146,9 +146,9 @@ class FitChart(Chart):
         room, size = 0.04 * (high - low), 7 if len(some) <= 300 else 4
         # The legend has the room below.
         with self.drawing(x=(-0.6, len(names) - 0.4), y=(low - 5 * room, high + room), legend="bottom right"):
-            self.points("right", x[right], y[right], look.good, size, label=_("put in this class"))
+            self.points("right", x[right], y[right], look.good, size, label=_("classified correctly"))
             size = 8 if (~right).sum() > 300 else 14
-            self.points("wrong", x[~right], y[~right], look.bad, size, "x", label=_("put in another"))
+            self.points("wrong", x[~right], y[~right], look.bad, size, "x", label=_("misclassified"))
 
 
 class NeuronPictures(QWidget):

@@ -23,10 +23,11 @@ def _count(value: float) -> str:
 
 class WorkView(NetworkView):
     now: WorkReadout
-    title = N_("Why it pays")
+    title = N_("Computing cost")
     words = {
         "work": N_(
-            "For {shape}, nudging is {ratio} times the work; backpropagation costs {passes} forward passes."
+            "For {shape}, finite differences take {ratio} times as much work as backpropagation, "
+            "which costs as much as {passes} forward passes."
         )
     }
 
@@ -40,8 +41,8 @@ class WorkView(NetworkView):
         stage.share(rows=(1, 0))
         inspector.note(
             _(
-                "Nudging needs a forward pass for each weight and bias, and one more to compare with. "
-                "The counts leave aside the activation functions and the cost."
+                "Finite differences need one forward pass for each weight and bias, and one more to "
+                "compare with. The counts do not include the activation functions or the cost C."
             )
         )
         self.add_shape_controls(inspector)
@@ -55,7 +56,7 @@ class WorkView(NetworkView):
     def draw(self) -> None:
         work, frame, look = self.now[WORK], self.frame, theme.now
         size, upto = work.parameters[frame], frame if self.concealed else None
-        nudging, backpropagation = _("nudging each weight"), _("backpropagation")
+        nudging, backpropagation = _("finite differences"), _("backpropagation")
         with self.chart.drawing(legend="bottom right"):
             self.chart.rule("size", x=size)
             for name, counts, colour, style, symbol in (
@@ -76,7 +77,7 @@ class WorkView(NetworkView):
     def table(self) -> Mapping[str, Sequence[Any]]:
         return {
             _("weights and biases P"): self.now[WORK].parameters.tolist(),
-            _("nudging each weight"): self.now[WORK].nudging.tolist(),
+            _("finite differences"): self.now[WORK].nudging.tolist(),
             _("backpropagation"): self.now[WORK].backpropagation.tolist(),
         }
 

@@ -65,7 +65,9 @@ class DataControls:
         self._drawn.slider("data.examples", _("examples"), 20, 20_000, log=True)
         self._drawn.slider("data.noise", _("noise"), 0.0, 0.5)
         self._table = section.button(_("Choose the columns"), lambda: view.edit(view.going_to("table")))
-        section.slider("train_share", _("share to train on"), 0.05, 0.95, tip=_("The rest is the test set."))
+        section.slider(
+            "train_share", _("share used for training"), 0.05, 0.95, tip=_("The rest is the test set.")
+        )
 
     def arrange(self) -> None:
         view, data = self._view, self._view.scene.data

@@ -20,7 +20,8 @@ class ShuffleStrip(QWidget):
         self.setFixedHeight(theme.now.px(32))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         tip = _(
-            "The examples' numbers, in this epoch's order. The filled ones are the batch. Click to go there."
+            "These are the examples in this epoch's order. The filled ones are the current batch. "
+            "Click one to go to its batch."
         )
         self.setToolTip(tooltip(tip))
 

@@ -60,38 +60,42 @@ def _equation(sweep: Sweep) -> list[Plain]:
 
 class TrainingView(BatchesView):
     now: TrainingReadout
-    title = N_("Real training")
+    title = N_("Compare batch sizes")
     words = {
         "untrained": N_(
-            "Every batch size starts from the same random weights, which get {one} of the training set right."
+            "Every batch size starts from the same random weights, which give a training accuracy of {one}."
         ),
         "overflowed": N_(
             "With batch size {small} the numbers have overflowed: the learning rate is too large."
         ),
         "one_size": N_(
-            "After update {many}, size {small} gets {one} of the training set right "
-            "and {test} of the test set."
+            "After update {many}, batch size {small} has a training accuracy of {one} and a test "
+            "accuracy of {test}."
         ),
-        "short_of_goal": N_("Each size stops at a training accuracy of {goal}. Short of it so far: {sizes}."),
+        "short_of_goal": N_(
+            "Training stops at a training accuracy of {goal}. These batch sizes have not "
+            "reached it yet: {sizes}."
+        ),
         "at_goal": N_(
-            "To fit {goal} of the training set, size {small} needs {many} updates in {quick}, "
-            "and size {large} needs {few} in {slow}."
+            "To reach {goal} training accuracy, batch size {small} needs {many} updates in "
+            "{quick}, and batch size {large} needs {few} in {slow}."
         ),
         "equal_updates": N_(
-            "After update {many}, size {small} fits {one} of the training set in {quick}, "
-            "and size {large} fits {other} in {slow}."
+            "After update {many}, the training accuracy is {one} with batch size {small}, which "
+            "took {quick}, and {other} with batch size {large}, which took {slow}."
         ),
         "large_behind": N_(
-            "Size {large} gets only {other} of its own training set right: poor optimization, "
-            "not overfitting. It is at update {few}, and size {small} at update {many}."
+            "Batch size {large} has a training accuracy of only {other}: this is poor "
+            "optimization, not overfitting. It is at update {few}, while batch size {small} is at "
+            "update {many}."
         ),
         "small_behind": N_(
-            "In equal epochs it is size {small} that falls behind here, "
-            "with {one} of the training set right against {other} for size {large}."
+            "After the same number of epochs, batch size {small} is behind here. Its training "
+            "accuracy is {one}, against {other} for batch size {large}."
         ),
         "keeps_up": N_(
-            "In equal epochs size {large} keeps up here, "
-            "with {other} of the training set right against {one} for size {small}."
+            "After the same number of epochs, batch size {large} is not behind here. Its training "
+            "accuracy is {other}, against {one} for batch size {small}."
         ),
     }
 
@@ -109,12 +113,15 @@ class TrainingView(BatchesView):
         stage.add("test", _("Test accuracy"), self.test_curves, 0, 1)
         stage.add("accuracy", _("Accuracy"), self.accuracy, 0, 2)
         stage.add("equation", "", self.equation, 2, 0, columns=3, pinned=True)
-        stage.add("claims", _("The lecture's claims, on this computer"), self.claims, 1, 0, columns=3)
+        stage.add("claims", _("Common claims, tested on this computer"), self.claims, 1, 0, columns=3)
         stage.share((6, 4, 0), (1, 1, 1))
         self._build_controls(inspector)
 
     def _build_controls(self, inspector: Inspector) -> None:
-        tip = _("One network is trained with each. A size above the training set's is the full batch.")
+        tip = _(
+            "One network is trained with each batch size. A size larger than the training set "
+            "means the full batch."
+        )
         inspector.text(
             "batch_sizes",
             _("batch sizes"),
@@ -127,8 +134,10 @@ class TrainingView(BatchesView):
             "updates": _("Compare at equal updates"),
             "accuracy": _("Compare at equal training accuracy"),
         }
-        inspector.choice("compare", "", comparisons).menu.setAccessibleName(_("What all sizes share"))
-        tip = _("A run stops once it gets this share of the training set right.")
+        inspector.choice("compare", "", comparisons).menu.setAccessibleName(
+            _("What is equal for all batch sizes")
+        )
+        tip = _("Training stops when the training accuracy reaches this value.")
         self._lengths = {
             "epochs": inspector.slider("epochs", _("epochs"), 1, 200, log=True),
             "updates": inspector.slider("updates", _("updates"), 10, 10_000, log=True),
@@ -136,19 +145,24 @@ class TrainingView(BatchesView):
         }
         for slider in self._lengths.values():
             on_one_line(slider)
-        charts = {"time": _("Chart the timings"), "learning": _("Chart the learning curves")}
+        charts = {"time": _("Show the timings"), "learning": _("Show the learning curves")}
         inspector.choice("view.charts", "", charts).menu.setAccessibleName(_("Charts"))
-        tip = _("Quoted from the lecture's plots, not measured: MNIST, 60,000 pictures, on a V100.")
-        inspector.toggle("view.quoted", _("The lecture's GPU figures"), tip=tip)
+        tip = _(
+            "These figures are read from Hung-yi Lee's plots, not measured here. They are for "
+            "MNIST (60,000 pictures) on a V100 GPU."
+        )
+        inspector.toggle("view.quoted", _("Hung-yi Lee's GPU figures"), tip=tip)
         inspector.button(_("Measure again"), self.tab.compute_again, _("Only the timings can change."))
         inspector.fold(_("Optimizer")).add(OptimizerControls(self, "train", rates=(1e-4, 2.0)))
 
         network = inspector.fold(_("Network"))
-        add_layer_controls(network, _("Such as 64, 32; 0 for none."))
+        add_layer_controls(
+            network, _("Type the neurons in each layer, such as 64, 32. Type 0 for no hidden layer.")
+        )
         network.number(
             "seed", _("seed"), tip=_("Decides the starting weights, the shuffles and the test set.")
         )
-        self._patience = network.number("most_updates", _("give up after updates"))
+        self._patience = network.number("most_updates", _("limit on updates"))
 
         self._data = DataControls(self, inspector)
 
@@ -180,9 +194,9 @@ class TrainingView(BatchesView):
         title = _(ACCURACY_TITLES[sweep.budget.compare]).format(stop=f"{sweep.stops[self.frame]:,}")
         self.stage.panels["accuracy"].set_title(title)
         self.equation.set_lines(_equation(sweep))
-        title = _("The lecture's claims, on this computer")
+        title = _("Common claims, tested on this computer")
         if view.quoted:
-            title = _("The lecture's claims, on this computer (quoted: training on MNIST with a V100)")
+            title = _("Common claims, tested on this computer (quoted figures: MNIST on a V100)")
         self.stage.panels["claims"].set_title(title)
         self.claims.show_findings({} if self.concealed else findings(sweep, self.frame))
 

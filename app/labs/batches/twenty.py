@@ -34,71 +34,73 @@ RECENT = 40  # Updates of the small-batch trail that are drawn in full; older on
 
 class TwentyView(BatchesView):
     now: TwentyReadout
-    title = N_("Twenty examples")
+    title = N_("Batches and epochs")
     words = {
         "start": plural_forms(
-            "Both start here. In each epoch the full batch makes one update, and size {size} makes {count}.",
-            "Both start here. In each epoch the full batch makes one update, and size {size} makes {count}, "
-            "each on another surface.",
+            "Both runs start here. In each epoch the full batch makes one update, and batch size "
+            "{size} makes {count}.",
+            "Both runs start here. In each epoch the full batch makes one update, and batch size "
+            "{size} makes {count}, each on a different loss surface.",
         ),
         "out_of_dip": N_(
-            "The full batch sits in a dip at a loss of {full}; size {size} is out of it, at {small}."
+            "The full batch is in a local minimum with a loss of {full}. Batch size {size} is "
+            "outside it, with a loss of {small}."
         ),
         "in_dip": N_(
-            "The full batch sits in a dip, where ‖g‖ = {whole}. "
-            "Size {size} is on this batch's surface, where ‖g‖ = {own}."
+            "The full batch is in a local minimum, where ‖g‖ = {whole}. Batch size {size} uses "
+            "this batch's own surface, where ‖g‖ = {own}."
         ),
         "uphill_for_batch": N_(
-            "The next update is made for this batch alone, "
-            "and raises the loss on all examples from {small} to {next}."
+            "The next update uses only this batch, and raises the loss on all examples from "
+            "{small} to {next}."
         ),
         "uphill": N_("The next update raises the loss on all examples from {small} to {next}."),
         "after_epoch": N_(
-            "After epoch {epoch}, size {size} has made update {updates} and is at a loss of {small}; "
-            "the full batch has made update {epoch} and is at {full}."
+            "After epoch {epoch}, batch size {size} is at update {updates} with a loss of {small}. "
+            "The full batch is at update {epoch} with a loss of {full}."
         ),
         "no_gain": N_("The next update does not lower even this batch's own loss, {loss}."),
         "steps_down": N_(
-            "Size {size} steps down this batch's own surface, and its loss on all examples is {small}; "
-            "the full batch, at {full}, must see all examples before it moves."
+            "Batch size {size} moves down this batch's surface; its loss on all examples is "
+            "{small}. The full batch stays at {full} until it has seen every example."
         ),
         "full_diverged": N_("Even the full batch diverges: the learning rate is too large."),
         "full_climbs": N_(
-            "Even the full batch climbs, from a loss of {first} to {last}: the learning rate is too large."
+            "Even with the full batch the loss rises, from {first} to {last}: the learning rate is too large."
         ),
         "diverged": N_(
-            "Size {size} diverges, while the full batch goes from a loss of {first} to {last}: "
-            "some batches are much steeper."
+            "Batch size {size} diverges, because some batches have much steeper surfaces. The full "
+            "batch goes from a loss of {first} to {last}."
         ),
         "same": N_(
             "A batch of {size} is the full batch, so both runs are the same and end at a loss of {full}."
         ),
         "escaped": N_(
-            "The full batch is stuck at a loss of {full}; size {size} got out and reached {small}."
+            "The full batch is stuck at a loss of {full}. Batch size {size} escaped and reached {small}."
         ),
         "escaped_counted": N_(
-            "The full batch is stuck at a loss of {full}; size {size} got out and reached {small}. "
-            "It ends outside the trap with {escapes} of {shuffles} shuffles."
+            "The full batch is stuck at a loss of {full}. Batch size {size} escaped and reached "
+            "{small}. It escapes with {escapes} of {shuffles} shuffles."
         ),
         "stuck": N_(
-            "The full batch is stuck at a loss of {full}, and size {size} ends no better, at {small}."
+            "The full batch is stuck at a loss of {full}, and batch size {size} ends no better, at {small}."
         ),
         "stuck_counted": N_(
-            "The full batch is stuck at a loss of {full}, and size {size} ends at {small}, still a poor fit. "
-            "It ends outside the trap with {escapes} of {shuffles} shuffles."
+            "The full batch is stuck at a loss of {full}. Batch size {size} ends at {small}, still "
+            "a poor fit. It escapes with {escapes} of {shuffles} shuffles."
         ),
         "small_climbs": N_(
-            "Size {size} climbs from a loss of {first} to {small}, while the full batch ends at {full}: "
-            "the learning rate is too large for such batches."
+            "With batch size {size} the loss rises from {first} to {small}, while the full batch "
+            "ends at {full}. The learning rate is too large for this batch size."
         ),
         "same_loss": N_("Both runs end at about the same loss, {full}."),
         "small_lower": N_(
-            "In the same epochs, {updates} noisy updates reach a loss of {small}; "
+            "In the same number of epochs, {updates} noisy updates reach a loss of {small}, while "
             "the full batch is still at {full}."
         ),
         "full_lower": N_(
-            "The full batch ends lower, at {full}: "
-            "size {size} keeps being jostled by its batches, at {small}."
+            "The full batch ends with the lower loss, {full}. Batch size {size} ends at {small}, "
+            "because each batch moves it in a different direction."
         ),
     }
 
@@ -115,7 +117,7 @@ class TwentyView(BatchesView):
         self.equation = Equation(19, height=46, card=True)
         stage.add("examples", _("Examples and both fits"), self.examples, 0, 2)
         stage.add("loss", _("Loss on all examples"), self.losses, 1, 2, rows=2)
-        stage.add("shuffle", _("The shuffle"), self.strip, 2, 0, columns=2, pinned=True)
+        stage.add("shuffle", _("The shuffled examples"), self.strip, 2, 0, columns=2, pinned=True)
         stage.add("equation", "", self.equation, 3, 0, columns=3, pinned=True)
         stage.share((10, 7, 0, 0), (10, 10, 9))
         self._build_controls(inspector)
@@ -125,7 +127,7 @@ class TwentyView(BatchesView):
             "fit.model",
             "",
             {"line": _("A line: y = wx + b"), "wave": _("A wave: y = sin(wx + b)")},
-            tip=_("Choosing a model also sets a start, a rate and a noise that suit it."),
+            tip=_("Choosing a model also sets a suitable start, learning rate and noise."),
             write=lambda model: {f"fit.{key}": new for key, new in {"model": model, **SETUPS[model]}.items()},
         ).menu.setAccessibleName(_("Model"))
         inspector.slider(
@@ -154,7 +156,7 @@ class TwentyView(BatchesView):
 
     def marks(self) -> tuple[Mark, ...]:
         update = self.now[FIT].escape_update
-        return () if update is None else (Mark(update, _("gets out"), self.small_colour),)
+        return () if update is None else (Mark(update, _("escapes"), self.small_colour),)
 
     def _go_to_batch(self, place: int) -> None:
         small = self.now[FIT].small
@@ -273,4 +275,6 @@ class TwentyView(BatchesView):
         errors = examples.predict(full.points[0], examples.x) - examples.targets
         exact = 2 * np.array([(errors * examples.x).mean(), errors.mean()])
         holds = np.allclose(full.gradients[0], exact) and self.now[FIT].small.per_epoch == 20
-        return _("The full batch follows the mean gradient, and size 1 makes 20 updates an epoch."), holds
+        return _(
+            "The full batch follows the mean gradient, and batch size 1 makes 20 updates per epoch."
+        ), holds

@@ -30,29 +30,33 @@ ALONG = np.linspace(-0.5, 1.75, 451)  # The cut, from the sharp minimum at 0 to 
 
 class WellsView(BatchesView):
     now: WellsReadout
-    title = N_("Flat and sharp")
+    title = N_("Flat and sharp minima")
     words = {
         "no_minima": N_(
-            "There are not two minima in view to compare: zoom out, or change the training loss."
+            "Fewer than two minima are in view, so there is nothing to compare. Zoom out, or "
+            "change the training loss."
         ),
         "equally_sharp": N_(
-            "The two minima are about equally sharp, with curvatures of {most} and {least}, "
-            "so this surface cannot show what flatness gains."
+            "The two minima are about equally sharp, with curvatures of {most} and {least}, so "
+            "this surface cannot show the benefit of a flat minimum."
         ),
         "no_shift": N_("With no shift, the test loss is the training loss."),
-        "costs": N_("A shift of {shift} costs the sharp minimum {sharp} and the flat one {flat}."),
+        "costs": N_(
+            "A shift of {shift} changes the loss by {sharp} at the sharp minimum and by {flat} "
+            "at the flat one."
+        ),
         "flat_costs_more": N_(
-            "The Hessian's measure of sharpness misleads here: "
-            "a shift of {shift} costs the flat minimum {flat} and the sharp one only {sharp}."
+            "The Hessian is a misleading measure of sharpness here: a shift of {shift} changes the "
+            "loss by {flat} at the flat minimum and by only {sharp} at the sharp one."
         ),
         "unequal_costs": N_(
-            "The Hessian's measure of sharpness misleads here: it is about the same for both minima, "
-            "yet a shift of {shift} costs minimum A {sharp} and minimum B {flat}."
+            "The Hessian is misleading here. It says that both minima are about equally sharp, but "
+            "a shift of {shift} changes the loss by {sharp} at A and by {flat} at B."
         ),
         "all_stay": N_("At step {step}, all {runs} runs are in the sharp basin, where they began."),
         "carried_out": N_(
-            "By step {step}, noise has carried {flat} of {runs} runs into the flat basin; "
-            "without it none leave."
+            "By step {step}, noise has moved {flat} of {runs} runs into the flat basin. Without "
+            "noise, none leave."
         ),
         "some_elsewhere": N_(
             "At step {step}, {sharp} runs are in the sharp basin, {flat} in the flat one "
@@ -73,21 +77,24 @@ class WellsView(BatchesView):
         self.counts = Chart(_("step"), _("runs"))
         self.counts.x_axis.whole = self.counts.y_axis.whole = True
         self.equation = Equation(18, height=36, centred=True, card=True)
-        stage.add("slice", _("Cut through both minima"), self.slice, 0, 1, hint=_("drag the test loss"))
+        stage.add("slice", _("Slice through both minima"), self.slice, 0, 1, hint=_("drag the test loss"))
         stage.add("counts", _("Runs in each minimum's basin"), self.counts, 1, 1)
         stage.add("equation", "", self.equation, 2, 0, columns=2, pinned=True)
         stage.share((6, 5, 0), (1, 1))
 
-        tip = _("How far the test loss lies from the training loss, along the line through both minima.")
+        tip = _(
+            "How far the test loss is shifted from the training loss, along the line through both minima."
+        )
         on_one_line(inspector.slider("wells.shift", _("shift s"), -1.0, 1.0, tip=tip))
         tip = _(
-            "The standard deviation of the noise on each gradient. It stands in for a small batch's noise."
+            "The standard deviation of the noise added to each gradient. It imitates the noise of "
+            "a small batch."
         )
         on_one_line(inspector.slider("wells.noise", _("noise τ"), 0.0, 5.0, tip=tip))
         on_one_line(inspector.slider("wells.runs", _("runs"), 10, 1000, log=True))
         on_one_line(inspector.slider("wells.steps", _("steps"), 50, 10_000, log=True))
         inspector.add(OptimizerControls(self, "wells.train", rates=(1e-3, 0.5)))
-        inspector.button(_("Release them again"), lambda: self.edit(self.next_seed()))
+        inspector.button(_("Run again with new noise"), lambda: self.edit(self.next_seed()))
         add_solid_switch(inspector)
         inspector.fold(_("Training loss")).add(FormulaField(self))
 
@@ -193,7 +200,7 @@ class WellsView(BatchesView):
 
     def _equation(self) -> list[Plain]:
         shift = _("s is the shift, and u the unit vector from the sharp minimum to the flat one.")
-        noise = _("τ is the size of the noise; ξ is drawn afresh for each step and each parameter.")
+        noise = _("τ is the size of the noise; ξ is a new random number for each step and each parameter.")
         return [
             Tex(r"L_{\mathrm{test}}(\theta) = L(\theta - s\,u)", self.test_colour, shift),
             Plain("   "),

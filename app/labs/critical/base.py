@@ -35,9 +35,10 @@ TIPS = {
     "gradient": N_("The gradient g holds the slopes of the loss along the two axes."),
     "hessian": N_("The Hessian H holds the second derivatives: how the slopes change."),
     "eigenvalue": N_(
-        "An eigenvalue λ is the curvature along its eigenvector: up if positive, down if negative."
+        "An eigenvalue λ is the curvature along its eigenvector. The surface curves up if λ is "
+        "positive, and down if λ is negative."
     ),
-    "eigenvector": N_("An eigenvector u is a direction that H only stretches: Hu = λu."),
+    "eigenvector": N_("An eigenvector u is a vector that H only multiplies by a number: Hu = λu."),
     "lr": N_("The learning rate η multiplies the gradient in each step."),
     "stride": N_("s is the length of a step along the eigenvector u₁."),
 }
@@ -55,11 +56,16 @@ def _picked(landscape: Landscape) -> dict[str, Any]:
 class CriticalView(View[CriticalScene]):
     now: CriticalReadout
     words: Mapping[str, str | tuple[str, str]] = {
-        "undefined": N_("The loss or its slope is not defined at the probe. Move it."),
-        "flat": N_("Flat ground: the gradient is zero here and all around, to the last digit."),
-        "too_flat": N_("Too flat to judge: g comes out as zero, but here rounding error may hide a slope."),
+        "undefined": N_("The loss or its gradient is not defined at the probe. Move the probe."),
+        "flat": N_(
+            "The surface is flat: the computed gradient is exactly zero here and all around this point."
+        ),
+        "too_flat": N_(
+            "The surface is too flat to judge. The computed g is zero, but rounding error may hide a slope."
+        ),
         "kink": N_(
-            "A kink: the slope jumps here, so there is no true gradient or Hessian. It counts as g = 0."
+            "This is a kink: the slope jumps here, so there is no true gradient or Hessian. It is "
+            "treated as g = 0."
         ),
     }
     prefers_map: ClassVar[bool] = False
@@ -112,7 +118,9 @@ class CriticalView(View[CriticalScene]):
         self.tally = inspector.add(Tally())
         self.remark = inspector.note()
         self.next_button = inspector.button(
-            _("Go to the next critical point"), self._go_to_next, _("Puts the probe exactly on each in turn.")
+            _("Go to the next critical point"),
+            self._go_to_next,
+            _("Moves the probe exactly onto each critical point in turn."),
         )
 
     def add_probe_controls(self, inspector: Inspector) -> None:
@@ -130,7 +138,7 @@ class CriticalView(View[CriticalScene]):
 
     def add_offset_controls(self, inspector: Inspector, title: str) -> None:
         fold = inspector.fold(title)
-        for axis, name in enumerate((_("θ − θ′ across"), _("θ − θ′ up"))):
+        for axis, name in enumerate((_("θ − θ′, horizontal"), _("θ − θ′, vertical"))):
             key = f"offset.{axis}"
             fold.number(
                 key,

@@ -21,13 +21,11 @@ from compute.labs.critical.scene import ESCAPE
 from compute.runs.results import Run
 
 NOISE = N_("ξ is a fresh random vector at each step, like the error in a small batch's gradient.")
-MOMENTUM = N_("The movement m keeps the share λ of itself at each step. This λ is not an eigenvalue.")
-NEWTON = N_(
-    "Newton's method heads for where g = 0, whatever kind of point that is. It has a rate η of its own."
-)
+MOMENTUM = N_("Each step keeps the fraction λ of the previous movement m. This λ is not an eigenvalue.")
+NEWTON = N_("Newton's method moves towards a point where g = 0, of any kind. It has its own learning rate η.")
 SLIDE = N_(
-    "Where an eigenvalue is negative, it tries a step s each way along the eigenvector u, and takes "
-    "the lowest."
+    "Where an eigenvalue is negative, this method also tries a step of length s in both "
+    "directions along its eigenvector u. It takes the step with the lowest loss."
 )
 
 
@@ -55,24 +53,28 @@ def _colour(method: str) -> str:
 
 class EscapeView(CriticalView):
     now: EscapeReadout
-    title, opens_on, prefers_map = N_("Escape"), "near-saddle", True
+    title, opens_on, prefers_map = N_("Escape a saddle"), "near-saddle", True
     words = {
         "no_saddle": N_(
-            "No run meets a saddle from this start. Put the probe on one, or on the ridge that leads to one."
+            "No method meets a saddle from this start. Put the probe on a saddle, or on the ridge "
+            "that leads to one."
         ),
-        "none_out": N_("By step {step}, none has got clearly below {point} to stay."),
+        "none_out": N_("By step {step}, no method has gone clearly below {point} and stayed there."),
         "first_out": N_(
-            "{name} is the first to get clearly below {point}, at step {step}; {count} of 5 are out by now."
+            "{name} is the first to go clearly below {point}, at step {step}. So far {count} of "
+            "the 5 methods have escaped."
         ),
-        "diverged": N_("Runs that have diverged: {count}."),
-        "momentum_held": N_("Exactly on it g = 0, so even momentum has nothing to build on."),
-        "newton_held": N_("Newton's method is drawn in and stays, because it seeks any point where g = 0."),
+        "diverged": N_("Methods that have diverged: {count}."),
+        "momentum_held": N_("Exactly at this point g = 0, so even momentum never starts to move."),
+        "newton_held": N_(
+            "Newton's method moves to this point and stays, because it seeks any point where g = 0."
+        ),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.add_surface(stage, rows=2)
         self.chart = Chart(_("step"), _("loss L"))
-        stage.add("loss", _("The loss of each"), self.chart, 0, 1)
+        stage.add("loss", _("The loss of each method"), self.chart, 0, 1)
         self.card = Equation(19, 150, tabular=True, card=True)
         stage.add("equation", "", self.card, 1, 1, pinned=True)
         stage.share(rows=(1, 0), columns=(4, 5))
@@ -80,7 +82,7 @@ class EscapeView(CriticalView):
         inspector.slider("noise", _("size of the noise ξ"), 0.001, 10.0, log=True, tip=_(NOISE))
         inspector.slider("momentum", _("momentum λ"), 0.0, 0.99, tip=_(MOMENTUM))
         self.add_probe_controls(inspector)
-        more = inspector.fold(_("Rates and steps"))
+        more = inspector.fold(_("Learning rates and steps"))
         self.add_descent_controls(more)
         more.slider("newton_lr", _("Newton's rate η"), 0.01, 1.0, log=True, tip=_(NEWTON))
         more.number("seed", _("seed of the noise"))
@@ -88,7 +90,7 @@ class EscapeView(CriticalView):
     def _line(self, name: str, run: Run) -> Line:
         style, outcome = STYLES[name], run.verdict.label if self.frame >= run.last else ""
         if name in self.now.out_by(self.frame):
-            outcome = _("out at step {step}").format(step=f"{self.now[ESCAPE].escaped[name]:,}")
+            outcome = _("escaped at step {step}").format(step=f"{self.now[ESCAPE].escaped[name]:,}")
         return [
             Plain(f"{style.sign} {_(METHODS[name])} ", _colour(name), _(style.tip)),
             Tex(rf"\theta \leftarrow {style.rule}", tip=_(style.tip)),
@@ -103,7 +105,7 @@ class EscapeView(CriticalView):
         )
         with self.chart.drawing(x=(0, self.frames() - 1), y=descents.loss_range if future else None):
             if descents.saddle is not None and future:
-                label = _("the height of {point}").format(point=self.now.point)
+                label = _("the loss at {point}").format(point=self.now.point)
                 self.chart.rule("saddle", y=descents.saddle_loss, style=DOTTED, label=label)
             for name, run in descents.runs.items():
                 losses = run.losses if future else run.losses[: self.frame + 1]
@@ -111,7 +113,7 @@ class EscapeView(CriticalView):
         self.card.set_lines(*(self._line(name, run) for name, run in descents.runs.items()))
 
     def marks(self) -> list[Mark]:
-        text = _("{name} is clear of {point}")
+        text = _("{name} escapes from {point}")
         return [
             Mark(step, text.format(name=_(METHODS[name]), point=self.now.point), _colour(name))
             for name, step in self.now[ESCAPE].escaped.items()

@@ -36,40 +36,53 @@ def _signed(value: float) -> str:
 
 class HandView(CriticalView):
     now: HandReadout
-    title, prefers_map = N_("By hand"), True
+    title, prefers_map = N_("Hessian by hand"), True
     words = {
-        "loss": N_("Start from the loss as a formula of its two parameters."),
-        "slopes": N_("Differentiate once by each parameter. The two slopes make the gradient g."),
-        "bends": N_(
-            "Differentiate each slope again. "
-            "The mixed derivative is the same either way round, so H is symmetric."
+        "loss": N_("Start by writing the loss as a formula of its two parameters."),
+        "slopes": N_(
+            "Differentiate with respect to each parameter. The two partial derivatives form the gradient g."
         ),
-        "zero_gradient": N_("Put in the probe's numbers: both slopes are zero, so this is a critical point."),
-        "slope": N_("Put in the probe's numbers. This is not a critical point, so H can give only the bend."),
-        "hessian": N_("The same numbers in the second derivatives give the Hessian H."),
+        "bends": N_(
+            "Differentiate each partial derivative again. The order does not matter for the mixed "
+            "derivative, so H is symmetric."
+        ),
+        "zero_gradient": N_(
+            "Substitute the probe's coordinates. Both partial derivatives are zero, so this "
+            "is a critical point."
+        ),
+        "slope": N_(
+            "Substitute the probe's coordinates. This is not a critical point, so H tells us "
+            "only the curvature."
+        ),
+        "hessian": N_("Substitute the same coordinates into the second derivatives to get the Hessian H."),
         "determinant": N_("An eigenvalue λ is a number for which H − λI has determinant zero."),
         "minimum": N_("Both eigenvalues, {low} and {high}, are positive, so this is a minimum."),
         "maximum": N_("Both eigenvalues, {low} and {high}, are negative, so this is a maximum."),
         "saddle": N_("The eigenvalues {low} and {high} have opposite signs, so this is a saddle."),
         "degenerate": N_(
-            "The eigenvalues are {low} and {high}. With a zero among them the test is inconclusive."
+            "The eigenvalues are {low} and {high}. At least one is zero, so the test is inconclusive."
         ),
         "eigenvalues": N_("The eigenvalues are {low} and {high}."),
-        "eigenvector": N_("The eigenvector u = {u} is only stretched by H, by the eigenvalue {low}."),
-        "bends_down": N_("Since Hu = λu, uᵀHu = λ‖u‖². This is negative, so the surface bends down along u."),
+        "eigenvector": N_(
+            "Multiplying the eigenvector u = {u} by H is the same as multiplying it by the eigenvalue {low}."
+        ),
+        "bends_down": N_(
+            "Since Hu = λu, uᵀHu = λ‖u‖². This is negative, so the surface curves down along u."
+        ),
         "bends_up": N_(
-            "Since Hu = λu, uᵀHu = λ‖u‖². Even for the lower eigenvalue this is positive: no way bends down."
+            "Since Hu = λu, uᵀHu = λ‖u‖². This is positive even for the lower eigenvalue, so the "
+            "surface curves up in every direction."
         ),
         "no_bend": N_("Since Hu = λu, uᵀHu = λ‖u‖². This is zero, so H says nothing about the loss along u."),
         "check": N_(
-            "Check it: a step of {step} u should change the loss from {before} to about {estimate}. "
-            "It really gives {after}."
+            "As a check, a step of {step} u should change the loss from {before} to about "
+            "{estimate}. The real loss there is {after}."
         ),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.symbols, self.numbers = Equation(28, height=60, card=True), Equation(28, height=60, card=True)
-        stage.add("symbols", _("Everywhere, in symbols"), self.symbols, 0, 0)
+        stage.add("symbols", _("At any point, in symbols"), self.symbols, 0, 0)
         self.add_surface(stage, row=1)
         self.panel = stage.add("numbers", _("At the probe, in numbers"), self.numbers, 0, 1, rows=2)
         stage.share(rows=(1, 1), columns=(4, 5))

@@ -116,19 +116,21 @@ def _entries(found: Findings) -> Iterator[tuple[str, str, str]]:
 def remark(found: Findings) -> str:
     """What the marks do not show."""
     if len(found.at) > _MOST_DOTS or len(found.curves) > _MOST_CURVES or len(found.corners) > _MOST_SHAPES:
-        return _("There are too many to find and mark them all. Zoom in.")
+        return _("There are too many critical points to find and mark them all. Zoom in.")
     if found.crowded:
         return _(
-            "The surface is too fine or too flat for the search, so points may be missing. Try zooming in."
+            "The surface is too detailed or too flat for the search, so some points may be "
+            "missing. Try zooming in."
         )
     if found.creases:
-        return _("A whole kink is level here. The dots mark only some of its points.")
+        return _("The loss is constant along a whole kink here. The dots mark only some of its points.")
     if found.flat_share > 0.005:
-        text = _("{share}% of the view is flat to the last digit, and is not marked.")
+        text = _("{share}% of the view is exactly flat as computed, and is not marked.")
         return text.format(share=round(100 * found.flat_share))
     if found.curves:
         return _(
-            "Along a curve one eigenvalue is zero, so the Hessian alone cannot confirm what its points are."
+            "Along a curve of critical points one eigenvalue is zero, so the Hessian alone cannot "
+            "confirm their kind."
         )
     return "" if len(found.at) else _("There is no critical point in view.")
 

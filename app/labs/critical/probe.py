@@ -24,31 +24,36 @@ from compute.runs.results import VERDICT_WORDS
 
 class ProbeView(CriticalView):
     now: ProbeReadout
-    title, side_by_side = N_("Probe"), True
+    title, side_by_side = N_("Classify a point"), True
     words = {
         **VERDICT_WORDS,
         "minimum": N_(
-            "A minimum: g = 0 and both eigenvalues, {low} and {high}, are positive, so every way leads up."
+            "This is a minimum: g = 0 and both eigenvalues, {low} and {high}, are positive, so the "
+            "loss rises in every direction."
         ),
         "maximum": N_(
-            "A maximum: g = 0 and both eigenvalues, {low} and {high}, are negative, so every way leads down."
+            "This is a maximum: g = 0 and both eigenvalues, {low} and {high}, are negative, so the "
+            "loss falls in every direction."
         ),
-        "saddle": N_("A saddle: g = 0, and the eigenvalues {low} and {high} have opposite signs."),
+        "saddle": N_("This is a saddle: g = 0, and the eigenvalues {low} and {high} have opposite signs."),
         "degenerate": N_(
-            "Inconclusive: g = 0, but with eigenvalues {low} and {high} the Hessian cannot tell "
-            "what kind of point this is. The Ring view can."
+            "Here g = 0, but with eigenvalues {low} and {high} the Hessian cannot tell the kind of "
+            "point. Try the view “Loss around a point”."
         ),
-        "slope": N_("Not a critical point: ‖g‖ = {norm}."),
+        "slope": N_("This is not a critical point: ‖g‖ = {norm}."),
         "play_hint": N_("Press Play to run gradient descent from here."),
-        "sliding": N_("Sliding along u₁, where the surface bends down, has brought the loss to {loss}."),
+        "sliding": N_(
+            "The surface curves down along u₁. Moving in that direction has lowered the loss to {loss}."
+        ),
         "after_slide": N_(
-            "After the slide along u₁, gradient descent takes over: the loss is {loss} at step {step}."
+            "After the move along u₁, gradient descent continues. The loss is {loss} at step {step}."
         ),
         "descending": N_("Gradient descent from here has a loss of {loss} at step {step}."),
-        "stuck": N_("Gradient descent has not moved by step {step}. A step along u₁ would get it out."),
+        "stuck": N_("Gradient descent has not moved by step {step}. A step along u₁ would let it escape."),
         "stuck_on_maximum": N_("Gradient descent has still not moved by step {step}."),
         "stride_too_long": N_(
-            "Gradient descent has not moved by step {step}: this step along u₁ is too long to help."
+            "Gradient descent has not moved by step {step}. The step s along u₁ is too long to "
+            "lower the loss."
         ),
     }
 
@@ -64,7 +69,7 @@ class ProbeView(CriticalView):
         self.add_probe_controls(inspector)
         descent = inspector.fold(_("Descent from the probe"))
         self.add_descent_controls(descent)
-        descent.toggle("slide", _("step along u₁ where that falls further"))
+        descent.toggle("slide", _("step along u₁ when that is better"))
 
     def _slide(self) -> None:
         self.edit({"slide": True, "view.frame": 0})

@@ -31,29 +31,37 @@ _HANDLE = np.array([np.cos(0.4), np.sin(0.4)])
 
 class RingView(CriticalView):
     now: RingReadout
-    title, opens_on = N_("Ring"), "monkey-saddle"
+    title, opens_on = N_("Loss around a point"), "monkey-saddle"
     words = {
-        "minimum": N_("The whole ring is higher than its centre: a minimum."),
-        "maximum": N_("The whole ring is lower than its centre: a maximum."),
+        "minimum": N_("The loss is higher on the whole ring than at its centre, so this is a minimum."),
+        "maximum": N_("The loss is lower on the whole ring than at its centre, so this is a maximum."),
         "saddle": plural_forms(
-            "The ring is partly higher than its centre and partly lower: a saddle with {count} way down.",
-            "The ring is partly higher than its centre and partly lower: a saddle with {count} ways down.",
+            "The ring is partly higher than its centre and partly lower, so this is a saddle with "
+            "{count} way down.",
+            "The ring is partly higher than its centre and partly lower, so this is a saddle with "
+            "{count} ways down.",
         ),
         "valley": N_(
-            "The ring is nowhere lower than its centre, and level where a valley crosses it: a minimum."
+            "The ring is nowhere lower than its centre, so this is a minimum. It is equally low "
+            "where a valley crosses it."
         ),
         "ridge": N_(
-            "The ring is nowhere higher than its centre, and level where a ridge crosses it: a maximum."
+            "The ring is nowhere higher than its centre, so this is a maximum. It is equally high "
+            "where a ridge crosses it."
         ),
-        "slope": N_("One side of the ring is higher than its centre and the other is lower: a slope."),
-        "level": N_("The whole ring is level with its centre, to the last digit."),
-        "undefined": N_("The loss is not defined on all of the ring. Move it or shrink it."),
+        "slope": N_(
+            "One side of the ring is higher than its centre and the other is lower, so this "
+            "point is on a slope."
+        ),
+        "level": N_("The computed loss is exactly the same on the whole ring as at its centre."),
+        "undefined": N_("The loss is undefined on part of the ring. Move the ring or make it smaller."),
         "too_flat": N_(
             "The loss is too flat here for the ring to judge: rounding error may hide a rise or a fall."
         ),
-        "not_critical": N_("Not a critical point: ‖g‖ = {norm}."),
+        "not_critical": N_("This is not a critical point: ‖g‖ = {norm}."),
         "too_wide": N_(
-            "This ring is too wide to speak for its centre: it disagrees with g and H there. Shrink it."
+            "This ring is too large to tell the kind of point at its centre: it disagrees with g "
+            "and H there. Make it smaller."
         ),
         "undecided": N_("With eigenvalues {low} and {high} the Hessian cannot decide."),
         "shrink_hint": N_("Shrink the ring to be sure."),
@@ -61,9 +69,9 @@ class RingView(CriticalView):
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.add_surface(stage)
-        self.chart = Chart(_("angle round the ring"), _("L on the ring − L at the centre"))
+        self.chart = Chart(_("angle around the ring"), _("L on the ring − L at the centre"))
         self.chart.set_ticks(x={angle: f"{angle}°" for angle in range(0, 361, 90)})
-        stage.add("ring", _("Once round the ring"), self.chart, 0, 1)
+        stage.add("ring", _("The loss around the ring"), self.chart, 0, 1)
         self.add_card(stage, (6, 5))
         self.add_controls(inspector)
         inspector.slider(

@@ -29,34 +29,33 @@ _SHAPES = {
 
 class SlicesView(CriticalView):
     now: SlicesReadout
-    title, opens_on = N_("Slices"), "slices"
+    title, opens_on = N_("Cross-sections"), "slices"
     words = {
-        "none_along_v": N_("Seen along v, the probe is not at a minimum."),
-        "minimum_along_v": N_("Seen along v alone, the probe is at a minimum."),
-        "turn_hint": N_("Drag v round: is it one in every slice?"),
+        "none_along_v": N_("In the slice along v, the probe is not at a minimum."),
+        "minimum_along_v": N_("In the slice along v, the probe is at a minimum."),
+        "turn_hint": N_("Drag v to other directions. Is the probe at a minimum in every slice?"),
         "saddle_like_minimum": N_(
-            "Along v the probe looks like a minimum, but along u₁ the loss falls (λ₁ = {low}): "
-            "the minimum of one slice is a saddle of the surface."
+            "Along v the probe looks like a minimum, but along u₁ the loss falls (λ₁ = {low}). A "
+            "minimum of one slice can be a saddle of the surface."
         ),
         "saddle": N_(
-            "A saddle is a maximum along u₁ and a minimum along u₂. "
-            "Every other slice bends between {low} and {high}."
+            "A saddle is a maximum along u₁ and a minimum along u₂. The curvature of every other "
+            "slice is between {low} and {high}."
         ),
         "same_bend": N_(
-            "Every slice bends the same way here: its curvature lies between the eigenvalues "
-            "{low} and {high}."
+            "Every slice curves the same way here. Its curvature is between the eigenvalues {low} and {high}."
         ),
         "slope_like_minimum": N_(
-            "The probe is at the bottom of the slice along v, "
-            "yet it is not even a critical point: other slices slope."
+            "The probe is at the bottom of the slice along v, but it is not a critical point, "
+            "because other slices have a slope there."
         ),
         "slope": N_(
             "The probe is on a slope. "
             "The curvature of every slice lies between the eigenvalues {low} and {high}."
         ),
         "zero_eigenvalue": N_(
-            "An eigenvalue is zero, so straight slices may miss a way down that bends. "
-            "The Ring view looks all round."
+            "An eigenvalue is zero, so straight slices may miss a curved way down. The view “Loss "
+            "around a point” checks all around."
         ),
     }
 

@@ -20,24 +20,25 @@ from compute.labs.critical.scene import TAYLOR
 from compute.surfaces.scene import SURFACE
 
 _TERMS = (
-    (r"L(\theta')", N_("height"), "probe"),
-    (r"(\theta - \theta')^{T} g", N_("tilt, from the gradient g"), "gradient"),
-    (r"\text{½} (\theta - \theta')^{T} H (\theta - \theta')", N_("bend, from the Hessian H"), "hessian"),
+    (r"L(\theta')", N_("constant"), "probe"),
+    (r"(\theta - \theta')^{T} g", N_("linear term, from g"), "gradient"),
+    (r"\text{½} (\theta - \theta')^{T} H (\theta - \theta')", N_("quadratic term, from H"), "hessian"),
 )
 
 
 class TaylorView(CriticalView):
     now: TaylorReadout
-    title, opens_on = N_("Taylor"), "taylor"
+    title, opens_on = N_("Taylor approximation"), "taylor"
     words = {
         "theta_undefined": N_("The loss is not defined at θ."),
         "nearer_hint": N_("Drag θ nearer to the probe."),
         "bend_alone": N_(
-            "At a critical point the tilt is zero, so the bend alone gives the shape: "
-            "at θ it predicts {estimate}, and the real loss is {actual}."
+            "At a critical point the linear term is zero, so the quadratic term gives the shape. "
+            "It predicts {estimate} at θ; the real loss is {actual}."
         ),
         "predicts": N_(
-            "From what is known at θ′ alone, the formula predicts {estimate} at θ; the real loss is {actual}."
+            "Using only the loss and its derivatives at θ′, the formula predicts {estimate} at θ; "
+            "the real loss is {actual}."
         ),
         "error_hint": N_("Drag θ towards θ′ and watch the error."),
     }
@@ -48,7 +49,11 @@ class TaylorView(CriticalView):
         stage.add("line", _("Along the line from θ′ to θ"), self.chart, 0, 1)
         self.add_card(stage, (6, 5), 92, 22)
         self.add_controls(inspector)
-        orders = {0: _("the height only"), 1: _("height and tilt"), 2: _("height, tilt and bend")}
+        orders = {
+            0: _("the constant term only"),
+            1: _("up to the linear term"),
+            2: _("up to the quadratic term"),
+        }
         inspector.choice("order", _("Terms of the approximation"), orders)
         self.add_probe_controls(inspector)
         self.add_offset_controls(inspector, _("The point θ"))
@@ -88,7 +93,7 @@ class TaylorView(CriticalView):
             sign = Plain("+" if power else "=")
             pieces += [stack(sign, sign), stack(*term, heading=_(heading), tip=_(TIPS[tip]))]
         error = Plain(_("error"), theme.now.bad), number(taylor.error, theme.now.bad)
-        pieces += [stack(Plain("+"), Plain("+")), stack(*error, heading=_("what is left"), least_width=5)]
+        pieces += [stack(Plain("+"), Plain("+")), stack(*error, heading=_("remainder"), least_width=5)]
         self.write_card(*pieces)
 
     def table(self) -> dict[str, Any]:

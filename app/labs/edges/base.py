@@ -38,7 +38,10 @@ class EdgesView(View[EdgesScene]):
         self._field = inspector.number(
             "threshold",
             _("threshold h"),
-            tip=_("A picture with at least h edge pixels is given to the class that has more of them."),
+            tip=_(
+                "A picture with at least h edge pixels is put in the class that has more edge pixels "
+                "on average."
+            ),
             read=lambda _scene: self.now.h if self.now.get(COUNTS) else None,
         )
         self._best = inspector.button(_("Use the best h"), lambda: self.edit({"threshold": None}))
@@ -83,7 +86,7 @@ class EdgesView(View[EdgesScene]):
             title, heading = _("Misclassified, worst first"), _("{name}: {number:,} wrong")
             sizes = [int(classes.mistakes(label, h)) for label in (0, 1)]
         else:
-            title, heading = _("Pictures and counts"), "{name} ({number:,})"
+            title, heading = _("Pictures and edge counts"), "{name} ({number:,})"
             sizes = [len(counts) for counts in classes.counts]
         if page.data == self.now[COUNTS].data and not self.concealed:
             wrong = {each.index for each in page.thumbnails if classes.predicted(each.count, h) != each.label}

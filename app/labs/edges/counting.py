@@ -18,21 +18,22 @@ class CountingView(EdgesView):
     title = N_("Count the edges")
     words = {
         "picture": N_(
-            "The picture is turned upright and laid on white; the classifier will see only one number "
-            "from it."
+            "The picture is turned upright and placed on a white background. The classifier will "
+            "use only one number from it."
         ),
         "grey": N_(
-            "It is made grey and fitted into a {side} × {side} square, so that its size cannot decide "
-            "its class."
+            "The picture is made grey and resized to fit a {side} × {side} square, so that its "
+            "size cannot affect its class."
         ),
-        "blur": N_("A slight blur smooths away specks of noise that would otherwise count as edges."),
+        "blur": N_("A slight blur removes small spots of noise that would otherwise count as edges."),
         "gradient": N_("The gradient is large where the grey changes quickly from one pixel to the next."),
         "thinning": N_(
-            "Thinning keeps only the crest of each ridge: {strong:,} strong pixels and {weak:,} weak ones."
+            "Thinning keeps a pixel only where the gradient is largest across the edge. This "
+            "leaves {strong:,} strong pixels and {weak:,} weak ones."
         ),
         "hysteresis": N_(
-            "Hysteresis keeps the weak pixels that are linked to strong ones, which leaves {count:,} edge "
-            "pixels."
+            "A weak pixel is kept only if it is connected to a strong one (hysteresis). This "
+            "leaves {count:,} edge pixels."
         ),
         "only_a_count": N_("This example has {count:,} edge pixels."),
         "unlabelled": N_("The classifier says {said}."),
@@ -68,7 +69,10 @@ class CountingView(EdgesView):
         blur = _(
             "Ī is the grey picture I, averaged with the weights of a bell curve G whose width σ is one pixel."
         )
-        slope = _("Sobel’s differences S of the blurred picture, across and down. M is the gradient’s size.")
+        slope = _(
+            "S are the Sobel filters, which take horizontal and vertical differences of the "
+            "blurred picture. M is the gradient’s size."
+        )
         if self.frame == 1:
             return [Tex(r"I = 0.299\,R + 0.587\,G + 0.114\,B", tip=grey)]
         if self.frame == 2:

@@ -52,8 +52,8 @@ class DataControls:
         first, second = map(len, collection.classes.counts)
         if collection.data.is_creatures:
             text = _(
-                "These creatures stand in for the lecture’s Pokémon and Digimon, "
-                "whose artwork we may not ship."
+                "Hung-yi Lee's example uses Pokémon and Digimon. We may not include their pictures, so "
+                "these creatures replace them."
             )
         else:
             text = _("{first:,} examples of {first_name} and {second:,} of {second_name}.").format(

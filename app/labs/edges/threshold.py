@@ -14,17 +14,19 @@ class ThresholdView(EdgesView):
     title = N_("Choose the threshold")
     words = {
         "overlap": N_(
-            "No threshold does better than h = {h:,}, yet it gets {errors:,} of {size:,} wrong "
+            "The best threshold is h = {h:,}. It still misclassifies {errors:,} of {size:,} "
             "({loss:.1%}), because the two classes overlap."
         ),
         "opposite_is_better": N_(
-            "No threshold does better than h = {h:,} ({loss:.1%} wrong). The class with the larger "
-            "mean counts as the busy one, but here the opposite rule would do better."
+            "The best threshold is h = {h:,} ({loss:.1%} wrong). Counts of h or more go to the "
+            "class with the larger mean, but here the opposite rule would do better."
         ),
-        "separates": N_("h = {h:,} separates the two classes: it gets all {size:,} right."),
+        "separates": N_(
+            "h = {h:,} separates the two classes: all {size:,} examples are classified correctly."
+        ),
         "not_the_best": N_(
-            "h = {h:,} gets {errors:,} of {size:,} wrong ({loss:.1%}); the best threshold, {best:,}, "
-            "gets {least:.1%} wrong."
+            "h = {h:,} misclassifies {errors:,} of {size:,} ({loss:.1%}). The best threshold, "
+            "{best:,}, misclassifies {least:.1%}."
         ),
     }
 
@@ -96,11 +98,11 @@ class ThresholdView(EdgesView):
 
 class GalleryView(EdgesView):
     now: GalleryReadout
-    title = N_("Gallery")
+    title = N_("Browse the pictures")
     words = {
         "means": N_(
-            "On average {busy} has {more:,.0f} edge pixels and {plain} has {fewer:,.0f}; a cross marks each "
-            "one that the threshold {h:,} gets wrong."
+            "On average, “{busy}” has {more:,.0f} edge pixels and “{plain}” has {fewer:,.0f}. A "
+            "cross marks each picture that the threshold {h:,} misclassifies."
         )
     }
 

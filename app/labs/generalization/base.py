@@ -10,14 +10,15 @@ from compute.core.i18n import N_, _
 from compute.labs.generalization.scene import GeneralizationScene
 
 TIPS = {
-    "n": N_("N is the number of examples in a training set, drawn from D_all with replacement."),
+    "n": N_(
+        "N is the number of examples in a training set. They are drawn from all the data, with replacement."
+    ),
     "epsilon": N_(
-        "The gap of h is |L(h, D_train) − L(h, D_all)|. A training set is bad if some h has a gap above ε."
+        "The gap of a threshold h is the difference between its losses on the training set and "
+        "on all the data. A training set is bad if some h has a gap above ε."
     ),
-    "delta": N_("δ is the probability of a bad training set that we put up with. It is not the allowed gap."),
-    "hypotheses": N_(
-        "H is the set of thresholds to choose from, evenly spaced, and |H| is how many there are."
-    ),
+    "delta": N_("δ is the probability of a bad training set that we accept. It is not the allowed gap."),
+    "hypotheses": N_("H is the set of evenly spaced thresholds to choose from, and |H| is their number."),
     "trials": N_("How many training sets are drawn."),
 }
 SLIDERS: dict[str, tuple[str, float, float]] = {
@@ -28,8 +29,9 @@ SLIDERS: dict[str, tuple[str, float, float]] = {
     "trials": (N_("draws"), 100, 1_000_000),
 }
 LOSS_TIP = N_(
-    "L(h, D) is the error rate of the threshold h on the data D. h_train is the best threshold on the "
-    "training set D_train, and h_all the best on all the data, D_all."
+    "L(h, D) is the error rate of the threshold h on the data D. The label “train” "
+    "marks the training set and the threshold learnt from it. The label “all” marks "
+    "all the data and the best threshold for it."
 )
 
 

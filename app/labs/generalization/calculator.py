@@ -45,15 +45,17 @@ class CalculatorView(View[GeneralizationScene]):
     title = N_("How many examples?")
     words = {
         "enough": N_(
-            "{n:,} examples are enough: with probability at least 1 − δ, h_train is at most 2ε = "
-            "{gap:g} worse than h_all. The fewest that will do is {needed:,}."
+            "{n:,} examples are enough. With probability at least 1 − δ, the learnt threshold's "
+            "true loss is at most 2ε = {gap:g} above the best possible. The bound needs {needed:,} "
+            "examples."
         ),
         "bound_says_nothing": N_(
-            "With {n:,} examples the bound is above 1 and says nothing; {needed:,} would bring it down "
-            "to δ = {delta:g}."
+            "With {n:,} examples the bound is above 1, so it tells us nothing. {needed:,} examples "
+            "would bring it down to δ = {delta:g}."
         ),
         "too_few": N_(
-            "With {n:,} examples the bound is {bound}, still above δ = {delta:g}; {needed:,} would be enough."
+            "With {n:,} examples the bound is {bound}, which is still above δ = {delta:g}. "
+            "{needed:,} examples would be enough."
         ),
     }
 
@@ -65,8 +67,8 @@ class CalculatorView(View[GeneralizationScene]):
             lambda x, _y: self.edit({"hypotheses": max(1, round(float(f"{x:.2g}")))})
         )
         self.equation = Equation(24, height=124, centred=True, card=True)
-        stage.add("bound", _("The bound falls quickly"), self.falling, hint=_("drag N"))
-        stage.add("needed", _("The need grows slowly"), self.growing, 0, 1, hint=_("drag |H|"))
+        stage.add("bound", _("The bound falls quickly with N"), self.falling, hint=_("drag N"))
+        stage.add("needed", _("The N needed grows slowly"), self.growing, 0, 1, hint=_("drag |H|"))
         stage.add("equation", "", self.equation, 1, 0, 1, 2, pinned=True)
         stage.share((1, 0), (1, 1))
         add_sliders(inspector, "n", "epsilon", "delta", "hypotheses")

@@ -39,51 +39,52 @@ class DrawView(DataView):
     title = N_("Draw a training set")
     words = {
         "trained": N_(
-            "Training picks h_train, the threshold with the least error on the {n:,} drawn pictures: "
-            "{seen:.3f}."
+            "Training chooses the threshold with the lowest error rate on the {n:,} pictures that "
+            "were drawn. Its training loss is {seen:.3f}."
         ),
         "tested": N_(
-            "h_train scores {seen:.3f} on its own training set, but {test:.3f} on {held:,} held-out "
-            "pictures, which estimates its true {true:.3f}."
+            "The learnt threshold has a training loss of {seen:.3f}. Its loss on {held:,} test "
+            "pictures is {test:.3f}, which is an estimate of its true loss, {true:.3f}."
         ),
-        "none_left_to_test": N_("The training set holds every picture, so none is left for a test set."),
+        "none_left_to_test": N_("The training set contains every picture, so none is left for a test set."),
         "compared": N_(
-            "h_train scores {seen:.3f} on its training set, but what counts is its {true:.3f} on all "
-            "the data, against the best possible {best:.3f}."
+            "The learnt threshold has a training loss of {seen:.3f}. What matters is its true loss "
+            "on all the data, {true:.3f}. The best possible loss is {best:.3f}."
         ),
         "bad_draw": N_(
-            "This draw is bad: its curve leaves the ε band. h_train seems to score {seen:.3f} but "
-            "really scores {true:.3f}, against the best {best:.3f}."
+            "This draw is bad: its curve leaves the ε band. The learnt threshold has a training "
+            "loss of {seen:.3f} but a true loss of {true:.3f}. The best possible is {best:.3f}."
         ),
         "good_draw": N_(
-            "This draw is good: every h in H stays inside the ε band. h_train scores {true:.3f} on all "
-            "the data, against the best {best:.3f}."
+            "This draw is good: its curve stays inside the ε band for every h in H. The learnt "
+            "threshold has a true loss of {true:.3f}. The best possible is {best:.3f}."
         ),
         "first_holds": N_(
-            "First, at h_train: the loss on all the data is at most ε above the loss on the training set."
+            "First, the true loss of the learnt threshold is at most ε above its training loss."
         ),
         "second_holds": N_(
-            "Second, along the training curve: no threshold beats h_train there, not even h_all. This "
-            "always holds."
+            "Second, no threshold has a lower training loss than the learnt one, not even the best "
+            "threshold for all the data. This always holds."
         ),
         "third_holds": N_(
-            "Third, at h_all: the loss on the training set is at most ε above the loss on all the data."
+            "Third, the training loss of the best threshold for all the data is at most ε above "
+            "its true loss."
         ),
         "step_fails": N_(
             "This step fails: at this threshold the two curves are more than ε apart, which makes the "
             "draw bad."
         ),
         "promise_kept": N_(
-            "Together: on a good draw h_train is at most 2ε worse than h_all on all the data. Here it "
-            "is {excess:.3f} worse."
+            "So on a good draw, the learnt threshold's true loss is at most 2ε above the best "
+            "possible. Here it is {excess:.3f} above."
         ),
         "bad_but_close": N_(
-            "This draw is bad, so nothing was promised, though h_train happens to be within 2ε: "
-            "{excess:.3f} worse than h_all."
+            "This draw is bad, so there is no guarantee. The learnt threshold's true loss happens "
+            "to be within 2ε of the best possible: it is {excess:.3f} above."
         ),
         "bad_and_far": N_(
-            "This draw is bad, so nothing was promised, and h_train is {excess:.3f} worse than h_all: "
-            "more than 2ε."
+            "This draw is bad, so there is no guarantee. The learnt threshold's true loss is "
+            "{excess:.3f} above the best possible, which is more than 2ε."
         ),
     }
 
@@ -101,15 +102,20 @@ class DrawView(DataView):
         again = inspector.button(
             _("Draw again"), lambda: self.edit({"draw": self.scene.draw + 1, "worst": False}), role="primary"
         )
-        again.setToolTip(_("Draw another training set from D_all."))
+        again.setToolTip(_("Draw another training set from all the data."))
         add_sliders(inspector, "n", "epsilon")
         inspector.toggle(
-            "worst", _("The worst of many draws"), tip=_("The draw whose h_train does worst on D_all.")
+            "worst",
+            _("The worst of many draws"),
+            tip=_("The draw whose learnt threshold has the highest true loss."),
         )
         inspector.toggle(
             "test",
             _("A held-out test set"),
-            tip=_("Pictures that are not in the training set, standing in for D_all."),
+            tip=_(
+                "Pictures that are not in the training set. They are used to estimate the loss on all "
+                "the data."
+            ),
             write=lambda on: {"test": TEST_SIZE if on else 0},
         )
         self.losses = inspector.card(presented=True).add(Equation(19, tabular=True), presented=True)
@@ -158,13 +164,14 @@ class DrawView(DataView):
         with chart.drawing(x=ends, y=heights, legend="bottom right"):
             if frame >= BAND:
                 band = whole - epsilon, whole + epsilon
-                chart.band("band", points, *band, theme.now.faint, _("within ε of D_all"))
+                chart.band("band", points, *band, theme.now.faint, _("within ε of the true loss"))
             if frame >= COMPARE:
-                chart.line("all", points, whole, _colour("all"), 3.5, label="D_all")
-            chart.line("train", points, train, _colour("train"), 2, label="D_train")
+                chart.line("all", points, whole, _colour("all"), 3.5, label=_("all the data"))
+            chart.line("train", points, train, _colour("train"), 2, label=_("training set"))
             if sample.test is not None:
                 sparse = np.union1d(points[:: 1 + len(points) // 120], [points[-1], sample.h_train])
-                chart.line("test", sparse, sample.test.loss(sparse), _colour("test"), 2.5, DASHED, "D_test")
+                losses = sample.test.loss(sparse)
+                chart.line("test", sparse, losses, _colour("test"), 2.5, DASHED, _("test set"))
             if len(sample.thresholds) <= 40:
                 row, muted = np.full(len(sample.thresholds), high - 0.015), theme.now.muted
                 chart.points("H", sample.thresholds, row, muted, 10, "t", label=_("thresholds in H"))
@@ -180,7 +187,8 @@ class DrawView(DataView):
             cramped = (h - ends[0] if on_the_left else ends[1] - h) < 0.38 * (ends[1] - ends[0])
             anchor = float(on_the_left != cramped), -1.0 * cramped
             self.curves.rule(f"rule {which}", x=h, colour=_colour(which), style=DOTTED)
-            self.curves.text(f"name {which}", h, height, f"h_{which} = {h:,}", _colour(which), anchor, 15)
+            name = _("learnt h = {h:,}") if which == "train" else _("best h = {h:,}")
+            self.curves.text(f"name {which}", h, height, name.format(h=h), _colour(which), anchor, 15)
 
     def _draw_proof(self) -> None:
         sample, frame, chart, look = self.now[SAMPLE], self.frame, self.curves, theme.now
@@ -230,5 +238,5 @@ class DrawView(DataView):
     def check(self) -> tuple[str, bool]:
         needed = samples_needed(self.scene.epsilon, self.scene.delta, self.scene.hypotheses)
         excess, widest = self.now[SAMPLE].excess, self.now[SAMPLE].widest_gap
-        text = _("{needed} examples are enough, and h_train is {excess:.3f} worse than h_all")
+        text = _("{needed} examples are enough, and the learnt threshold is {excess:.3f} worse than the best")
         return text.format(needed=needed, excess=excess), needed == 611 and 0 <= excess <= 2 * widest

@@ -21,23 +21,25 @@ from compute.statistics.bounds import bound, confidence_interval
 
 class OftenView(DataView):
     now: OftenReadout
-    title = N_("How often is it bad?")
+    title = N_("Bad training sets")
     words = {
         "bound_says_nothing": N_(
-            "{bad:,} of {trials:,} draws were bad ({share}%). The bound, {bound}, is above 1 and says "
-            "nothing."
+            "{bad:,} of {trials:,} draws were bad ({share}%). The bound, {bound}, is above 1 and "
+            "tells us nothing."
         ),
         "bound_promises": N_(
-            "{bad:,} of {trials:,} draws were bad ({share}%). The bound promises a probability of at "
-            "most {bound}."
+            "{bad:,} of {trials:,} draws were bad ({share}%). The bound guarantees a probability "
+            "of at most {bound}."
         ),
         "few_labellings": N_(
-            "It adds up all {hypotheses:,} thresholds, though they can label {n:,} examples in only "
-            "{ways:,} ways."
+            "It counts all {hypotheses:,} thresholds, although they can label {n:,} examples in "
+            "only {ways:,} ways."
         ),
-        "overlapping": N_("It adds up the thresholds’ chances, though they tend to fail on the same draws."),
+        "overlapping": N_(
+            "It adds up the thresholds’ probabilities, although they tend to fail on the same draws."
+        ),
         "one_threshold": N_(
-            "Hoeffding’s inequality must hold for any data, so it is cautious even for one threshold."
+            "Hoeffding’s inequality must hold for any data, so it is loose even for one threshold."
         ),
     }
 

@@ -18,21 +18,25 @@ from compute.labs.generalization.scene import TRADE_OFF
 
 class TradeOffView(DataView):
     now: TradeOffReadout
-    title = N_("The trade-off")
+    title = N_("Model complexity")
     words = {
         "u": N_(
-            "With {n:,} examples the guarantee is best at about {size:,} thresholds: fewer miss the "
-            "good ones, and more widen the gap."
+            "With {n:,} examples, the guarantee is best at about {size:,} thresholds. A smaller H "
+            "misses the good thresholds, and a larger H widens the gap."
         ),
         "falling": N_(
-            "With {n:,} examples there is no U: the gap stays so small that more thresholds do no harm."
+            "With {n:,} examples the curve is not U-shaped: the gap stays so small that more "
+            "thresholds do no harm."
         ),
         "rising": N_(
-            "With {n:,} examples there is no U: more thresholds widen the gap faster than they help."
+            "With {n:,} examples the curve is not U-shaped: more thresholds widen the gap faster "
+            "than they lower the best loss."
         ),
-        "flat": N_("On these data there is no U: the number of thresholds makes next to no difference."),
-        "true_loss_rises": N_("The true loss of h_train rises too."),
-        "true_loss_stays": N_("The true loss of h_train, though, does not rise."),
+        "flat": N_(
+            "On these data the curve is not U-shaped: the number of thresholds makes almost no difference."
+        ),
+        "true_loss_rises": N_("The true loss of the learnt threshold rises too."),
+        "true_loss_stays": N_("But the true loss of the learnt threshold does not rise."),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
@@ -72,7 +76,7 @@ class TradeOffView(DataView):
         with self.parts.drawing(x=ends, y=(0, 1.45 * max(means.reached_loss.max(), gap.max(), 0.01))):
             self.parts.rule("here", x=sizes[frame], colour=look.muted)
             for name, values, colour, width, style, label in (
-                ("reached", means.reached_loss, look.faint, 2.5, DOTTED, _("true loss of h_train")),
+                ("reached", means.reached_loss, look.faint, 2.5, DOTTED, _("learnt threshold's true loss")),
                 ("best", means.best_loss, look.ink, 3, SOLID, _("best possible loss")),
                 ("gap", gap, look.series[3], 3, DASHED, _("gap 2ε")),
             ):
@@ -87,7 +91,7 @@ class TradeOffView(DataView):
             if not self.concealed:
                 size, least = sizes[means.best], total[means.best]
                 self.total.points("least", [size], [least], look.accent, 22, hollow=True)
-                words, anchor = _("least at |H| = {size:,}").format(size=size), (float(size > 100), 0)
+                words, anchor = _("lowest at |H| = {size:,}").format(size=size), (float(size > 100), 0)
                 self.total.text("name", size, least - 0.3 * margin, f" {words} ", look.accent, anchor, 15)
         self.equation.set_lines(
             [

@@ -23,15 +23,15 @@ class UnionView(DataView):
     title, opens_on = N_("The union bound"), "union-bound"
     words = {
         "none_bad": N_(
-            "None of these {draws} draws is bad due to the thresholds so far. A smaller N or ε makes "
-            "bad draws common."
+            "The thresholds so far make none of these {draws} draws bad. A smaller N or ε makes "
+            "bad draws more common."
         ),
         "sum_is_exact": N_(
             "{rows} of {draws} draws are bad so far, each due to only one threshold, so the sum is exact."
         ),
         "sum_overcounts": N_(
-            "{rows} of {draws} draws are bad due to one of these {count} thresholds, but the sum counts "
-            "{cells} cells: it counts a bad draw once for every h that it fails."
+            "These {count} thresholds make {rows} of {draws} draws bad, but the sum counts {cells} "
+            "cells. It counts a bad draw once for every h whose gap is above ε."
         ),
     }
 

@@ -25,12 +25,14 @@ class RunsView(View[MinimumRatioScene]):
     now: RunsReadout
 
     def add_experiment(self, inspector: Inspector) -> None:
-        tip = _("Eigenvalues this near to zero count as flat: neither positive nor negative.")
+        tip = _("Eigenvalues this close to zero count as flat: neither positive nor negative.")
         inspector.slider("flat_tolerance", _("flat tolerance"), *TOLERANCES, log=True, tip=tip)
 
         start = inspector.fold(_("The networks"))
         start.slider("networks", _("networks"), 10, 1000, log=True)
-        tip = _("Parameters start from N(0, s²). Each network draws its scale s from this range.")
+        tip = _(
+            "The initial parameters are drawn from N(0, s²). Each network draws its scale s from this range."
+        )
         # One end pushes the other, so that a fixed s is a single drag away.
         ends = (
             (_("smallest starting scale s"), lambda s: {"scale": (s, max(s, self.scene.scale[1]))}),
@@ -44,7 +46,7 @@ class RunsView(View[MinimumRatioScene]):
 
         training = inspector.fold(_("Their training"))
         training.add(OptimizerControls(self, "train", rates=(1e-4, 0.3)))
-        training.slider("train.steps", _("most steps"), 100, 100_000, log=True)
+        training.slider("train.steps", _("limit on steps"), 100, 100_000, log=True)
         tip = _("A run stops once the length of its gradient is below this.")
         training.slider("train.gradient_tolerance", _("stop at ‖g‖ below"), 1e-5, 0.1, log=True, tip=tip)
 

@@ -38,28 +38,31 @@ class RatioView(RunsView):
     now: RatioReadout
     title = N_("Minimum ratio")
     words = {
-        "all_diverged": N_("Every run has diverged: lower the learning rate or the starting scale."),
+        "all_diverged": N_("Every run has diverged. Lower the learning rate or the starting scale."),
         "trend_clear": N_(
-            "Lower loss, higher ratio: {best} in the best fifth of the runs, {worst} in the worst."
+            "A lower loss goes with a higher ratio: it averages {best} in the best fifth of the "
+            "runs and {worst} in the worst."
         ),
         "trend_none": N_(
-            "The trend does not show: the best fifth of the runs averages {best}, the worst {worst}."
+            "There is no clear trend: the ratio averages {best} in the best fifth of the runs and "
+            "{worst} in the worst."
         ),
         "trend_reversed": N_(
-            "The trend is reversed: the best fifth of the runs averages {best}, the worst {worst}."
+            "The trend is reversed: the ratio averages {best} in the best fifth of the runs and "
+            "{worst} in the worst."
         ),
         "too_few": N_("There are too few runs to show a trend."),
-        "minima": plural_forms("{count} reaches a ratio of 1.", "{count} reach a ratio of 1."),
-        "no_minimum": N_("None is above {ratio}."),
-        "unsettled": N_("The gradient is still large in {count} of the {total}."),
+        "minima": plural_forms("{count} run reaches a ratio of 1.", "{count} runs reach a ratio of 1."),
+        "no_minimum": N_("No ratio is above {ratio}."),
+        "unsettled": N_("The gradient is still large in {count} of the {total} runs."),
         "some_diverged": plural_forms(
-            "{count} diverged and is left out.", "{count} diverged and are left out."
+            "{count} run diverged and is left out.", "{count} runs diverged and are left out."
         ),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         self.scatter = Chart(_("minimum ratio"), _("loss L"), log_y=True)
-        self.spectrum = Chart(_("place in ascending order"), _("eigenvalue λ"))
+        self.spectrum = Chart(_("rank, from the lowest"), _("eigenvalue λ"))
         self.fit = Chart(_("input x"), _("output y"))
         self.slice = SurfaceView3D() if opengl.available() else ContourMap()
         self.equation = Equation(20, height=40, centred=True, card=True)
@@ -78,15 +81,19 @@ class RatioView(RunsView):
 
         inspector.number("view.run", _("chosen network"))
         inspector.row(
-            inspector.button(_("Lower loss"), lambda: self._walk(-1), _("Choose the next better run.")),
-            inspector.button(_("Higher loss"), lambda: self._walk(1), _("Choose the next worse run.")),
+            inspector.button(
+                _("Lower loss"), lambda: self._walk(-1), _("Choose the run with the next lower loss.")
+            ),
+            inspector.button(
+                _("Higher loss"), lambda: self._walk(1), _("Choose the run with the next higher loss.")
+            ),
         )
         self.add_experiment(inspector)
         fold = inspector.fold(_("The slice"))
         tip = _("Counted from the lowest eigenvalue.")
         fold.number("view.first", _("first eigenvector"), tip=tip)
         fold.number("view.second", _("second eigenvector"), tip=tip, read=lambda scene: scene.second_rank)
-        tip = _("At 1 the slice is as wide as the Hessian still describes.")
+        tip = _("At 1, the slice covers the region that the Hessian still describes well.")
         fold.slider("view.reach", _("width"), 0.1, 100.0, log=True, tip=tip)
 
     def frame_label(self) -> str:

@@ -28,36 +28,39 @@ def _extremes(runs: Runs) -> Iterator[tuple[np.ndarray, str, str]]:
 
 class ReasonsView(RunsView):
     now: ReasonsReadout
-    title = N_("Behind the ratio")
+    title = N_("What the ratio hides")
     words = {
-        "too_few": N_("Too few runs have ended without diverging to compare them."),
+        "too_few": N_("There are too few runs that did not diverge to compare them."),
         "only_flatter": N_(
-            "The worst runs have more flat directions than the best ({flat} against {best_flat}), "
-            "not more negative ones ({negative} against {best_negative})."
+            "The runs with the highest loss have more flat directions than those with the lowest "
+            "({flat} against {best_flat}), but not more negative ones ({negative} against "
+            "{best_negative})."
         ),
         "signs": N_(
-            "The worst runs have {flat} flat and {negative} negative directions; "
-            "the best have {best_flat} and {best_negative}."
+            "The runs with the highest loss average {flat} flat and {negative} negative "
+            "directions. Those with the lowest loss average {best_flat} and {best_negative}."
         ),
         "one_scale": N_(
-            "With every network started at s = {s}, the best fifth averages {best} and the worst {worst}."
+            "When every network starts at s = {s}, the ratio averages {best} in the best fifth of "
+            "the runs and {worst} in the worst."
         ),
         "scales": N_(
-            "The fifth with the smallest starts averages a ratio of {small}, and the largest {large}."
+            "The ratio averages {small} in the fifth of the runs with the smallest starting "
+            "scales, and {large} in the fifth with the largest."
         ),
         "waiting": N_("Training a few of the networks for longer…"),
         "longer_diverges": N_("With longer training these networks diverge."),
         "fades": N_(
-            "The way down fades: the lowest eigenvalue shrinks from {early} at step {first} "
-            "to {late} at step {last}, while the highest is about {highest}."
+            "The negative curvature fades: the lowest eigenvalue shrinks from {early} at step "
+            "{first} to {late} at step {last}, while the highest is about {highest}."
         ),
         "lasts": N_(
             "The lowest eigenvalue is {early} at step {first} and {late} at step {last}, "
             "while the highest is about {highest}."
         ),
         "tolerance": N_(
-            "At a tolerance of {tolerance} the best fifth averages a ratio of {ratio}, "
-            "and {count} of the {total} runs have no negative eigenvalue."
+            "With a tolerance of {tolerance}, the ratio averages {ratio} in the best fifth of the "
+            "runs, and {count} of the {total} runs have no negative eigenvalue."
         ),
     }
 
@@ -67,8 +70,8 @@ class ReasonsView(RunsView):
         self.longer = Chart(_("steps"), _("−λ, lowest"), log_x=True, log_y=True)
         self.tolerance = Chart(_("flat tolerance"), _("minimum ratio"), log_x=True)
         stage.add("signs", _("1. Negative, or only flat?"), self.signs, 0, 0)
-        stage.add("scale", _("2. Does the start decide the ratio?"), self.scale, 0, 1)
-        stage.add("longer", _("3. Does the way down last?"), self.longer, 1, 0)
+        stage.add("scale", _("2. Does the starting scale decide the ratio?"), self.scale, 0, 1)
+        stage.add("longer", _("3. Does the negative curvature last?"), self.longer, 1, 0)
         stage.add("tolerance", _("4. What counts as flat"), self.tolerance, 1, 1, hint=_("drag the line"))
         self.equation = Equation(20, height=40, centred=True, card=True)
         stage.add("equation", "", self.equation, 2, 0, columns=2, pinned=True)

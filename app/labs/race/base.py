@@ -37,14 +37,14 @@ class RacingView(View[RaceScene]):
         "starts": N_("{name} is at the start, where L = {loss} and ‖g‖ = {norm}."),
         "event": N_("{name} at step {step}: {event}."),
         "stays": N_("{name} stays at L = {loss}, with ‖g‖ = {norm}."),
-        "turns": N_("{name} turns back, at L = {loss}."),
-        "overshoots": N_("{name} has overshot and turns back, at L = {loss}."),
-        "rises": N_("{name} has gone uphill, to L = {loss}."),
-        "falls": N_("{name} is on the way down, at L = {loss}."),
+        "turns": N_("{name} is turning back, at L = {loss}."),
+        "overshoots": N_("{name} has overshot and is turning back, at L = {loss}."),
+        "rises": N_("The loss of {name} has risen, to L = {loss}."),
+        "falls": N_("The loss of {name} is falling, and is now L = {loss}."),
         "all_level": N_("All have about the same loss."),
-        "some_level": N_("Of {all} racers, {count} are near the lowest loss."),
+        "some_level": N_("Of the {all} optimizers, {count} are near the lowest loss."),
         "leads": N_("It has the lowest loss."),
-        "another_leads": N_("{name} is lowest, at L = {loss}."),
+        "another_leads": N_("{name} has the lowest loss, L = {loss}."),
     }
 
     def unchanged(self) -> bool:
@@ -75,23 +75,37 @@ class RacingView(View[RaceScene]):
 
     def add_setup(self, inspector: Inspector) -> None:
         steps = inspector.slider(
-            "steps", _("steps"), 10, 100_000, log=True, tip=_("How long the race lasts.")
+            "steps",
+            _("steps"),
+            10,
+            100_000,
+            log=True,
+            tip=_("The number of steps that each optimizer takes."),
         )
         on_one_line(steps).field.setFixedWidth(theme.now.px(80))
         restart = inspector.button(
-            _("Restart here"), self._restart, _("Start every racer afresh from where the chosen one is now.")
+            _("Restart here"),
+            self._restart,
+            _("Restart every optimizer from the current position of the chosen one."),
         )
         self._pin = inspector.button(
-            _("Pin path"), self._pin_path, _("Keep the chosen racer's path as a ghost to compare against.")
+            _("Pin path"),
+            self._pin_path,
+            _("Keep a faint copy of the chosen optimizer's path, for comparison."),
         )
-        self._unpin = inspector.button(_("Unpin"), lambda: self.edit({"ghosts": ()}), _("Remove the ghosts."))
+        self._unpin = inspector.button(
+            _("Unpin"), lambda: self.edit({"ghosts": ()}), _("Remove the pinned paths.")
+        )
         inspector.row(restart, self._pin, self._unpin)
         fold = inspector.fold(_("Start, noise and chart range"))
         self._start = [fold.number(f"start.{axis}", " ") for axis in range(2)]
-        tip = _("The standard deviation of random noise added to every gradient. All racers get the same.")
+        tip = _(
+            "The standard deviation of the random noise added to every gradient. All optimizers "
+            "get the same noise."
+        )
         fold.slider("noise", _("gradient noise"), 0.0, 10.0, tip=tip)
         fold.number("seed", _("seed of the noise"))
-        for end, title in enumerate((_("charts from step"), _("charts to step"))):
+        for end, title in enumerate((_("first step in charts"), _("last step in charts"))):
             fold.number(
                 f"view.span.{end}",
                 title,
@@ -145,7 +159,7 @@ class RacingView(View[RaceScene]):
 
     def show_rule(self) -> None:
         if self.fresh("rule", self.now.run.racer, self.now.names[self.now.chosen]):
-            self.rule_title.setText(_("The rule of {name}").format(name=self.now.names[self.now.chosen]))
+            self.rule_title.setText(_("Update rule of {name}").format(name=self.now.names[self.now.chosen]))
             self.rule.set_lines(*rule_lines(self.now.run.racer))
 
     def trails(self, only: Sequence[int] | None = None, named: bool = True) -> list[Overlay]:

@@ -25,8 +25,8 @@ TITLES = {
     "gradient": N_("Gradient norm ‖g‖"),
     "rate": N_("Learning rate ηᵗ"),
     "sigma": N_("Gradient size σ of {name}"),
-    "effective": N_("Effective rate of {name}"),
-    "distance": N_("Distance to the minimum downhill"),
+    "effective": N_("Effective learning rate of {name}"),
+    "distance": N_("Distance to the minimum below"),
     "first": N_("Parameter {first}"),
     "second": N_("Parameter {second}"),
 }
@@ -97,7 +97,7 @@ class RaceChart(Chart):
         """Each action's data is the name of a quantity."""
         self.menu = QMenu(self)
         for kind, title in TITLES.items():
-            words = _(title).format(name=_("the chosen racer"), first="θ₁", second="θ₂")
+            words = _(title).format(name=_("the chosen optimizer"), first="θ₁", second="θ₂")
             self.menu.addAction(words).setData(kind)
         button = icon_button("down", _("Choose what this chart shows"), 22)
         button.setMenu(self.menu)
@@ -138,7 +138,11 @@ class RaceChart(Chart):
             if target is not None:
                 self.rule("target", y=target, style=DASHED, label=_("target loss"))
             if not self.series:
-                missing = _("No minimum was found.") if kind == "distance" else _("This racer has none.")
+                missing = (
+                    _("No minimum was found.")
+                    if kind == "distance"
+                    else _("This optimizer has no such value.")
+                )
                 self.text(
                     "none",
                     (first + last) / 2,

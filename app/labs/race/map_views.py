@@ -28,7 +28,7 @@ class MapView(RacingView):
     now: MapReadout
     words = {
         "some_flat": N_("For {name}, {flat} of the runs end on a plateau that is too flat to judge."),
-        "noisy": N_("With noise, arrival depends on where the last kicks leave a run."),
+        "noisy": N_("With noise, whether a run ends near a minimum depends on its last few random steps."),
     }
 
     @property
@@ -55,17 +55,17 @@ class MapView(RacingView):
 
 class BasinsView(MapView):
     now: BasinsReadout
-    title = N_("Every start")
+    title = N_("Map of starts")
     words = {
         "rivals": N_(
-            "{name} ends near a minimum from {share} of the starts, and {rival} from {rival_share}. "
-            "From {differ} they end near different minima."
+            "{name} ends near a minimum from {share} of the starts, and {rival} from "
+            "{rival_share}. From {differ} of the starts, they end near different minima."
         ),
         "some_starts": N_(
             "After {steps} steps, {name} is near a minimum from {share} of the starts. "
             "Half of those runs arrive by step {median}."
         ),
-        "no_starts": N_("After {steps} steps, {name} is near a minimum from none of the starts."),
+        "no_starts": N_("After {steps} steps, {name} is not near a minimum from any start."),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
@@ -73,12 +73,12 @@ class BasinsView(MapView):
         stage.add("map", " ", self.maps[0], 0, 0)
         stage.add("rival", " ", self.maps[1], 0, 1)
         stage.add("key", _("Where the runs end"), self.keys[0], 0, 2)
-        stage.add("keys", _("Where the runs end, left | right"), self.keys[1], 1, 0, 1, 2)
+        stage.add("keys", _("Where the runs end (left map | right map)"), self.keys[1], 1, 0, 1, 2)
         self.add_racers(inspector)
         colours = {"minimum": _("Colour by the minimum reached"), "steps": _("Colour by the steps taken")}
         inspector.choice("view.colour_by", "", colours).menu.setAccessibleName(_("Colouring"))
         self._rival = inspector.choice("view.rival", "", {})
-        self._rival.menu.setAccessibleName(_("The racer to compare with"))
+        self._rival.menu.setAccessibleName(_("The optimizer to compare with"))
         self._rivals: list[str] = []
         self.add_rule(inspector)
         self.add_setup(inspector)
@@ -87,8 +87,8 @@ class BasinsView(MapView):
         super().arrange()
         if (names := names_of(self.scene.racers)) != self._rivals:
             self._rivals = names
-            beside = {index: _("Beside {name}").format(name=name) for index, name in enumerate(names)}
-            self._rival.set_options({None: _("One racer alone"), **beside})
+            beside = {index: _("Compare with {name}").format(name=name) for index, name in enumerate(names)}
+            self._rival.set_options({None: _("No comparison"), **beside})
         two = len(self.scene.mapped) == 2
         for panel, wanted in (("rival", two), ("keys", two), ("key", not two)):
             self.stage.set_wanted(panel, wanted)
@@ -143,16 +143,17 @@ def _setting(sweep: Sweep, place: float, figures: int) -> float:
 
 class SettingsView(MapView):
     now: SettingsReadout
-    title = N_("Every setting")
+    title = N_("Map of settings")
     words = {
         "quickest": N_(
-            "{name} arrives first with {x} and {y}, at step {step}; {lost} of the settings diverge."
+            "{name} reaches a minimum soonest with {x} and {y}, at step {step}. It diverges with "
+            "{lost} of the settings."
         ),
-        "starts_near": N_("The start is already near a minimum, so move it to compare these settings."),
+        "starts_near": N_("The start is already near a minimum. Move it to compare these settings."),
         "no_settings": N_(
-            "{name} ends near a minimum with none of these settings, and diverges with {lost}."
+            "{name} does not end near a minimum with any of these settings, and diverges with {lost} of them."
         ),
-        "some_climb": N_("Another {climbing} end higher than they began."),
+        "some_climb": N_("With another {climbing}, the final loss is higher than at the start."),
     }
 
     @property
@@ -165,7 +166,7 @@ class SettingsView(MapView):
         self.chart.dragged.connect(self._load)
         self.chart.domain_changed.connect(self._zoom)
         stage.add("settings", " ", self.chart, 0, 0, 2)
-        stage.add("map", _("The run with the ringed settings"), self.map, 0, 1)
+        stage.add("map", _("The run with the circled settings"), self.map, 0, 1)
         stage.add("key", _("Where the runs end"), self.key, 1, 1)
         stage.share(rows=(63, 37), columns=(60, 40))
         self.add_racers(inspector)
@@ -177,7 +178,7 @@ class SettingsView(MapView):
                 read=lambda _scene, axis=axis: self.sweeps[axis].key,  # type: ignore[misc]
                 write=lambda key, axis=axis: self._with_axis(axis, key),  # type: ignore[misc]
             )
-            for axis, title in enumerate((_("across"), _("up")))
+            for axis, title in enumerate((_("horizontal"), _("vertical")))
         ]
         inspector.row(*self._menus)
         self._whole = inspector.button(
@@ -240,7 +241,7 @@ class SettingsView(MapView):
         at = np.array([_placed(sweep, racer.get(sweep.key)) for sweep in sweeps], float)
         self.chart.set_overlays("settings", [*self._limit, Handle("settings", at, colour_of(scene.chosen))])
         name = names_of(scene.racers)[scene.chosen]
-        self.stage.panels["settings"].set_title(name, _("click any settings"))
+        self.stage.panels["settings"].set_title(name, _("click to choose settings"))
         show_surface(self, self.map, self.now[SURFACE])
         self.map.set_overlays("race", self.trails([self.now.chosen], named=False))
         self.show_readings()

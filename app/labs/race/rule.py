@@ -44,12 +44,12 @@ def worked_lines(racer: Racer, account: Account | None) -> list[Line]:
 def inputs_of(run: Run, step: int, account: Account) -> list[Term]:
     """What the rule reads, and the terms that have no arrow."""
     assert run.trace is not None
-    uphill = _("the gradient a short way uphill from θ, with any noise")
+    uphill = _("the gradient a short distance uphill from θ, including any noise")
     return [
         Term("θ", _("the parameters before this step"), run.points[step : step + 1]),
         Term(
             "g",
-            uphill if run.racer.sam else _("the gradient at θ, with any noise"),
+            uphill if run.racer.sam else _("the gradient at θ, including any noise"),
             run.trace[GRADIENT, step : step + 1],
         ),
         Term("η", _("the learning rate at this step"), run.learning_rates(step, step + 1)[:, None]),

@@ -87,16 +87,25 @@ class StandingsTable(QWidget):
 
 class StandingsView(RacingView):
     now: StandingsReadout
-    title = N_("Standings")
+    title = N_("Results")
     words = {
-        "none_arrives": N_("No racer reaches the target."),
-        "start_meets_target": N_("The start already meets the target, so the target cannot rank the racers."),
-        "tie": N_("{count} racers reach the target together, at step {step}."),
-        "winner": N_("{name} reaches the target first, at step {step}."),
+        "none_arrives": N_("No optimizer reaches the target loss."),
+        "start_meets_target": N_(
+            "The loss at the start already meets the target, so the target cannot rank the optimizers."
+        ),
+        "tie": N_("{count} optimizers reach the target loss together, at step {step}."),
+        "winner": N_("{name} reaches the target loss first, at step {step}."),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
-        headings = _("racer"), _("rate η"), _("steps to target"), _("final L"), _("final ‖g‖"), _("verdict")
+        headings = (
+            _("optimizer"),
+            _("rate η"),
+            _("steps to target"),
+            _("final L"),
+            _("final ‖g‖"),
+            _("outcome"),
+        )
         self.standings = StandingsTable(headings)
         self.standings.chosen.connect(lambda racer: self.edit({"view.racer": racer}))
         stage.add("table", " ", self.standings, 0, 0, 1, 2)
@@ -109,12 +118,15 @@ class StandingsView(RacingView):
         self._target = card.number(
             "target",
             _("target loss"),
-            tip=_("A racer has reached the target once its loss stays at or below it."),
+            tip=_("An optimizer has reached the target when its loss stays at or below this value."),
             read=lambda scene: self.now.target if self.now.get(PATHS) else scene.target,
         )
         self._search = card.button("", self._toggle_search, role="primary")
         low, high = map(shown, SEARCH_RATES)
-        budget = _("Each racer gets {runs} runs with rates from {low} to {high}, and keeps the quickest.")
+        budget = _(
+            "Each optimizer is run {runs} times, with learning rates from {low} to {high}, and "
+            "keeps the fastest."
+        )
         card.note(budget.format(runs=SEARCH_BUDGET, low=low, high=high))
         self.add_rule(inspector)
         self.add_setup(inspector)
@@ -122,7 +134,7 @@ class StandingsView(RacingView):
     def arrange(self) -> None:
         super().arrange()
         searching = self.scene.view.searching
-        self._search.setText(_("Stop searching") if searching else _("Search every learning rate"))
+        self._search.setText(_("Stop searching") if searching else _("Find the best learning rates"))
 
     def _toggle_search(self) -> None:
         if self.scene.view.searching:

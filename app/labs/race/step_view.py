@@ -26,22 +26,30 @@ from compute.surfaces.scene import SURFACE
 
 class StepView(RacingView):
     now: StepReadout
-    title = N_("Why this step")
+    title = N_("One step explained")
     words = {
-        "pulled_back": N_("{name} steps {step}, and then Lookahead pulls it back by {pull}."),
+        "pulled_back": N_("{name} moves by {step}, and then Lookahead pulls it back by {pull}."),
         "own_rates": N_(
-            "{name} steps {step}: dividing by σ gives each parameter its own rate, {first} and {second}."
+            "{name} moves by {step}. Dividing by σ gives each parameter its own learning rate: "
+            "{first} and {second}."
         ),
-        "same_rate": N_("{name} steps {step}, and both parameters have the same rate here, {first}."),
+        "same_rate": N_("{name} moves by {step}. Here both parameters have the same learning rate, {first}."),
         "braked": N_(
-            "{name} steps {step}: it carries {past} from before, and the gradient brakes with {push}."
+            "{name} moves by {step}. Earlier steps contribute {past}, and the gradient acts "
+            "against them with {push}."
         ),
-        "pushed_on": N_("{name} steps {step}: it carries {past} from before, and the gradient adds {push}."),
+        "pushed_on": N_(
+            "{name} moves by {step}. Earlier steps contribute {past}, and the gradient adds {push}."
+        ),
         "plain_step": N_(
-            "{name} steps {step} straight against the gradient: its length times the learning rate."
+            "{name} moves by {step} in the direction opposite to the gradient. This is the "
+            "gradient's length times the learning rate."
         ),
-        "other_step": N_("{name} steps {step}, where gradient descent would step {plain}."),
-        "turned": N_("{name} steps {step}: the gradient's push of {push} outweighs the {past} from before."),
+        "other_step": N_("{name} moves by {step}, where gradient descent would move by {plain}."),
+        "turned": N_(
+            "{name} moves by {step}. The gradient contributes {push}, which outweighs the "
+            "{past} from earlier steps."
+        ),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
@@ -66,7 +74,7 @@ class StepView(RacingView):
         )
         stage.share(rows=(71, 29), columns=(1, 1))
         self.add_racers(inspector)
-        inspector.toggle("view.close_up", _("Follow the racer close up"))
+        inspector.toggle("view.close_up", _("Zoom in on the optimizer"))
         self.add_setup(inspector)
 
     def frames_per_second(self) -> float:

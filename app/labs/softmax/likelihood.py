@@ -27,8 +27,8 @@ class LikelihoodView(View[SoftmaxScene]):
     title = N_("Likelihood")
     words = {
         "likelihood": N_(
-            "The model gives all the right answers together a likelihood of {likelihood}, "
-            "and the cross-entropy is −ln of that, {loss}: to lower one is to raise the other."
+            "The likelihood of all the right classes is {likelihood}. The cross-entropy is its "
+            "negative logarithm, {loss}, so lowering the cross-entropy raises the likelihood."
         )
     }
 
@@ -39,7 +39,7 @@ class LikelihoodView(View[SoftmaxScene]):
         self.chart.dragged.connect(self._drag)
         self.numbers = Equation(28, height=100, centred=True, tabular=True)
         self.equation = Equation(23, height=84, centred=True, card=True)
-        stage.add("curve", _("What each example costs"), self.chart, 0, 0, hint=_("drag them"))
+        stage.add("curve", _("The cost of each example"), self.chart, 0, 0, hint=_("drag them"))
         stage.add("numbers", _("All the examples together"), self.numbers, 0, 1)
         stage.add("equation", "", self.equation, 1, 0, columns=2, pinned=True)
         stage.share(rows=(1, 0), columns=(6, 5))

@@ -62,28 +62,32 @@ class LossPanel(QWidget):
 
 class LossesView(View[SoftmaxScene]):
     now: LossesReadout
-    title = N_("Two losses")
+    title = N_("Compare two losses")
     words = {
         **VERDICT_WORDS,
         "starts_above": N_(
-            "The right class starts above ½, so neither loss has far to go. Try a start at the upper left."
+            "The probability of the right class is already above ½ at the start. Try a start at "
+            "the upper left."
         ),
-        "neither_passes": N_("By step {steps} neither loss has brought the right class above ½."),
+        "neither_passes": N_(
+            "By step {steps}, neither loss has raised the probability of the right class above ½."
+        ),
         "only_cross_entropy": N_(
-            "The right class passes ½ at step {cross} on cross-entropy, but not by step {steps} "
-            "on squared error, whose gradient at the start is {flat} against {steep}."
+            "The right class's probability passes ½ at step {cross} with cross-entropy, but not by "
+            "step {steps} with squared error. Their gradients at the start are {steep} and {flat}."
         ),
         "only_squared": N_(
-            "The right class passes ½ at step {squared} on squared error, "
-            "but not by step {steps} on cross-entropy."
+            "The right class's probability passes ½ at step {squared} with squared error, but not "
+            "by step {steps} with cross-entropy."
         ),
         "squared_lags": N_(
-            "The right class passes ½ at step {cross} on cross-entropy and at step {squared} "
-            "on squared error, whose gradient at the start is only {flat} against {steep}."
+            "The right class's probability passes ½ at step {cross} with cross-entropy, and at "
+            "step {squared} with squared error. Their gradients at the start are {steep} and only "
+            "{flat}."
         ),
         "squared_keeps_up": N_(
-            "Here squared error keeps up: the right class passes ½ at step {squared} on it, "
-            "and at step {cross} on cross-entropy."
+            "Here squared error is not far behind. The right class's probability passes ½ at step "
+            "{squared} with it, and at step {cross} with cross-entropy."
         ),
     }
 

@@ -27,22 +27,20 @@ _EQUATIONS = (
 
 class OneHotView(View[SoftmaxScene]):
     now: OneHotReadout
-    title = N_("One-hot")
+    title = N_("One-hot targets")
     words = {
         "numbers": N_(
-            "As numbers, {first} is {near} from {middle} but {far} from {last}: "
-            "the targets claim a likeness that comes only from the order we chose."
+            "With class numbers, {first} is {near} from {middle} but {far} from {last}. This "
+            "suggests that some classes are more alike, only because of the order that we chose."
         ),
         "one_hot": N_(
-            "As one-hot vectors, every two classes are {apart} apart, in any order. "
-            "But now the target is three numbers."
+            "With one-hot vectors, any two classes are {apart} apart, whatever their order. But "
+            "each target is now three numbers."
         ),
-        "second_output": N_(
-            "A second output reads the same hidden values a, through weights and a bias of its own."
-        ),
+        "second_output": N_("A second output uses the same hidden values a, with its own weights and bias."),
         "third_output": N_(
-            "With a third, the network has an output for each number of the target: "
-            "the weights form a matrix W′."
+            "With a third output, the network has one for each number in the target. Their weights "
+            "form a matrix W′."
         ),
         "softmax": N_(
             "The outputs y can be any numbers, "
@@ -59,7 +57,7 @@ class OneHotView(View[SoftmaxScene]):
         stage.add("equation", "", self.equation, 1, 0, columns=2, pinned=True)
         stage.share(rows=(1, 0), columns=(4, 6))
         names = {number: _(name) for number, name in enumerate(CLASSES, 1)}
-        inspector.choice("view.middle", _("number 2 goes to"), names)
+        inspector.choice("view.middle", _("class number 2 is"), names)
         inspector.note(_("Renumber the classes, and see which distances change."))
 
     def frames_per_second(self) -> float:

@@ -33,16 +33,16 @@ class SharesView(View[SoftmaxScene]):
     title = N_("Softmax")
     words = {
         "shifted": N_(
-            "Adding {shift} to every logit multiplies each exp and their sum by {factor}, "
-            "so no share changes: the right class keeps {share}."
+            "Adding {shift} to every logit multiplies each exp(y) and their sum by {factor}, so no "
+            "probability changes. The right class still has {share}."
         ),
         "two_classes": N_(
-            "With two classes only the difference of the logits matters: "
-            "the right class gets sigmoid({lead}) = {share}."
+            "With two classes, only the difference of the logits matters. The right class has "
+            "probability sigmoid({lead}) = {share}."
         ),
         "many_classes": N_(
-            "exp makes every logit positive, and dividing by the sum makes shares that add up to 1: "
-            "the right class, number {number}, gets {share}."
+            "exp(y) is always positive, and dividing by the sum gives probabilities that add up to "
+            "1. The right class, number {number}, has {share}."
         ),
     }
 

@@ -136,7 +136,7 @@ class TrainReadout(Readout[BackpropScene]):
             "examples": Fact(_("The number of examples"), count),
             "activation": Fact(_("The activation function"), run.problem.network.activation),
             "dead": Fact(_("The number of dead neurons"), self.snapshot.dead_count),
-            "fading": Fact(_("The last layer's gradient over the first's"), self.fading),
+            "fading": Fact(_("The last layer's gradient divided by the first layer's"), self.fading),
             "trouble": Fact(_("What the gradients show"), self.trouble),
         }
         if (right := self.snapshot.right) is not None:
@@ -183,9 +183,9 @@ class WorkReadout(Readout[BackpropScene]):
         return {
             "parameters": Fact(_("The number of weights and biases"), int(work.parameters[at])),
             "forward": Fact(_("Multiplications in a forward pass"), int(work.forward[at])),
-            "nudging": Fact(_("Multiplications for nudging each weight"), int(work.nudging[at])),
+            "nudging": Fact(_("Multiplications for finite differences"), int(work.nudging[at])),
             "backpropagation": Fact(_("Multiplications for backpropagation"), int(work.backpropagation[at])),
-            "ratio": Fact(_("How many times more work nudging is"), ratio),
+            "ratio": Fact(_("The work of finite differences divided by that of backpropagation"), ratio),
             "passes": Fact(_("The work of backpropagation, in forward passes"), passes),
         }
 

@@ -166,7 +166,7 @@ class BackpropScene(Scene):
 
 def _check_length(row: Row, wanted: int, key: str) -> None:
     if len(row) != wanted:
-        message = _("The network's shape calls for a row of {wanted} here, but this one has {given}.")
+        message = _("This network needs {wanted} numbers in this row, but there are {given}.")
         raise Refusal(message.format(wanted=wanted, given=len(row)), key)
 
 

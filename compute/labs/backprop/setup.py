@@ -111,7 +111,9 @@ class Setup:
         network = Network((features, *self.hidden, outputs), self.activation, self.output, self.loss)
         check_parameters(network, MAX_PARAMETERS, "draw" if self.draw else "weights")
         if (count := examples * sum(network.sizes)) > MAX_ACTIVATIONS:
-            message = _("Examples × neurons comes to {count:,}; the limit is {limit:,}.")
+            message = _(
+                "The number of examples times the number of neurons is {count:,}; the limit is {limit:,}."
+            )
             raise Refusal(message.format(count=count, limit=MAX_ACTIVATIONS), "data" if data else "inputs")
         return network
 
@@ -131,8 +133,7 @@ class Setup:
         given = len(self.weights[0][0]), len(self.weights[-1])
         if given not in ((features, outputs), (features, classes)):
             message = _(
-                "The data calls for {features} inputs and {outputs} outputs, "
-                "but the weights have {0} and {1}."
+                "The data needs {features} inputs and {outputs} outputs, but the weights have {0} and {1}."
             )
             raise Refusal(message.format(*given, features=features, outputs=outputs), "weights")
         return given[1]

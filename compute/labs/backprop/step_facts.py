@@ -78,7 +78,9 @@ class UpdateReadout(Readout[BackpropScene]):
             "lr": Fact(_("The learning rate η"), state.train.lr),
             "examples": Fact(_("The number of examples"), state.examples),
             "parameters": Fact(_("The number of weights and biases"), state.network.parameter_count),
-            "nudged": Fact(_("The chosen weight's ΔC/Δw, by nudging"), nudge_check(state, chosen).nudged),
+            "nudged": Fact(
+                _("The chosen weight's finite difference ΔC/Δw"), nudge_check(state, chosen).nudged
+            ),
             "paths": Fact(_("The number of paths from the chosen weight to the cost"), paths),
         }
         facts |= _weight_facts(state, chosen, "chosen")

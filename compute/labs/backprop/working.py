@@ -61,7 +61,7 @@ MEANINGS = {
     "C": N_("C: the cost of one example"),
     "L": N_("L: the loss, the sum of every example's cost"),
     "η": N_("η: the learning rate"),
-    "σ′(z)": N_("σ′(z): the slope of the activation function, which is the amplifier's gain"),
+    "σ′(z)": N_("σ′(z): the slope of the activation function at z"),
     "∂C/∂z": N_("∂C/∂z: how fast the cost changes with this neuron's z"),
     "∂C/∂z′": N_("∂C/∂z′: the same for a neuron of the next layer"),
     "∂C/∂y": N_("∂C/∂y: how fast the cost changes with an output"),

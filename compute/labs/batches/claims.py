@@ -12,7 +12,7 @@ SLOWER = 1.25  # A smaller factor between two timings may be noise.
 SAME_FIT = 0.01  # Training accuracies within this of each other are the same.
 
 CLAIMS = {
-    "update_cost": N_("An update costs about the same until the batch is very large"),
+    "update_cost": N_("An update takes about the same time unless the batch is very large"),
     "epoch_time": N_("Small batches take longer per epoch"),
     "training": N_("Large batches fit the training set worse"),
     "generalization": N_("Small batches generalize better"),
@@ -48,7 +48,7 @@ def _update_cost(sweep: Sweep) -> Finding:
     small = sweep.runs[0]
     larger = [run for run in sweep.runs if run.batch_size >= 10 * small.batch_size]
     if not larger:
-        return Finding("untested", _("It needs one size at least ten times another."))
+        return Finding("untested", _("This needs one batch size at least ten times another."))
     large = [larger[0], *(run for run in larger if run.batch_size <= sweep.train_examples / 10)][-1]
     factor = large.seconds_per_update / small.seconds_per_update
     evidence = _("An update takes {factor} times as long at size {large} as at size {small}.")
@@ -66,7 +66,7 @@ def _epoch_time(sweep: Sweep) -> Finding:
 
 def _training(sweep: Sweep, stop: int) -> Finding:
     if sweep.budget.compare == "accuracy":
-        return Finding("untested", _("All sizes aim for one accuracy: compare at equal epochs."))
+        return Finding("untested", _("All sizes stop at the same accuracy. Compare at equal epochs."))
     large = sweep.runs[-1]
     small = max(sweep.runs[:-1], key=lambda run: run.at(stop).train_accuracy)
     best, last = small.at(stop).train_accuracy, large.at(stop).train_accuracy
@@ -94,9 +94,11 @@ def _generalization(sweep: Sweep, stop: int) -> Finding:
     elif abs(one.train_accuracy - other.train_accuracy) > SAME_FIT:
         return Finding("untested", _("The training accuracies differ: compare at equal accuracy."))
     if beats(one, other) or beats(other, one):
-        evidence = _("Fitting equally well, size {small} tests at {one} and size {large} at {other}.")
+        evidence = _("At equal fit, test accuracy is {one} at size {small} and {other} at size {large}.")
     else:
-        evidence = _("Size {small} tests at {one} and size {large} at {other}, a gap that chance explains.")
+        evidence = _(
+            "Test accuracy is {one} at size {small} and {other} at size {large}; the gap may be chance."
+        )
     numbers = {"one": percent(one.test_accuracy), "other": percent(other.test_accuracy)}
     return _finding(beats(one, other), evidence, small, large, **numbers)
 
@@ -104,7 +106,7 @@ def _generalization(sweep: Sweep, stop: int) -> Finding:
 def findings(sweep: Sweep, stop: int) -> dict[str, Finding]:
     """By the keys of `CLAIMS`. Accuracies are those at a stop; timings are the best so far."""
     if len(sweep.runs) < 2:
-        return dict.fromkeys(CLAIMS, Finding("untested", _("It needs two different batch sizes.")))
+        return dict.fromkeys(CLAIMS, Finding("untested", _("This needs two different batch sizes.")))
     timings = {"update_cost": _update_cost(sweep), "epoch_time": _epoch_time(sweep)}
     lost = [run for run in sweep.runs if not math.isfinite(run.at(stop).loss)]
     if lost:

@@ -110,7 +110,9 @@ class TwentyReadout(Readout[BatchesScene]):
             "updates": Fact(_("the small batches' updates in all"), small.updates),
             "update": Fact(_("the small batches' updates so far"), frame),
             "epoch": Fact(_("the epochs complete so far"), epoch),
-            "true_loss": Fact(_("the loss of the parameters that drew the examples"), fit.examples.true_loss),
+            "true_loss": Fact(
+                _("the loss of the parameters that generated the examples"), fit.examples.true_loss
+            ),
             "full_loss": Fact(_("the full batch's loss now"), float(full.losses[epoch])),
             "small_loss": Fact(_("the small batches' loss on all examples now"), float(small.losses[frame])),
             "full_point": Fact(_("the full batch's (w, b) now"), tuple(full.points[epoch].tolist())),
@@ -128,10 +130,10 @@ class TwentyReadout(Readout[BatchesScene]):
             facts["batch_gradient_norm"] = Fact(_("the size of this batch's gradient"), own)
             facts["full_gradient_norm"] = Fact(_("the size of the full batch's gradient"), whole)
         if fit.escapes is not None:
-            facts["escapes"] = Fact(_("the shuffles with which small batches get out"), fit.escapes)
+            facts["escapes"] = Fact(_("the shuffles with which small batches escape"), fit.escapes)
             facts["shuffles"] = Fact(_("the shuffles tried"), SHUFFLES)
         if fit.escape_update is not None:
-            facts["escape_update"] = Fact(_("the update with which small batches get out"), fit.escape_update)
+            facts["escape_update"] = Fact(_("the update at which small batches escape"), fit.escape_update)
         return facts
 
 
@@ -194,11 +196,13 @@ class TrainingReadout(Readout[BatchesScene]):
             "best_test_size": Fact(_("the batch size with the best test accuracy"), best.batch_size),
             "quickest_epoch_size": Fact(_("the batch size with the quickest epoch"), quickest.batch_size),
             "update_time_ratio": Fact(
-                _("the largest batch's time per update over the smallest's"), per_update
+                _("the largest batch's time per update divided by the smallest's"), per_update
             ),
-            "epoch_time_ratio": Fact(_("the smallest batch's time per epoch over the largest's"), per_epoch),
-            "quoted_slowest_epoch": Fact(_("the lecture's seconds per epoch at size 1"), gpu[0]),
-            "quoted_quickest_epoch": Fact(_("the lecture's seconds per epoch with the full batch"), gpu[-1]),
+            "epoch_time_ratio": Fact(
+                _("the smallest batch's time per epoch divided by the largest's"), per_epoch
+            ),
+            "quoted_slowest_epoch": Fact(_("Hung-yi Lee's seconds per epoch at batch size 1"), gpu[0]),
+            "quoted_quickest_epoch": Fact(_("Hung-yi Lee's seconds per epoch with the full batch"), gpu[-1]),
         }
         for key, finding in findings(sweep, frame).items():
             label = _("the verdict on “{claim}”").format(claim=_(CLAIMS[key]))
@@ -298,7 +302,7 @@ class WellsReadout(Readout[BatchesScene]):
                     "at": (_("where the {place} minimum is"), tuple(minimum.at.tolist())),
                     "loss": (_("the training loss at the {place} minimum"), minimum.loss),
                     "test_loss": (_("the test loss at the {place} minimum"), minimum.loss + cost),
-                    "cost": (_("what the shift costs the {place} minimum"), cost),
+                    "cost": (_("the change in loss that the shift causes at the {place} minimum"), cost),
                     "curvature": (_("the Hessian's larger eigenvalue at the {place} minimum"), curvature),
                 }
             for name, (label, value) in own.items():
@@ -312,7 +316,7 @@ class WellsReadout(Readout[BatchesScene]):
 class BatchesTableReadout(TableReadout[BatchesScene]):
     def check(self, coding: Coding) -> None:
         if not coding.shape.classes:
-            raise Refusal(_("Real training needs classes, but you can fit a line."), "data.target")
+            raise Refusal(_("Comparing batch sizes needs classes, but you can fit a line."), "data.target")
         self.scene.check_shape(coding.shape)
 
 

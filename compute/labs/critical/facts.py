@@ -46,7 +46,7 @@ class CriticalReadout(Readout[CriticalScene]):
         (a, b), (_b, c) = reading.hessian.tolist()
         first, second = reading.eigenvectors.tolist()
         facts = {
-            "probe": Fact(_("the probe's place"), reading.at),
+            "probe": Fact(_("the probe's position"), reading.at),
             "kind": Fact(_("the kind of point at the probe"), reading.kind),
             "loss": Fact(_("the loss at the probe"), reading.value),
             "gradient": Fact(_("the gradient at the probe"), tuple(reading.gradient.tolist())),
@@ -69,7 +69,7 @@ class CriticalReadout(Readout[CriticalScene]):
                 "curve_count": Fact(_("curves of critical points in view"), len(found.curves)),
             }
             if len(saddles := found.at[found.kinds == "saddle"]) == 1:
-                facts["saddle"] = Fact(_("the saddle's place"), tuple(saddles[0].tolist()))
+                facts["saddle"] = Fact(_("the saddle's position"), tuple(saddles[0].tolist()))
         return facts
 
 

@@ -48,8 +48,8 @@ class EdgesReadout(Readout[EdgesScene]):
             "errors": Fact(_("The number of misclassified pictures"), int(classes.errors(h))),
             "error_rate": Fact(_("The error rate at h"), loss),
             "best_threshold": Fact(_("The best threshold"), best),
-            "best_error_rate": Fact(_("The least error rate"), least),
-            "excess_error_rate": Fact(_("The error rate above the least"), loss - least),
+            "best_error_rate": Fact(_("The lowest error rate"), least),
+            "excess_error_rate": Fact(_("The error rate minus the lowest one"), loss - least),
             "busy_class": Fact(_("The class with more edges"), self[COUNTS].names[classes.busy]),
         }
         for label, counts in enumerate(classes.counts):
@@ -119,7 +119,7 @@ class CountingReadout(EdgesReadout):
         facts["count"] = Fact(_("The picture’s edge count"), specimen.count)
         facts["predicted"] = Fact(_("The class that the picture is given"), self[COUNTS].names[self.said])
         if specimen.label is not None:
-            facts["verdict"] = Fact(_("Whether the picture is classified rightly"), self.verdict)
+            facts["verdict"] = Fact(_("Whether the picture is classified correctly"), self.verdict)
         if specimen.stages is not None:
             facts["strong"] = Fact(_("The number of strong pixels"), int(specimen.stages.strong.sum()))
             facts["weak"] = Fact(_("The number of weak pixels"), int(specimen.stages.weak.sum()))

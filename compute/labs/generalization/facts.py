@@ -82,20 +82,20 @@ class DrawReadout(Readout[GeneralizationScene]):
     def facts(self) -> dict[str, Fact]:
         sample, loss = self[SAMPLE], self[SAMPLE].loss
         facts = _setting_facts(n=sample.train.size, epsilon=self.scene.epsilon) | {
-            "examples": Fact(_("The size of D_all"), sample.whole.size),
+            "examples": Fact(_("The number of examples in all the data"), sample.whole.size),
             "among": Fact(_("The number of draws searched"), sample.among),
             "h_train": Fact(_("The best threshold on the training set"), sample.h_train),
             "h_all": Fact(_("The best threshold on all the data"), sample.h_all),
-            "train_loss": Fact(_("The loss of h_train on the training set"), loss("train", "train")),
-            "true_loss": Fact(_("The loss of h_train on all the data"), loss("train", "all")),
-            "best_loss": Fact(_("The loss of h_all on all the data"), loss("all", "all")),
-            "h_all_train_loss": Fact(_("The loss of h_all on the training set"), loss("all", "train")),
-            "excess_loss": Fact(_("How much worse h_train is than h_all"), sample.excess),
+            "train_loss": Fact(_("The learnt threshold's training loss"), loss("train", "train")),
+            "true_loss": Fact(_("The learnt threshold's loss on all the data"), loss("train", "all")),
+            "best_loss": Fact(_("The best threshold's loss on all the data"), loss("all", "all")),
+            "h_all_train_loss": Fact(_("The best threshold's training loss"), loss("all", "train")),
+            "excess_loss": Fact(_("The learnt threshold's true loss minus the best possible"), sample.excess),
             "widest_gap": Fact(_("The widest gap of any threshold"), sample.widest_gap),
             "verdict": Fact(_("Whether the draw is good or bad"), "bad" if self.bad else "good"),
         }
         if sample.test is not None:
-            facts["test_loss"] = Fact(_("The loss of h_train on the test set"), loss("train", "test"))
+            facts["test_loss"] = Fact(_("The learnt threshold's test loss"), loss("train", "test"))
         return facts
 
 
@@ -209,10 +209,12 @@ class TradeOffReadout(Readout[GeneralizationScene]):
     def facts(self) -> dict[str, Fact]:
         means, frame = self[TRADE_OFF], self.frame
         return _setting_facts(n=means.n, hypotheses=int(means.sizes[frame])) | {
-            "best_loss": Fact(_("The loss of h_all on all the data"), float(means.best_loss[frame])),
+            "best_loss": Fact(_("The best threshold's loss on all the data"), float(means.best_loss[frame])),
             "gap": Fact(_("The gap 2ε"), float(2 * means.widest_gap[frame])),
             "guarantee": Fact(_("The best loss plus the gap"), float(means.guarantee[frame])),
-            "true_loss": Fact(_("The loss of h_train on all the data"), float(means.reached_loss[frame])),
+            "true_loss": Fact(
+                _("The learnt threshold's loss on all the data"), float(means.reached_loss[frame])
+            ),
             "best_hypotheses": Fact(_("The |H| with the best guarantee"), int(means.sizes[means.best])),
             "best_guarantee": Fact(_("The best guarantee"), float(means.guarantee.min())),
             "shape": Fact(_("The shape of the sum"), self.shape),

@@ -105,15 +105,15 @@ class RaceReadout(Readout[RaceScene]):
     def facts(self) -> dict[str, Fact]:
         frame, names, target = self.frame, self.names, self.target
         facts = {
-            "step": Fact(_("the step on show"), frame),
+            "step": Fact(_("the current step"), frame),
             "steps": Fact(_("the number of steps"), self.paths.steps),
             "start": Fact(_("the start"), self.paths.start),
             "start_loss": Fact(_("the loss at the start"), float(self.run.losses[0])),
             "target": Fact(_("the target loss"), target),
         }
         for key, label, at in (
-            ("leader", _("the number of the racer with the lowest loss now"), frame),
-            ("winner", _("the number of the racer with the lowest final loss"), self.paths.steps),
+            ("leader", _("the number of the optimizer with the lowest loss now"), frame),
+            ("winner", _("the number of the optimizer with the lowest final loss"), self.paths.steps),
         ):
             if (index := self.leader(at)) is not None:
                 facts[key] = Fact(label, index + 1)
@@ -132,7 +132,7 @@ class RaceReadout(Readout[RaceScene]):
                 "final_x": (_("{name}: final first parameter"), end_x),
                 "final_y": (_("{name}: final second parameter"), end_y),
                 "final_gradient_norm": (_("{name}: final gradient norm"), float(run.gradient_norms[-1])),
-                "status": (_("{name}: verdict"), run.verdict.status),
+                "status": (_("{name}: outcome"), run.verdict.status),
                 "steps_to_target": (
                     _("{name}: steps to the target loss"),
                     np.inf if arrival is None else arrival,
@@ -196,7 +196,7 @@ class StepReadout(RaceReadout):
             "g": (_("the gradient at this step"), run.trace[GRADIENT, step]),
             "move": (_("this step's change to θ"), account.step[0]),
             "effective_rate": (
-                _("the effective rate of each parameter"),
+                _("the effective learning rate of each parameter"),
                 np.broadcast_to(account.rate[0], 2),
             ),
         }

@@ -172,7 +172,7 @@ class RaceScene(SurfaceScene):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         if len(self.racers) * self.steps > MAX_RECORDED:
-            message = _("All racers together may take at most {limit} steps.")
+            message = _("All the optimizers together may take at most {limit} steps.")
             raise Refusal(message.format(limit=f"{MAX_RECORDED:,}"), "steps")
         if self.map and self.map.side(self.map.kind) ** 2 * self.steps > MAX_MAP_STEPS[self.map.kind]:
             message = _("The map's size² × steps may be at most {limit}.")

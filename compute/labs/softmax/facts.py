@@ -166,7 +166,7 @@ class SharesReadout(LogitsReadout):
 
     def facts(self) -> dict[str, Fact]:
         shares, facts = self[SHARES], super().facts()
-        facts["lead"] = Fact(_("the right class's logit less that of the others together"), shares.lead)
+        facts["lead"] = Fact(_("the right class's logit minus the combined logit of the others"), shares.lead)
         if shares.log_sum < LARGEST_EXPONENT:
             facts["sum"] = Fact(_("the sum of the exponentials"), math.exp(shares.log_sum))
         return facts
@@ -188,7 +188,7 @@ class LikelihoodReadout(LogitsReadout):
         return super().facts() | {
             "likelihood": Fact(_("the likelihood of all the right answers"), math.exp(-self.costs.sum())),
             "loss": Fact(_("the cross-entropy of all the examples"), float(self.costs.sum())),
-            "costliest": Fact(_("the example that costs most"), int(self.costs.argmax()) + 1),
+            "costliest": Fact(_("the example with the highest cost"), int(self.costs.argmax()) + 1),
         }
 
 

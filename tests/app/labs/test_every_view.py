@@ -1,14 +1,25 @@
 """What every view owes the lecture hall."""
 
+import re
+
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
+from PySide6.QtCore import QPoint, QRectF
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollBar,
+)
 
 from app.document import preferences
 from app.system import language
 from app.widgets import theme
 from compute.labs.registry import LABS
 from compute.lessons.lesson import course, load_lesson
-from scripts.layout import problems
+from scripts import translate
+from scripts.layout import painted_texts, problems
 from scripts.tour import lab_stops
 
 
@@ -68,3 +79,39 @@ def test_every_view_has_a_caption_facts_numbers_and_named_controls(open_lab, lab
                     assert control.accessibleName() or text, (stop, control)
         for name, panel in driver.tab.stage.panels.items():
             assert panel.content.accessibleName() or panel.pinned, (stop, name)
+
+
+RAW = re.compile(r"\b[A-Za-z]_(train|all|test|h)\b|\S ?(\^|\*\*) ?[\w(]|\\[a-z]{2}")
+
+
+def raw_notation(window):
+    """Source notation such as h_train or x^2 in what is painted, outside the fields for typing."""
+    fields = [*window.findChildren(QLineEdit), *window.findChildren(QPlainTextEdit)]
+    boxes = [QRectF(each.mapTo(window, QPoint()), each.size()) for each in fields if each.isVisible()]
+    return [
+        text
+        for text, box, _clip in painted_texts(window)
+        if RAW.search(text) and not any(field.contains(box.center()) for field in boxes)
+    ]
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_no_view_paints_raw_notation(open_lab, lab):
+    driver = open_lab(lab)
+    for stop in lab_stops(driver, lab, with_presets=False):
+        assert raw_notation(driver.window) == [], stop
+
+
+@pytest.mark.parametrize("text", ["h_train is best", "The graph of (x y - 1)^2", "v₁ ^ 0.5", r"\theta"])
+def test_raw_notation_is_noticed(open_lab, text):
+    driver = open_lab("softmax")
+    driver.tab.caption.set_text(text)
+    assert raw_notation(driver.window) == [text]
+
+
+def test_no_caption_tip_or_preset_holds_raw_notation():
+    """This covers the frames, presets and tooltips that a view does not open on."""
+    of_views = ("app/labs", "app/view", "compute/labs", "compute/runs", "resources/presets")
+    texts = [str(text) for text, file in translate.texts().items() if file.startswith(of_views)]
+    assert len(texts) > 1000
+    assert [text for text in texts if RAW.search(re.sub(r"\{\w+\}|\\n", "", text))] == []
