@@ -67,16 +67,16 @@ def in_the_window() -> Iterator[Row]:
         return Row(f"{what}: playing", playing_frames_per_second(driver), "fps", at_least=target)
 
     with window("batches", "twenty") as driver:
-        yield latency("Twenty examples: the start", "fit.start", [(-3 * s, -3 + s) for s in shares], "fit")
-        yield latency("Twenty examples: the batch size", "fit.batch_size", list(range(20, 0, -1)), "fit")
-        yield playing("Twenty examples")
+        yield latency("Batches and epochs: the start", "fit.start", [(-3 * s, -3 + s) for s in shares], "fit")
+        yield latency("Batches and epochs: the batch size", "fit.batch_size", list(range(20, 0, -1)), "fit")
+        yield playing("Batches and epochs")
         driver.edit({"view.solid": True})
-        yield playing("Twenty examples in 3D", 30)
+        yield playing("Batches and epochs in 3D", 30)
 
         driver.open("batches", "training")
         yield from _live_sweep(driver)
-        yield latency("Real training: the learning rate", "train.lr", [s / 10 for s in shares], "sweep")
-        yield playing("Real training")
+        yield latency("Compare batch sizes: the learning rate", "train.lr", [s / 10 for s in shares], "sweep")
+        yield playing("Compare batch sizes")
 
         driver.open("batches", "wells")
         yield playing("Flat and sharp in 3D", 30)

@@ -96,7 +96,7 @@ _REASONS = {
     "crawling": (
         "moving",
         N_("moving slowly"),
-        N_("{name} is moving very slowly: ‖g‖ = {norm}, but it moves only {pace} per step."),
+        N_("{name} is still moving, but very slowly: only {pace} per step, with ‖g‖ = {norm}."),
     ),
     "descending": (
         "moving",

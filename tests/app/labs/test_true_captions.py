@@ -25,10 +25,10 @@ CASES = [
         "batches",
         "training",
         {"train.optimizer": "momentum", "batch_sizes": (1, 10)},
-        "size 1 that falls behind",
+        "batch size 1 is behind",
     ),
-    ("batches", "twenty", END | {"fit.train.lr": 0.75}, "Even the full batch climbs"),
-    ("batches", "twenty", END | {"fit.train.optimizer": "momentum"}, "Size 1 climbs"),
+    ("batches", "twenty", END | {"fit.train.lr": 0.75}, "Even with the full batch the loss rises"),
+    ("batches", "twenty", END | {"fit.train.optimizer": "momentum"}, "batch size 1 the loss rises"),
     (
         "batches",
         "twenty",
@@ -43,21 +43,26 @@ CASES = [
         "has the lowest loss",
     ),
     ("race", "standings", BOWL | {"racers": gd(1.0, 1.1)}, "start already meets the target"),
-    ("race", "standings", BOWL | {"racers": gd(0.1, 0.1)}, "2 racers reach the target together"),
-    ("race", "step", BOWL | {"racers": [{"optimizer": "adam", "lr": 0.1}], "view.frame": 5}, "the same rate"),
+    ("race", "standings", BOWL | {"racers": gd(0.1, 0.1)}, "2 optimizers reach the target loss together"),
+    (
+        "race",
+        "step",
+        BOWL | {"racers": [{"optimizer": "adam", "lr": 0.1}], "view.frame": 5},
+        "the same learning rate",
+    ),
     ("race", "race", SLOW | END, "Gradient descent is still"),
-    ("race", "race", SLOW | {"view.frame": 4}, "Gradient descent turns back"),
-    ("race", "settings", BOWL | {"racers": gd(0.1), "steps": 10}, "end higher than they began"),
-    ("race", "settings", BOWL | {"racers": gd(0.1)}, "13% of the settings diverge"),
+    ("race", "race", SLOW | {"view.frame": 4}, "Gradient descent is turning back"),
+    ("race", "settings", BOWL | {"racers": gd(0.1), "steps": 10}, "loss is higher than at the start"),
+    ("race", "settings", BOWL | {"racers": gd(0.1)}, "diverges with 13% of the settings"),
     ("race", "basins", BOWL | {"racers": gd(0.1), "noise": 1}, "With noise"),
     ("backprop", "steps", END | {"train.lookahead": {}, "view.update": 9}, "This update raises"),
     ("edges", "threshold", {"data": {"counts": OUTLIER}, "threshold": 501}, "the opposite rule"),
     ("minimum_ratio", "ratio", {"train.steps": 100, "networks": 40}, "still large in 40 of the 40"),
-    ("critical", "slices", KINK, "A kink"),
-    ("critical", "taylor", KINK | {"formula": "sqrt(x^2+y^2)"}, "A kink"),
-    ("critical", "hand", KINK | {"view.frame": 6}, "A kink"),
+    ("critical", "slices", KINK, "is a kink"),
+    ("critical", "taylor", KINK | {"formula": "sqrt(x^2+y^2)"}, "is a kink"),
+    ("critical", "hand", KINK | {"view.frame": 6}, "is a kink"),
     ("critical", "escape", {"formula": "-x^2-y^2", "probe": (0, 0)}, "below the maximum"),
-    ("critical", "escape", {"formula": "x^4+y^4", "probe": (0, 0)}, "No run meets a saddle"),
+    ("critical", "escape", {"formula": "x^4+y^4", "probe": (0, 0)}, "No method meets a saddle"),
     (
         "race",
         "race",
@@ -66,7 +71,7 @@ CASES = [
     ),
     ("race", "standings", BOWL | {"racers": gd(2.0)}, "diverges: the loss has grown from 18"),
     ("critical", "escape", {"lr": 1.0}, "have diverged: 3"),
-    ("critical", "probe", {"slide": True, "stride": 3, "view.frame": 80}, "too long to help"),
+    ("critical", "probe", {"slide": True, "stride": 3, "view.frame": 80}, "too long to lower the loss"),
     ("generalization", "often", {"n": 5000, "epsilon": 0.5}, "×10⁻¹⁰⁸²"),
 ]
 
@@ -87,8 +92,8 @@ def test_a_step_is_called_downhill_only_if_the_batchs_loss_falls(open_lab):
         batch, caption = fit.small.batch(frame), driver.view.caption()
         x, targets = fit.examples.x[batch], fit.examples.targets[batch]
         before, after = (np.mean((w * x + b - targets) ** 2) for w, b in fit.small.points[frame : frame + 2])
-        assert "this batch alone" not in caption
-        for words, falls in (("steps down", True), ("does not lower", False)):
+        assert "uses only this batch" not in caption
+        for words, falls in (("moves down", True), ("does not lower", False)):
             if words in caption:
                 assert (after < before) == falls
                 said.add(words)

@@ -53,10 +53,10 @@ def test_an_answer_that_was_typed_but_not_entered_counts(open_lab):
 def test_a_challenge_keeps_its_scene_in_another_view_and_is_marked_on_returning(open_lab):
     driver = open_lab("backprop")
     player = at_first(driver, next(iter(course())), "challenge")
-    driver.click(driver.button("Train"))
+    driver.click(driver.button("Training"))
     driver.edit({"activation": "tanh"})
     assert "marked in the view “Pitfalls”" in driver.window.lessons.band.prompt.text()
-    driver.click(driver.button("Pitfalls"))
+    driver.click(driver.button("Training problems"))
     assert player.solved
 
 

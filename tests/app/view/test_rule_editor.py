@@ -19,7 +19,7 @@ def type_at_end(driver, editor, text):
 
 def test_a_built_in_rule_is_copied_opened_and_changed_and_saved(open_lab, tmp_path):
     driver = open_lab("race")
-    driver.click(driver.button("Add a copy of this racer"))
+    driver.click(driver.button("Add a copy of this optimizer"))
     driver.click(driver.button("Edit rule"))
     runs, editor = driver.view.now.paths.runs, driver.control("racers.5.rule")
     assert np.array_equal(runs[5].points, runs[1].points)

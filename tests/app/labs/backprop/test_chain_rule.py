@@ -18,7 +18,7 @@ def test_stepping_there_and_back_gives_the_same_pages(open_lab):
     for _step in range(driver.view.frames() - 1):
         pages.append(driver.view.equation.text())
         driver.press("PgDown")
-    assert "agrees: 5.584, 8" in driver.view.caption()
+    assert "give the same: 5.584, 8" in driver.view.caption()
     assert "6 + (−0.4161) = 5.584" in pages[-1]
     for page in reversed(pages):
         driver.press("PgUp")
@@ -81,7 +81,7 @@ def test_a_large_graph_follows_the_step(open_lab):
 def test_a_kink_is_owned_up_to(open_lab):
     driver = open_lab("backprop", "chain_rule")
     driver.edit({"chain.formula": "relu(x - 2)"})
-    assert "gives 0.5 instead" in driver.view.caption()
+    assert "give 0.5 instead" in driver.view.caption()
 
 
 def test_an_open_question_hides_the_steps_answer(open_lab):

@@ -58,7 +58,7 @@ def test_the_wave_traps_the_full_batch_only(open_lab):
     driver = open_lab("batches")
     driver.choose(driver.control("fit.model").menu, "A wave: y = sin(wx + b)")
     driver.press("End")
-    assert "got out" in driver.view.caption()
+    assert "escaped and reached" in driver.view.caption()
     assert driver.view.marks()[0].frame == fact(driver, "escape_update")
     driver.type(driver.control("fit.batch_size").field, "20")
     assert "both runs are the same" in driver.view.caption()

@@ -48,12 +48,12 @@ def test_the_probe_snaps_to_points_and_curves_unless_told_not_to(open_lab):
     chart = driver.view.map
     driver.drag(chart, chart.to_pixel((0, 0)), chart.to_pixel((1.05, 1.0)))
     assert np.prod(driver.scene.probe) == pytest.approx(1, abs=1e-14)
-    assert driver.view.caption().startswith("Inconclusive")
+    assert "the Hessian cannot tell the kind of point" in driver.view.caption()
     driver.click(chart, chart.to_pixel((0, 0)) + QPointF(4, 3))
     assert driver.scene.probe == (0, 0)
     driver.click(driver.control("view.snap").switch)
     driver.drag(chart, chart.to_pixel((0, 0)), chart.to_pixel((0.08, 0)))
-    assert driver.view.caption().startswith("Not a critical point")
+    assert driver.view.caption().startswith("This is not a critical point")
 
 
 def test_arrow_keys_leave_a_snapped_point_and_come_back(open_lab):
@@ -105,7 +105,7 @@ def test_dragging_theta_changes_taylors_terms(open_lab):
 
 def test_turning_the_slice_turns_a_minimum_into_a_maximum(open_lab):
     driver = open_lab("critical", preset="slices")
-    assert "the minimum of one slice is a saddle" in driver.view.caption()
+    assert "A minimum of one slice can be a saddle" in driver.view.caption()
     driver.type(driver.control("offset.1").field, "0.5")
     assert driver.view.facts()["v_shape"].value == "maximum"
 
@@ -130,14 +130,14 @@ def test_a_ring_dragged_too_wide_says_so(open_lab):
     chart = driver.view.map
     driver.drag(chart, chart.to_pixel((0.37, 0.16)), chart.to_pixel((1.5, 0)))
     assert driver.scene.radius == pytest.approx(1.5, abs=0.05)
-    assert "too wide" in driver.view.caption()
+    assert "ring is too large" in driver.view.caption()
 
 
 def test_the_escape_caption_follows_the_frame(open_lab):
     driver = open_lab("critical", preset="near-saddle")
-    assert "Newton's method is drawn in" in driver.view.caption()
+    assert "Newton's method moves to this point and stays" in driver.view.caption()
     driver.edit({"view.frame": 5})
-    assert driver.view.caption().startswith("By step 5, none has")
+    assert driver.view.caption().startswith("By step 5, no method has")
 
 
 @pytest.mark.parametrize("lr", [0.05, 0.2, 1.0])

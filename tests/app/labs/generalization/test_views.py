@@ -85,7 +85,7 @@ def test_the_trade_off_says_when_there_is_no_u(open_lab):
     driver.click(driver.view.total, driver.view.total.pixel_of(1000, 0.55))
     assert value(driver, "hypotheses") == 1000
     driver.type(driver.control("trade_off_n").field, "10000")
-    assert "no U" in driver.tab.caption.text()
+    assert "not U-shaped" in driver.tab.caption.text()
 
 
 @pytest.mark.parametrize(

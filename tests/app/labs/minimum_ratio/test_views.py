@@ -47,8 +47,8 @@ def test_stepping_reads_each_panel(open_lab):
     driver = open_lab("minimum_ratio", "reasons")
     for words in (
         "not more negative ones",
-        "smallest starts",
-        "The way down fades",
+        "smallest starting scales",
+        "The negative curvature fades",
         "no negative eigenvalue",
     ):
         assert words in driver.view.caption()
@@ -58,11 +58,11 @@ def test_stepping_reads_each_panel(open_lab):
 
 def test_the_caption_admits_when_the_trend_is_gone(open_lab):
     driver = open_lab("minimum_ratio")
-    assert "Lower loss, higher ratio" in driver.view.caption()
+    assert "A lower loss goes with a higher ratio" in driver.view.caption()
     slider = driver.control("scale.1").slider
     driver.drag(slider, QPoint(slider.width() - 10, 10), QPoint(slider.width() // 6, 10))
     assert driver.scene.scale[0] == driver.scene.scale[1] < 1
-    assert "Lower loss, higher ratio" not in driver.view.caption()
+    assert "A lower loss goes with a higher ratio" not in driver.view.caption()
 
 
 def test_bad_layers_are_marked_and_the_picture_stays(open_lab):

@@ -88,7 +88,7 @@ def test_racers_are_added_changed_and_removed(open_lab):
     assert "hat" not in driver.view.rule.text()
     assert driver.view.marks()[0].frame == 5
     for _count in range(7):
-        driver.click(driver.button("Remove this racer"))
+        driver.click(driver.button("Remove this optimizer"))
     assert len(driver.view.now.paths.runs) == 1
     assert not racers.remove_button.isEnabled()
 
@@ -179,7 +179,7 @@ def test_the_search_is_one_button_and_one_undo_step(open_lab):
     driver = open_lab("race", preset="fair-race")
     table, before = driver.view.standings, driver.scene.racers
     assert dict(table.rows)[2][2] == "not reached"
-    driver.click(driver.button("Search every learning rate"))
+    driver.click(driver.button("Find the best learning rates"))
     steps = [int(cells[2]) for _racer, cells in table.rows]
     assert steps == sorted(steps)
     driver.click(table, table.row_box(4).center())
@@ -198,7 +198,7 @@ def test_a_click_on_a_basin_loads_its_run_and_a_zoom_recomputes(open_lab):
     assert [marker.label for marker in view.maps[0].overlays(Marker)] == list("ABCD")
     driver.wheel(view.maps[0], 3)
     assert view.found.domain == driver.scene.domain != found.domain
-    driver.choose(driver.control("view.rival").menu, "One racer alone")
+    driver.choose(driver.control("view.rival").menu, "No comparison")
     assert len(view.found.racers) == 1
 
 

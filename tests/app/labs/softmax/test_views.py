@@ -15,7 +15,7 @@ def facts(driver):
 def test_it_opens_on_the_lectures_case(open_lab):
     driver = open_lab("softmax")
     assert driver.view.check()[1]
-    assert "step 7 on cross-entropy and at step 24,859" in driver.view.caption()
+    assert "step 7 with cross-entropy, and at step 24,859" in driver.view.caption()
     assert facts(driver)["cross_entropy_probability"] > 0.5 > 1e-4 > facts(driver)["squared_probability"]
 
 
