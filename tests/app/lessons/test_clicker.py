@@ -55,7 +55,7 @@ def test_a_challenge_keeps_its_scene_in_another_view_and_is_marked_on_returning(
     player = at_first(driver, next(iter(course())), "challenge")
     driver.click(driver.button("Training"))
     driver.edit({"activation": "tanh"})
-    assert "marked in the view “Pitfalls”" in driver.window.lessons.band.prompt.text()
+    assert "marked in the view “Training problems”" in driver.window.lessons.band.prompt.text()
     driver.click(driver.button("Training problems"))
     assert player.solved
 
