@@ -135,7 +135,7 @@ class ChainRuleView(View[BackpropScene]):
     def draw(self) -> None:
         graph = self.now[GRAPH]
         self.diagram.show_step(graph, self.frame, self.concealed)
-        latex = parse(graph.formula).latex
+        latex = read(graph.formula, MAX_VARIABLES).latex
         self.formula.set_lines([Tex(f"L = {latex}")] if len(latex) <= LONGEST else [])
         self.equation.set_lines(self._line())
 
