@@ -18,7 +18,7 @@ from compute.data.examples import SOURCE_TITLES, TrainingData
 from compute.data.tables.preview import PREVIEW, READING, table_or_sample
 from compute.labs.registry import LABS
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def is_table(path: Path) -> bool:

@@ -1,23 +1,22 @@
 """From the bytes of a workbook (.xlsx, .xls or .ods) to the rows of a sheet."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from xml.parsers import expat
 
 import python_calamine as calamine
 
 from compute.core.errors import Refusal, suggestion
 from compute.core.i18n import _
 from compute.data.tables import limits
+from compute.data.tables.archives import check_archive
 from compute.data.tables.cells import Row, folded
 from compute.data.tables.text_files import trimmed
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_USED_RANGE = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-MAX_USED_RANGE = 4 * limits.MAX_CELLS  # It includes cells that are only formatted.
 
 
 def is_workbook(data: bytes) -> bool:
@@ -37,6 +36,8 @@ def _refusing_damage(file: str) -> Iterator[None]:
         calamine.CalamineError,
         zipfile.BadZipFile,
         zlib.error,
+        expat.ExpatError,
+        LookupError,  # An encoding that does not exist.
         OSError,
         EOFError,
         RuntimeError,
@@ -44,26 +45,6 @@ def _refusing_damage(file: str) -> Iterator[None]:
     ) as error:
         message = _("{file} could not be read as a workbook: {reason}")
         raise Refusal(message.format(file=file, reason=str(error)[:200])) from None
-
-
-def _check_archive(data: bytes, file: str) -> None:
-    """The reader would unpack all of it, and fill a rectangle out to the farthest cell."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
-            message = _("{file} unpacks to more than the limit of {limit} MB. Save the sheet as a CSV file.")
-            raise Refusal(message.format(file=file, limit=limits.MAX_UNPACKED_BYTES // 1_000_000))
-        for part in archive.infolist():
-            with archive.open(part) as content:
-                used = _USED_RANGE.search(content.read(4096))
-                while content.read(2**20):  # A part that is longer than it claims fails its checksum.
-                    pass
-            if used and _column_number(used[1]) * int(used[2]) > MAX_USED_RANGE:
-                message = _("{file} has a sheet that reaches cell {cell}. Copy the table to a new workbook.")
-                raise Refusal(message.format(file=file, cell=(used[1] + used[2]).decode()))
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _text(cell: object) -> str:
@@ -78,7 +59,7 @@ class Workbook:
         self.file = file
         with _refusing_damage(file):
             if data.startswith(_ZIP):
-                _check_archive(data, file)
+                check_archive(data, file)
             self._book = calamine.load_workbook(io.BytesIO(data))
         self.sheets = tuple(
             sheet.name

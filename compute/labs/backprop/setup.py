@@ -119,11 +119,12 @@ class Setup:
 
     def _outputs_for(self, data: Shape) -> int:
         _examples, features, classes = data
-        if max(features, classes) > MAX_WIDTH:
-            message = _(
-                "The data has {features} inputs and {classes} classes; the limit for each is {limit}."
-            )
-            raise Refusal(message.format(features=features, classes=classes, limit=MAX_WIDTH), "data")
+        for count, message in (
+            (features, _("The data has {count:,} inputs, but the limit in this lab is {limit}.")),
+            (classes, _("The data has {count:,} classes, but the limit in this lab is {limit}.")),
+        ):
+            if count > MAX_WIDTH:
+                raise Refusal(message.format(count=count, limit=MAX_WIDTH), "data")
         if not classes and (self.loss == "cross_entropy" or self.output == "softmax"):
             message = _("These targets are numbers, not classes: use a linear output and squared error.")
             raise Refusal(message, "loss")

@@ -1,5 +1,6 @@
 """One table, saved in every usual way, and files that are damaged."""
 
+import contextlib
 import csv
 import io
 import random
@@ -134,7 +135,7 @@ def test_a_workbook_past_a_limit_is_refused_unread(load, monkeypatch):
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["CZ900000"] = 1
     book.save(file)
-    with pytest.raises(Refusal, match="reaches cell CZ900000"):
+    with pytest.raises(Refusal, match="reaches row 900,000 and column 104"):
         load(file.getvalue())
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -160,3 +161,21 @@ def test_a_damaged_file_gives_finite_examples_or_a_refusal(load):
         assert np.isfinite(data.inputs).all() and np.isfinite(data.values).all()
         assert data.coding.shape == data.shape
     assert read > 50
+
+
+def test_a_workbook_with_damaged_xml_gives_examples_or_a_refusal(load):
+    chance, read = random.Random(0), 0
+    with zipfile.ZipFile(io.BytesIO(as_workbook(Sheet=rows_of(WORDS["gbk"], 12)))) as whole:
+        parts = {name: whole.read(name) for name in whole.namelist()}
+    pieces = [b"", b"0", b"99999", b"-", b"Z", b"<", b'"', b"\xff", b"&x;", b"<c/>", b"<v>7</v>", b"<si/>"]
+    for _trial in range(400):
+        sheet = bytearray(parts["xl/worksheets/sheet1.xml"])
+        at = chance.randrange(len(sheet))
+        sheet[at : at + chance.choice([0, 1, 5])] = chance.choice(pieces)
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, part in (parts | {"xl/worksheets/sheet1.xml": sheet}).items():
+                archive.writestr(name, part)
+        with contextlib.suppress(Refusal):
+            assert np.isfinite(load(file.getvalue()).inputs).all()
+            read += 1
+    assert read > 20
