@@ -92,8 +92,9 @@ class LineView(BatchesView):
 
     def _choosing(self, key: str, name: str) -> dict[str, Any]:
         """Choosing the other axis's column swaps the two."""
-        pair = self.now[LINE].pair
-        names = {"input": pair.input, "target": pair.target}
+        if (fit := self.now.get(LINE)) is None:
+            return {}
+        names = {"input": fit.pair.input, "target": fit.pair.target}
         swapped = {each: names[key] if old == name else old for each, old in names.items()}
         return {f"line.{each}": new for each, new in (swapped | {key: name}).items()} | AFRESH
 

@@ -153,7 +153,7 @@ def test_a_number_too_long_to_quote_is_refused(tmp_path, number):
     ("scene", "features", "classes", "words"),
     [
         ({"lab": "backprop", "draw": {}}, 65, 2, "data: The data has 65 inputs"),
-        ({"lab": "backprop", "draw": {}}, 2, 65, "data: .* and 65 classes"),
+        ({"lab": "backprop", "draw": {}}, 2, 65, "data: The data has 65 classes"),
         ({"lab": "backprop", "draw": {"hidden": [64] * 3}}, 64, 2, "draw: .* weights and biases"),
         ({"lab": "batches", "hidden": [4096]}, 200, 2, "hidden: .* parameters"),
         ({"lab": "batches"}, 2, 101, "data.target: .* more than 100 classes"),
