@@ -1,6 +1,10 @@
 import pytest
 from hypothesis import settings
 
+from compute.core.threads import leave_the_cores_to_numba
+
+leave_the_cores_to_numba()
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

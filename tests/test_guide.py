@@ -20,7 +20,7 @@ def defined(body, prefix=""):
 
 def test_every_section_of_the_course_leads_to_files_and_names_that_exist():
     sections = re.split(r"^## ", GUIDE.read_text("utf-8"), flags=re.M)[1:]
-    assert [section[0] for section in sections] == list("1234567")
+    assert [section[0] for section in sections] == list("12345678")
     for section in sections:
         rows, file = re.findall(r"^\|.*", section, re.M)[2:], None
         assert rows

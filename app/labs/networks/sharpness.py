@@ -134,7 +134,8 @@ class EdgeView(RunsView):
             "The sharpness at epoch {epoch} is {sharpness}, above the limit of {limit} for stable steps."
         ),
         "at_edge": N_(
-            "The sharpness reached its limit of {limit} by epoch {since}, and has stayed within 10% of it."
+            "The sharpness reached its limit of {limit} by epoch {since}, "
+            "and has stayed between {low} and {high}."
         ),
         "falls_bouncing": N_("The loss still falls, while ‖g‖ jumps between {low} and {high}."),
         "stuck_bouncing": N_(

@@ -27,7 +27,7 @@ from compute.labs.networks.scene import LAYERS, LINE, REPEATS, RUNS, SHARPENING,
 from compute.labs.networks.table_facts import NetworksTableReadout
 
 PARTED = 1.1  # The test loss has turned up once it is this many times its lowest.
-AT_THE_EDGE = 0.1  # Within this share of the limit.
+AT_THE_EDGE = 0.2  # It hovers within this share of the limit, mostly a little above it.
 FADING = 30  # A signal that changes by this factor across the layers vanishes or explodes.
 
 
@@ -386,7 +386,9 @@ class EdgeReadout(RunsReadout):
                 yield Situation("below_limit" if value < self.limit else "above_limit", **numbers)
             else:
                 before, now = self.run.at(since, TRAIN_LOSS), self.run.at(self.epoch, TRAIN_LOSS)
-                yield Situation("at_edge", since=f"{since:,}", **numbers)
+                later = self.so_far[1][self.so_far[0] >= since]
+                band = {"low": _short(later.min()), "high": _short(later.max())}
+                yield Situation("at_edge", since=f"{since:,}", **numbers, **band)
                 norms = self.run.gradient_norms[since : self.epoch]
                 kind = "falls_bouncing" if now < before else "stuck_bouncing"
                 if norms.max() > 3 * norms.min():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def repeats(recipes: tuple[Recipe, ...], seeds: int, sharpness: bool) -> Iterato
     yield Update(outcomes.reshape(len(recipes), seeds, -1))
 
 
-def line(recipes: tuple[Recipe, Recipe]) -> Iterator[Update[Line | bool]]:
+def line(recipes: tuple[Recipe, Recipe]) -> Iterator[Update[Line | Literal[False]]]:
     """False if there is no line, because the two differ in shape or one has diverged."""
     first, second = yield from trained(recipes)
     if first.network != second.network or math.isnan(first.outcome[0] + second.outcome[0]):
@@ -118,7 +118,6 @@ def sweep(recipe: Recipe, sizes: Sizes, seeds: int) -> Iterator[Update[Sweep]]:
 
 
 def report(scene: NetworksScene) -> dict[str, Any]:
-
     runs = RUNS(recipes=scene.recipes).result()
     names = "train_losses", "test_losses", "train_accuracies", "test_accuracies"
     found: dict[str, Any] = {

@@ -1,6 +1,6 @@
 """Real networks: racers that differ in optimizer, batch size, regularization or shape."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -14,6 +14,8 @@ from compute.labs.networks.limits import STOPS, check_limits
 from compute.labs.networks.results import Answers, Curves, Layers, Line, Sharpening, Sweep, Terrain
 from compute.labs.networks.settings import (
     MAX_EPOCHS,
+    MAX_LAYERS,
+    MAX_WIDTH,
     Contestant,
     Count,
     Epochs,
@@ -38,7 +40,8 @@ TERRAIN = JobHandle[Terrain]("terrain", f"{_HERE}.landscape:terrain")
 ANSWERS = JobHandle[Answers]("answers", f"{_HERE}.inspection:answers")
 LAYERS = JobHandle[Layers]("layers", f"{_HERE}.inspection:layers")
 
-Row = tuple[float, ...]
+Row = Annotated[tuple[float, ...], Field(max_length=MAX_WIDTH)]
+Matrix = Annotated[tuple[Row, ...], Field(max_length=MAX_WIDTH)]
 
 
 class NetworksViewSettings(SurfaceViewSettings):
@@ -83,11 +86,14 @@ class NetworksScene(Scene):
     )
     shuffle: bool = Field(default=True, description="`false` takes the batches in the data's order.")
     precision: Literal["single", "double"] = Field(default="single", description="Of the training's numbers.")
-    weights: tuple[tuple[Row, ...], ...] | None = Field(
+    weights: tuple[Matrix, ...] | None = Field(
         default=None,
+        max_length=MAX_LAYERS + 1,
         description="The start: a matrix for each layer, a row for each neuron. Drawn if absent.",
     )
-    biases: tuple[Row, ...] | None = Field(default=None, description="The start: a row for each layer.")
+    biases: tuple[Row, ...] | None = Field(
+        default=None, max_length=MAX_LAYERS + 1, description="The start: a row for each layer."
+    )
     sharpness: bool = Field(default=False, description="Whether `run` reports each run's final sharpness.")
     landscape: Landscape | None = Field(
         default=None, description="The plane; `run` reports it only if given."

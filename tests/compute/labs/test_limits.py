@@ -62,7 +62,8 @@ def unbounded(schema, definitions, key):
 @pytest.mark.parametrize("lab", LABS)
 def test_every_whole_number_and_list_has_a_limit(lab):
     schema = LABS[lab].scene_type().model_json_schema()
-    assert set(unbounded(schema, schema.get("$defs", {}), "")) <= {"data.folders"}  # There must be two.
+    checked_apart = {"data.folders", "data.pictures.folders"}  # There must be two.
+    assert set(unbounded(schema, schema.get("$defs", {}), "")) <= checked_apart
 
 
 def test_products_of_sizes_are_refused_by_name_before_numba_loads(tmp_path):

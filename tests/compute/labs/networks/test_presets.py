@@ -32,8 +32,8 @@ def test_three_optimizers(shown):
     assert race.facts()["racer3_off_plane"].value > 0.3
 
 
-def test_five_optimizers(shown):
-    race = shown("five-optimizers")
+def test_four_optimizers(shown):
+    race = shown("four-optimizers")
     assert 3 * race.outcomes[1, :, TRAIN_LOSS].max() < race.outcomes[[0, 2, 3], :, TRAIN_LOSS].min()
     assert race.tests(1, 0).verdict != "higher"
 
