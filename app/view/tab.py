@@ -80,7 +80,7 @@ class LabTab(QWidget):
         return self.view.stage
 
     @property
-    def _focus(self) -> Focus:
+    def focus(self) -> Focus:
         return self.mode.focus if self.mode.focused_view == self.document.scene.view.name else Focus()
 
     def _playable(self) -> View[Any] | None:
@@ -233,7 +233,7 @@ class LabTab(QWidget):
         self.stage.set_banner("" if self.results.refusal else self.view.banner())
         if self.ready:
             self.view.draw()
-        pointers = self._focus.point if self.ready and not self.mode.covered else ()
+        pointers = self.focus.point if self.ready and not self.mode.covered else ()
         by_fact = any(isinstance(pointer.at, str) for pointer in pointers)
         self.stage.spotlight.point(pointers, self.view.facts() if by_fact else {})
         self.caption.set_text(self.view.caption() if self.ready and not self.mode.concealed else "")
@@ -313,13 +313,13 @@ class LabTab(QWidget):
 
         self.view.build(self.stage, self.inspector)
         self.inspector.finish()
-        self.stage.set_focus(self._focus)
+        self.stage.set_focus(self.focus)
         self.view_bar.setVisible(self.view_bar.offers_choice and not self.mode.folded)
         self.caption.setVisible(self.mode.captioned)
         self.transport.setHidden(self.mode.bare)
         if self.mode.folded:
             self.inspector.fold_controls_away()
-        if self.mode.covered or (self.mode.folded and INSPECTOR in self._focus.hide):
+        if self.mode.covered or (self.mode.folded and INSPECTOR in self.focus.hide):
             self.inspector.scroller.hide()
         self._arranged = None
         self._page.hide()

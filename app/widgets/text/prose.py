@@ -187,14 +187,18 @@ class LinkedProse(Prose):
 
     term_clicked = Signal(str)
 
-    def __init__(self, size: float) -> None:
+    def __init__(self, size: float, formulas_only: bool = False) -> None:
         super().__init__(size)
+        self._formulas_only = formulas_only
         self.setMouseTracking(True)
 
     def terms(self) -> list[tuple[str, QRectF]]:
         pixels = self.fitting_size() or theme.now.px(SMALLEST)
         placed = _flow(self._text, pixels, self.width())[0]
-        return [(word.term, _box(word, pixels).translated(at)) for word, at in placed if word.term]
+        linked = [
+            (word, at) for word, at in placed if word.term and (word.formula or not self._formulas_only)
+        ]
+        return [(word.term, _box(word, pixels).translated(at)) for word, at in linked]
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         on_term = self._term_at(event.position())
