@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from app.view.racer_looks import colour_of, shape_of
 from app.widgets import theme
 from app.widgets.surface import strokes
+
+MOST_LINES = 5
 
 
 class Legend(QWidget):
@@ -19,7 +21,25 @@ class Legend(QWidget):
 
     def show_texts(self, texts: Sequence[str]) -> None:
         self.texts = list(texts[: len(theme.now.series)])
-        lines = 1 if sum(len(text) + 5 for text in self.texts) < 115 else 2
+        self._count_lines()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._count_lines()
+
+    def _widths(self, lines: int, size: int) -> list[float]:
+        """Of each column."""
+        metrics, across = QFontMetricsF(theme.now.font(size)), max(1, -(-len(self.texts) // lines))
+        return [
+            max(map(metrics.horizontalAdvance, self.texts[column::across]), default=0) + theme.now.px(38)
+            for column in range(across)
+        ]
+
+    def _fits(self, lines: int, size: int) -> bool:
+        return sum(self._widths(lines, size)) <= self.width() + theme.now.px(14)
+
+    def _count_lines(self) -> None:
+        least = 1 if sum(len(text) + 5 for text in self.texts) < 115 else 2
+        lines = next((lines for lines in range(least, MOST_LINES) if self._fits(lines, 12)), MOST_LINES)
         if lines != self._lines:
             self._lines = lines
             self.updateGeometry()
@@ -33,20 +53,13 @@ class Legend(QWidget):
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         look, px = theme.now, theme.now.px
-        across = max(1, -(-len(self.texts) // self._lines))
-        for size in range(15, 8, -1):
-            metrics = QFontMetricsF(look.font(size))
-            widths = [
-                max(map(metrics.horizontalAdvance, self.texts[c::across]), default=0) + px(38)
-                for c in range(across)
-            ]
-            if sum(widths) <= self.width() + px(14):
-                break
+        size = next((size for size in range(15, 9, -1) if self._fits(self._lines, size)), 9)
+        widths = self._widths(self._lines, size)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(look.font(size))
             for index, text in enumerate(self.texts):
-                row, column = divmod(index, across)
+                row, column = divmod(index, len(widths))
                 box = QRectF(sum(widths[:column]) + px(21), row * px(20), widths[column], px(20))
                 at = QPointF(box.left() - px(12), box.center().y())
                 strokes.shape(painter, at, shape_of(index), colour_of(index), 6)
