@@ -74,20 +74,6 @@ claims = [{ fact = "racer1_final_loss", at_least = 100 }]
 """
 
 
-@pytest.fixture
-def path(tmp_path):
-    path = tmp_path / "bowl.slopewise"
-    path.write_text(LESSON, "utf-8")
-    return path
-
-
-@pytest.fixture
-def student(open_lab, path):
-    driver = open_lab("race")
-    driver.drop(path)
-    return driver
-
-
 def at_step(driver, index):
     driver.window.lessons.player.go_to(index)
     driver.settle()

@@ -62,19 +62,6 @@ goals = [{ fact = "racer1_final_loss", below = 1e-6 }]
 """
 
 
-@pytest.fixture
-def path(tmp_path):
-    (path := tmp_path / "bowl.slopewise").write_text(LESSON, "utf-8")
-    return path
-
-
-@pytest.fixture
-def student(open_lab, path):
-    driver = open_lab("race")
-    driver.drop(path)
-    return driver
-
-
 def parts(driver, index=0):
     driver.window.lessons.player.go_to(index)
     driver.settle()
