@@ -76,7 +76,8 @@ class Axis(QuickAxis):
         box = self.label.sceneBoundingRect()
         start, end = (box.top(), box.bottom()) if upright else (box.left(), box.right())
         shift = max(-start, min(0, room - end))
-        self.label.moveBy(*((0, shift) if upright else (shift, 0)))
+        overhang = box.bottom() - self.label.document().documentMargin() - view.height()  # It cuts off a _.
+        self.label.moveBy(*((0, shift) if upright else (shift, -max(0, overhang))))
 
     def set_named_ticks(self, ticks: Mapping[float, str] | None) -> None:
         named = None if ticks is None else {self.placed(at)[0]: name for at, name in ticks.items()}
