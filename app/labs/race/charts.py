@@ -18,6 +18,7 @@ from app.widgets.controls.icons import icon_button
 from compute.core.i18n import N_, _
 from compute.formula import parse
 from compute.labs.race.facts import names_of
+from compute.labs.race.stability import steeper_parameter
 from compute.runs.results import Paths
 
 TITLES = {
@@ -26,6 +27,7 @@ TITLES = {
     "rate": N_("Learning rate ηᵗ"),
     "sigma": N_("Gradient size σ of {name}"),
     "effective": N_("Effective learning rate of {name}"),
+    "limit": N_("Effective learning rate of {name} for the steeper parameter"),
     "distance": N_("Distance to the minimum below"),
     "first": N_("Parameter {first}"),
     "second": N_("Parameter {second}"),
@@ -42,7 +44,7 @@ class Series:
 
     @property
     def colour(self) -> str:
-        """The dashed one is the same racer's second parameter."""
+        """The dashed one is the same racer's second parameter, or its limit."""
         return colour_of(self.racer if not self.dashed else 0 if self.racer else 6)
 
 
@@ -55,6 +57,12 @@ def series_of(kind: str, paths: Paths) -> list[Series]:
             if account and (values := account.sigma if kind == "sigma" else account.rate) is not None:
                 columns, names = np.broadcast_to(values, (run.last, 2)).T.copy(), parse(paths.formula).labels
                 return [Series(index, columns[p], names[p], dashed=bool(p)) for p in range(2)]
+        return []
+    if kind == "limit":
+        for index, run in runs:
+            if steep := steeper_parameter(paths.formula, run):
+                rate = Series(index, steep.rates, parse(paths.formula).labels[steep.index])
+                return [rate, Series(index, steep.limits, _("limit: 2 / second derivative"), dashed=True)]
         return []
     if kind == "distance":
         return [Series(i, np.hypot(*(run.points - run.goal).T)) for i, run in runs if run.goal is not None]

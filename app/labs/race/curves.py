@@ -14,6 +14,8 @@ from app.widgets.charts.chart import DASHED, SOLID, thinned
 from app.widgets.surface import strokes
 from app.widgets.surface.thinning import joined
 
+MOST_DASHED = 380  # Points. A line of many more is drawn the quick way, which has no dashes.
+
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
@@ -93,7 +95,8 @@ class Curves(pg.GraphicsObject):
     def _stroke(self, painter: QPainter, stroke: Stroke) -> None:
         frame, (first, last, low, high, log) = self.boundingRect(), self._axes
         values = stroke.values[first : last + 1]
-        kept = thinned(values, most=max(int(frame.width()), 50))
+        most = max(int(frame.width()), 50)
+        kept = thinned(values, most=min(most, MOST_DASHED) if stroke.dashed else most)
         heights = ((np.log10(values[kept]) if log else values[kept]) - low) / (high - low)
         segments = joined(np.column_stack([kept / (last - first), 1 - heights.clip(-3, 4)]))
         seen = (segments[..., 1].max(axis=1) > -0.02) & (segments[..., 1].min(axis=1) < 1.02)

@@ -60,7 +60,7 @@ class StepView(RacingView):
         sheet = self._sheet = Section(self)
         sheet.column.setSpacing(theme.now.px(2))
         self.summary = sheet.add(FittedText(14, 2, theme.now.muted))
-        self.rule = Equation(24, height=40, tabular=True, card=True)
+        self.rule = Equation(32, height=40, tabular=True, card=True)
         self.inputs, self.terms = (Equation(size, height=40, tabular=True) for size in (18, 21))
         sheet.column.addWidget(self.rule, 4)
         sheet.column.setStretchFactor(sheet.row(self.inputs, self.terms), 3)

@@ -164,7 +164,7 @@ class LossesView(View[SoftmaxScene]):
 
     def _draw_charts(self, duel: Duel, step: int) -> None:
         span = 1, max(duel.timeline[-1], 10)
-        with self.probability.drawing(x=span, y=(-0.05, 1.05)):
+        with self.probability.drawing(x=span, y=(-0.05, 1.05), legend="top left"):
             self.probability.rule("half", y=0.5, style=DOTTED)
             for loss, run in duel.descents.items():
                 self._line(self.probability, loss, run.probabilities)
@@ -185,7 +185,8 @@ class LossesView(View[SoftmaxScene]):
         """From step 1, since a log axis has no 0."""
         run, style = self.now[DUEL].descents[loss], DASHED if loss == "squared" else SOLID
         rows = slice(1, run.row(self.now.step) + 1 if self.concealed else None)
-        chart.line(loss, run.steps[rows], values[rows], colour_of(loss), style=style)
+        label = _(LOSS_TITLES[loss]) if chart is self.probability else ""
+        chart.line(loss, run.steps[rows], values[rows], colour_of(loss), style=style, label=label)
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         steps = self.now[DUEL].timeline

@@ -94,6 +94,9 @@ class DrawReadout(Readout[GeneralizationScene]):
             "widest_gap": Fact(_("The widest gap of any threshold"), sample.widest_gap),
             "verdict": Fact(_("Whether the draw is good or bad"), "bad" if self.bad else "good"),
         }
+        if outside := sample.outside(self.scene.epsilon).tolist():
+            facts["first_outside"] = Fact(_("The first threshold outside the ε band"), outside[0])
+            facts["last_outside"] = Fact(_("The last threshold outside the ε band"), outside[-1])
         if sample.test is not None:
             facts["test_loss"] = Fact(_("The learnt threshold's test loss"), loss("train", "test"))
         return facts
@@ -148,7 +151,10 @@ class UnionReadout(Readout[GeneralizationScene]):
 
     def facts(self) -> dict[str, Fact]:
         cells, rows, draws = self[OVERLAP].cells, self[OVERLAP].rows, len(self[OVERLAP].bad)
-        return {
+        scene, worst = self.scene_of(OVERLAP), float(self[OVERLAP].bad.mean(axis=0).max())
+        return _setting_facts(n=scene.n, epsilon=scene.epsilon) | {
+            **_bound_facts(scene.n, scene.epsilon, scene.hypotheses),
+            "worst_column": Fact(_("The largest share of bad draws due to one threshold"), worst),
             "draws": Fact(_("The number of draws"), draws),
             "thresholds": Fact(_("The number of thresholds so far"), self.frame + 1),
             "bad_cells": Fact(_("The number of bad cells"), cells[self.frame]),

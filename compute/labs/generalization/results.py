@@ -59,9 +59,12 @@ class Sample:
     def widest_gap(self) -> float:
         return float(self._gaps.max()) / (self.train.size * self.whole.size)
 
+    def outside(self, epsilon: float) -> Ints:
+        """The thresholds whose gap is above ε."""
+        return self.thresholds[self._gaps > largest_good_gap(epsilon, self.train.size, self.whole.size)]
+
     def is_bad(self, epsilon: float) -> bool:
-        """Whether some h has a gap above ε."""
-        return int(self._gaps.max()) > largest_good_gap(epsilon, self.train.size, self.whole.size)
+        return len(self.outside(epsilon)) > 0
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from compute.core.numbers import shown
 from compute.critical.ground import Ground
 from compute.labs.race.results import OTHER_ENDS, RunMap, usual_target
 from compute.labs.race.scene import BASINS, SETTINGS, RaceScene
+from compute.labs.race.stability import steeper_parameter
 from compute.optimizers.dials import dial
 from compute.optimizers.explain import GRADIENT, Account
 from compute.optimizers.names import names_of
@@ -145,6 +146,10 @@ class RaceReadout(Readout[RaceScene]):
             for event in run.events:
                 label = _("{name}: the first step marked “{event}”").format(name=name, event=event.label)
                 facts[f"racer{number}_{event.kind}_step"] = Fact(label, event.steps[0])
+        if "limit" in self.scene.view.charts and (steep := steeper_parameter(self.paths.formula, self.run)):
+            limit, highest = float(steep.limits[-1]), float(steep.rates.max())
+            facts["rate_limit"] = Fact(_("the final limit on the steeper parameter's effective rate"), limit)
+            facts["highest_rate"] = Fact(_("the steeper parameter's highest effective rate"), highest)
         return facts
 
 

@@ -38,7 +38,7 @@ def _known_setting(key: str) -> str:
 
 
 Setting = Annotated[str, Field(max_length=100), AfterValidator(_known_setting)]
-ChartName = Literal["loss", "gradient", "rate", "sigma", "effective", "distance", "first", "second"]
+ChartName = Literal["loss", "gradient", "rate", "sigma", "effective", "limit", "distance", "first", "second"]
 
 BASINS = JobHandle[RunMap]("basins", "compute.labs.race.maps:basins")
 SETTINGS = JobHandle[RunMap]("settings", "compute.labs.race.maps:settings")

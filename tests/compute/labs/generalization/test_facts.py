@@ -107,3 +107,12 @@ def test_the_trade_off_claims_no_more_than_the_noise_allows(guarantee, reached, 
     now = reading(facts.TradeOffReadout, means)
     assert (names(now), now.frame) == (said, opens_on)
     assert reading(facts.TradeOffReadout, means, concealed=True).frame == 0
+
+
+def test_the_thresholds_outside_the_band_are_those_with_a_wide_gap():
+    whole = classes([1, 2, 3, 4], [5, 6, 7, 8])
+    sample = Sample(("few", "many"), 0, 0, classes([1], [8]), whole, None, whole.steps)
+    # The training loss is 0 from h = 2 to 8, where the true loss is |h − 5| / 8.
+    assert sample.outside(0.2).tolist() == [2, 3, 7, 8]
+    found = reading(facts.DrawReadout, sample, epsilon=0.2).facts()
+    assert (found["first_outside"].value, found["last_outside"].value) == (2, 8)

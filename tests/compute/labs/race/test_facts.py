@@ -110,3 +110,13 @@ def test_an_unusual_rule_gets_a_true_sentence_and_its_true_rate(rule, situation)
 
 def test_a_rule_that_gives_no_number_is_blamed_for_it():
     assert step_of("v -= g²; θ -= η g / √v").run.verdict.reason == "no_step"
+
+
+@pytest.mark.parametrize(("formula", "gradient"), [("x^2 + 5y^2", 20), ("5x^2 + y^2", 30)])
+def test_the_rate_limit_is_that_of_the_steeper_parameter(formula, gradient):
+    now = readout("race", formula=formula, **only("adagrad", 0.5))
+    facts = LABS["race"].readout(now.scene.edit({"view.charts": ("limit", "loss")})).facts()
+    assert facts["rate_limit"].value == pytest.approx(2 / 10)
+    assert facts["highest_rate"].value == pytest.approx(
+        0.5 / gradient
+    )  # Adagrad's first rate is its highest.

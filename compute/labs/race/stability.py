@@ -1,0 +1,27 @@
+"""A racer's effective rate along its steeper parameter, beside the most that gradient descent can bear."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from compute.formula import parse
+from compute.runs.results import Run
+
+
+class SteeperParameter(NamedTuple):
+    index: int
+    rates: np.ndarray  # One for each step.
+    limits: np.ndarray  # Above this, a step without momentum overshoots by more than it corrects.
+
+
+@np.errstate(all="ignore")
+def steeper_parameter(formula: str, run: Run) -> SteeperParameter | None:
+    """The one with the larger second derivative at the start. Only a traced run has effective rates."""
+    if run.trace is None or not run.last:
+        return None
+    curvatures = parse(formula).derivatives(*run.points[: run.last].T).hessian.diagonal()
+    index = int(curvatures[0].argmax())
+    rates = np.broadcast_to(run.account(0, run.last).rate, (run.last, 2))[:, index].copy()
+    return SteeperParameter(
+        index, rates, np.where(curvatures[:, index] > 0, 2 / curvatures[:, index], np.nan)
+    )
