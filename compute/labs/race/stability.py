@@ -9,7 +9,7 @@ from compute.runs.results import Run
 
 
 class SteeperParameter(NamedTuple):
-    index: int
+    axis: int
     rates: np.ndarray  # One for each step.
     limits: np.ndarray  # Above this, a step without momentum overshoots by more than it corrects.
 
@@ -20,8 +20,6 @@ def steeper_parameter(formula: str, run: Run) -> SteeperParameter | None:
     if run.trace is None or not run.last:
         return None
     curvatures = parse(formula).derivatives(*run.points[: run.last].T).hessian.diagonal()
-    index = int(curvatures[0].argmax())
-    rates = np.broadcast_to(run.account(0, run.last).rate, (run.last, 2))[:, index].copy()
-    return SteeperParameter(
-        index, rates, np.where(curvatures[:, index] > 0, 2 / curvatures[:, index], np.nan)
-    )
+    axis = int(curvatures[0].argmax())
+    rates = np.broadcast_to(run.account(0, run.last).rate, (run.last, 2))[:, axis].copy()
+    return SteeperParameter(axis, rates, np.where(curvatures[:, axis] > 0, 2 / curvatures[:, axis], np.nan))
