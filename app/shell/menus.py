@@ -24,7 +24,7 @@ from app.view.tabs import Tabs
 from compute.core.files import read_toml
 from compute.core.i18n import LANGUAGES, _
 from compute.labs.registry import LABS
-from compute.lessons.lesson import course
+from compute.lessons.lesson import course, shipped_lesson
 
 TEXT_SIZES = [tenths / 10 for tenths in range(7, 17)]
 Key = QKeySequence.StandardKey
@@ -246,7 +246,7 @@ def _lessons_menu(app: Commands) -> QMenu:
             state = (
                 "✓"
                 if record.finished
-                else _("at step {step}").format(step=record.step + 1)
+                else _("at step {step}").format(step=record.place_in(shipped_lesson(name)) + 1)
                 if record.step
                 else ""
             )
