@@ -8,7 +8,7 @@ from compute.labs.backprop import edits
 
 def measure() -> Iterator[Row]:
     with window("backprop") as driver:
-        for preset, name in (("lecture", "the lecture's network"), ("deep", "8 layers")):
+        for preset, name in (("lecture", "Hung-yi Lee's network"), ("deep", "8 layers")):
             view = driver.open("backprop", preset=preset)
             with stalls() as gaps:
                 for frame in range(0, view.frames(), 1 + view.frames() // 40):

@@ -47,7 +47,7 @@ def measure() -> Iterator[Row]:
     yield _search("The same over ten times the area", RASTRIGIN, 16.2, 65**2)
     wide = CriticalScene.parse({"formula": RASTRIGIN, "domain": [[-16.2, 16.2]] * 2}).points_job()
     yield Row("The same, gain from one thread to two", gain_from_two_threads(wide.result), "×")
-    yield _search("The lecture's saddle and its two curves", "(1 - w1 w2)^2", 2, 1, at_most=100)
+    yield _search("Hung-yi Lee's saddle and its two curves", "(1 - w1 w2)^2", 2, 1, at_most=100)
     yield _compiling("Reading and compiling a new formula with its Hessian", TYPED[2])
     yield _compiling("The same for 300 terms", " + ".join(f"sin({k}x + y)/{k}" for k in range(1, 301)))
 

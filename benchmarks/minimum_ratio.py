@@ -97,7 +97,7 @@ def in_the_window() -> Iterator[Row]:
         yield Row("Minimum ratio: orbit the slice", orbit, "fps", at_least=30)
         driver.open("minimum_ratio", "reasons")
         yield Row(
-            "Behind the ratio: move the tolerance", edit_to_pixels(driver, tolerances), "ms", at_most=33
+            "What the ratio hides: move the tolerance", edit_to_pixels(driver, tolerances), "ms", at_most=33
         )
 
 

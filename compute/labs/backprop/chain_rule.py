@@ -17,7 +17,7 @@ from compute.formula.tree import Node, X, Y, in_order, named
 from compute.labs.backprop.graph import Edge, Graph, Step, Vertex
 from compute.labs.backprop.setup import MAX_VARIABLES
 
-_SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷", "pow": "^"}
+_SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷"}
 _SHORT_NAMES = {"log": "ln", "sigmoid": "σ"}
 
 

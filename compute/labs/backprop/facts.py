@@ -140,9 +140,9 @@ class TrainReadout(Readout[BackpropScene]):
             "trouble": Fact(_("What the gradients show"), self.trouble),
         }
         if (right := self.snapshot.right) is not None:
-            facts["accuracy"] = Fact(_("The share of examples put in their own class"), right / count)
+            facts["accuracy"] = Fact(_("The share of examples classified correctly"), right / count)
             final = self.final_accuracy or 0.0
-            facts["final_accuracy"] = Fact(_("The share put in their own class after training"), final)
+            facts["final_accuracy"] = Fact(_("The share classified correctly after training"), final)
         label, sizes = _("The size of the gradient in layer {number}"), run.layer_gradients[self.frame]
         return facts | {
             f"gradient{n}": Fact(label.format(number=n), float(g)) for n, g in enumerate(sizes, 1)

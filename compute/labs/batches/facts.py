@@ -283,7 +283,7 @@ class WellsReadout(Readout[BatchesScene]):
             "shift": Fact(_("the shift of the test loss"), shift),
             "noise": Fact(_("the standard deviation of the noise"), crowd.noise),
             "runs": Fact(_("the number of runs"), len(crowd.places)),
-            "step": Fact(_("the step on show"), int(crowd.stops[self.frame])),
+            "step": Fact(_("the current step"), int(crowd.stops[self.frame])),
             "steps": Fact(_("the steps of each run"), int(crowd.stops[-1])),
             "calm_end": Fact(_("where a run without noise ends"), PLACES[wells.basin_of(crowd.calm[-1])]),
             "most_end": Fact(_("where most runs end"), PLACES[tally[:, -1].argmax()]),

@@ -43,16 +43,18 @@ class BatchesViewSettings(SurfaceViewSettings):
     )
     solid: bool = Field(default=False, description="Draw loss surfaces in 3D, not from above.")
     charts: Literal["time", "learning"] = Field(
-        default="time", description="Real training: chart the timings, or the learning curves."
+        default="time", description="Compare batch sizes: chart the timings, or the learning curves."
     )
-    quoted: bool = Field(default=False, description="Real training: add the lecture's figures from a GPU.")
+    quoted: bool = Field(default=False, description="Compare batch sizes: add Hung-yi Lee's GPU figures.")
 
 
 class BatchesScene(SurfaceScene):
     lab: Literal["batches"] = Field(default="batches", description="The lab that the scene sets up.")
     seed: Seed = Field(default=0, description="Decides shuffles, noise, the test set and starting weights.")
 
-    fit: FitSettings = Field(default=FitSettings(), description="Twenty examples: the fit of two parameters.")
+    fit: FitSettings = Field(
+        default=FitSettings(), description="Batches and epochs: the fit of two parameters."
+    )
 
     batch_sizes: tuple[Annotated[int, Field(ge=1, le=10**9)], ...] = Field(
         default=(1, 10, 100, 1000, 1400),
@@ -90,13 +92,13 @@ class BatchesScene(SurfaceScene):
     train: Train = Field(default=Train(), description="The optimizer that trains the networks.")
     data: SweepData = Field(default=SweepData(), description="Examples of two or more classes.")
 
-    formula: FormulaText = Field(default=TWO_WELLS, description="Flat and sharp: the training loss.")
+    formula: FormulaText = Field(default=TWO_WELLS, description="Flat and sharp minima: the training loss.")
     domain: Domain = Field(
         default=((-2.5, 3.0), (-2.4, 2.4)),
-        description="Flat and sharp: the ranges on show, within ±10¹⁵. Minima are sought inside them.",
+        description="Flat and sharp minima: the ranges on show, within ±10¹⁵. Minima are sought inside them.",
     )
     wells: WellsSettings = Field(
-        default=WellsSettings(), description="Flat and sharp: the shift and the runs."
+        default=WellsSettings(), description="Flat and sharp minima: the shift and the runs."
     )
 
     line: LineSettings = Field(
