@@ -1,4 +1,4 @@
-"""Presets, lessons, translations, data and the icon."""
+"""Presets, lessons, the guide, translations, data and the icon."""
 
 from pathlib import Path
 

@@ -20,6 +20,7 @@ import resources
 
 ROOT = resources.ROOT.parent
 FOLDER = resources.ROOT / "translations"
+GUIDE = resources.ROOT / "guide"
 SOURCE = FOLDER / "zh_CN.po"
 MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "plural_forms": 2}  # How many of the arguments are text.
 WORDED_KEYS = {"title", "note", "summary", "text", "notes", "ask", "reason", "hint", "why", "recap"}
@@ -50,7 +51,7 @@ def texts() -> dict[str | tuple[str, ...], str]:
     for path in sorted([*ROOT.glob("app/**/*.py"), *ROOT.glob("compute/**/*.py")]):
         for text in marked(path.read_text("utf-8")):
             found.setdefault(text, path.relative_to(ROOT).as_posix())
-    for path in sorted(resources.ROOT.glob("**/*.slopewise")):
+    for path in sorted([*resources.ROOT.glob("**/*.slopewise"), *GUIDE.glob("*.toml")]):
         for text in _worded(tomllib.loads(path.read_text("utf-8"))):
             found.setdefault(text, path.relative_to(ROOT).as_posix())
     return found
@@ -82,6 +83,10 @@ def traditional(source: Catalog) -> Catalog:
     for message in filter(lambda message: message.id, source):
         string = message.string or ""
         catalogue.add(message.id, convert(string) if isinstance(string, str) else tuple(map(convert, string)))
+    for term in tomllib.loads((GUIDE / "glossary.toml").read_text("utf-8"))["terms"]:
+        for name in (term["chinese"], *term.get("also", ())):
+            if convert(name) != name:  # The glossary keeps its Chinese names itself.
+                catalogue.add(name, convert(name))
     return catalogue
 
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from app.system.startup import home
 from compute.core.errors import Refusal
@@ -26,10 +26,19 @@ class Preferences(Settings):
     text_size: float = Field(default=1.0, ge=0.5, le=3)
     recent: tuple[str, ...] = ()
     display: str = ""  # The one to present on.
-    welcomed: bool = False
+    at_home: bool = True  # Whether the home page was on show at quitting.
     told_of_no_opengl: bool = False
     lab: str = ""  # The one on show at quitting.
     consents: tuple[str, ...] = ()  # See `app.widgets.controls.consent`.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_0_1(cls, table: Any) -> Any:
+        """Whoever had left its welcome page was in a lab."""
+        if isinstance(table, dict) and "welcomed" in table:
+            table = dict(table)
+            table["at_home"] = not table.pop("welcomed")
+        return table
 
 
 def load() -> Preferences:

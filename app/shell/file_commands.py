@@ -60,5 +60,7 @@ class FileCommands:
     def drop(self, paths: list[Path]) -> None:
         if paths[0].suffix.lower() in (SUFFIX, ".toml"):
             self.open(paths[0])
-        elif not self._tabs.current.drop(paths):
+        elif self._tabs.current.drop(paths):
+            self._tabs.needed.emit()
+        else:
             self.open(paths[0])  # A scene may have any name; anything else is refused with the reason.

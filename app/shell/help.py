@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
+from app.shell.menus import EXPLAIN_KEYS, HOME_KEYS, SEARCH_KEYS
+from app.shell.tab_bar import tabbed_labs
 from app.widgets import theme
 from app.widgets.text.labels import label
 from compute.core.i18n import N_, _
@@ -14,7 +16,10 @@ KEYS = (
     ("A–E  1–5", N_("Answer a question that has choices.")),
     ("F5  Esc", N_("Start and stop presenting.")),
     ("B  F6", N_("While presenting: blank the screen; show the controls.")),
-    ("Ctrl+1 … Ctrl+7", N_("Choose a lab.")),
+    (f"Ctrl+1 … Ctrl+{len(tabbed_labs())}", N_("Choose a lab.")),
+    (HOME_KEYS, N_("Go to the home page.")),
+    (SEARCH_KEYS, N_("Search the views, presets, lessons and terms.")),
+    (f"{EXPLAIN_KEYS}  Ctrl+G", N_("Explain the view on screen; open the glossary.")),
     ("Ctrl +  Ctrl −", N_("Make the text larger or smaller.")),
     ("Tab", N_("Move to the next picture or control. The arrow keys then move whatever can be dragged.")),
     (

@@ -11,6 +11,7 @@ from app.system import heap, opengl
 from app.view.tab import views_of
 from compute.labs.registry import LABS
 from compute.labs.storage import presets
+from compute.lessons.lesson import course, shipped_lesson
 
 REST_MS = 250
 PREPARING_MS = 20
@@ -26,6 +27,8 @@ def _prepare() -> Iterator[object]:
         yield lab.default_scene()
         yield presets(lab.name)
         yield views_of(lab)
+    for lesson in course():
+        yield shipped_lesson(lesson)
     if opengl.available():
         yield None
         from app.widgets.surface import gallery, renderer

@@ -70,9 +70,10 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
     sys.excepthook = window.notice.report_exception
     app.file_opened.connect(window.files.open)
     app.aboutToQuit.connect(window.close)  # Logging out may end the program without closing its windows.
-    if not file and not preferences.now.welcomed:
-        window.welcome.greet()
-    window.autosave.start(quietly=file is not None)
+    at_home = preferences.now.at_home
+    window.autosave.start(quietly=file is not None or at_home)
+    if at_home and not file:
+        window.home.open(at_launch=True)
     if file:
         window.files.open(file)
     status = app.exec()

@@ -1,7 +1,7 @@
 """The menus and their shortcuts."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -16,17 +16,19 @@ from app.lessons import progress
 from app.lessons.course import Lessons
 from app.shell.autosave import Autosave
 from app.shell.file_commands import FileCommands
+from app.shell.home.course_list import outline
+from app.shell.navigation import Navigation
 from app.shell.presenter import Presenter
-from app.shell.tab_bar import TabBar
+from app.shell.tab_bar import TabBar, Tool, tabbed_labs
 from app.system import language
 from app.system.waiting import retire
 from app.view.tabs import Tabs
-from compute.core.files import read_toml
 from compute.core.i18n import LANGUAGES, _
 from compute.labs.registry import LABS
 from compute.lessons.lesson import course, shipped_lesson
 
 TEXT_SIZES = [tenths / 10 for tenths in range(7, 17)]
+HOME_KEYS, SEARCH_KEYS, EXPLAIN_KEYS, PRESENT_KEYS = "Ctrl+Shift+H", "Ctrl+K", "F1", "F5"
 Key = QKeySequence.StandardKey
 
 
@@ -40,6 +42,7 @@ class Commands(NamedTuple):
     files: FileCommands
     autosave: Autosave
     presenter: Presenter
+    navigation: Navigation
     restyle: Callable[[], None]
     scale_at: Callable[[float], float]
     turn_page: Callable[[int], None]
@@ -51,16 +54,15 @@ def build_menus(app: Commands) -> None:
     for menu in app.window.menuBar().findChildren(QMenu):
         retire(menu)
     app.window.menuBar().clear()
-    for build in (_file_menu, _edit_menu, _play_menu, _view_menu):
+    for build in (_file_menu, _edit_menu, _play_menu, _view_menu, _lessons_menu, _export_menu, _help_menu):
         build(app)
-    lessons, export = _lessons_menu(app), _export_menu(app)
-    _help_menu(app)
     app.bar.build(
+        Tool("home", _("Home"), HOME_KEYS, app.navigation.home.open),
         [
-            (_("Lessons"), lessons),
-            (_("Export"), export),
-            (_("Present"), app.presenter.toggle),
-        ]
+            Tool("help", _("What am I looking at?"), EXPLAIN_KEYS, app.navigation.explain_view),
+            Tool("search", _("Search"), SEARCH_KEYS, app.navigation.search),
+            Tool("present", _("Present"), PRESENT_KEYS, app.presenter.toggle),
+        ],
     )
 
 
@@ -103,6 +105,18 @@ def _add(app: Commands, menu: QMenu, text: str, run: Callable[[], object], *keys
     return action
 
 
+def _add_for_lab(
+    app: Commands, menu: QMenu, text: str, run: Callable[[], object], *keys: Key | str
+) -> QAction:
+    """A command that acts on the lab first brings it back in sight."""
+
+    def show_and_run() -> None:
+        app.tabs.needed.emit()
+        run()
+
+    return _add(app, menu, text, show_and_run, *keys)
+
+
 def _file_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&File"))
     add = partial(_add, app, menu)
@@ -136,7 +150,7 @@ def _file_menu(app: Commands) -> None:
 
 def _edit_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&Edit"))
-    add = partial(_add, app, menu)
+    add = partial(_add_for_lab, app, menu)
     undo = add(_("&Undo"), lambda: app.tabs.current.document.undo(), Key.Undo)
     redo = add(_("&Redo"), lambda: app.tabs.current.document.redo(), Key.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
 
@@ -153,20 +167,21 @@ def _edit_menu(app: Commands) -> None:
 
 def _play_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&Play"))
-    add = partial(_add, app, menu)
+    add = partial(_add_for_lab, app, menu)
     # These keys are only named here: a focused field or plot has the first claim on them.
     add(_("Play or pause") + "\t" + _("Space"), lambda: app.tabs.current.playback.toggle())
     add(_("Go to the start") + "\tHome", lambda: app.tabs.current.playback.go_to(0))
     add(_("Go to the end") + "\tEnd", lambda: app.tabs.current.playback.go_to(-1))
-    add(_("Step forward"), partial(app.turn_page, 1), "PgDown")
-    add(_("Step back"), partial(app.turn_page, -1), "PgUp")
+    _add(app, menu, _("Step forward"), partial(app.turn_page, 1), "PgDown")
+    _add(app, menu, _("Step back"), partial(app.turn_page, -1), "PgUp")
 
 
 def _view_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&View"))
     add = partial(_add, app, menu)
-    for number, lab in enumerate((lab for lab in LABS.values() if not lab.host), 1):
-        add(_(lab.title), partial(app.bar.chosen.emit, lab.name), f"Ctrl+{number}")
+    add(_("Home"), app.navigation.home.open, HOME_KEYS)
+    for number, lab in enumerate(tabbed_labs(), 1):
+        add(_(LABS[lab].title), partial(app.bar.chosen.emit, lab), f"Ctrl+{number}")
     menu.addSeparator()
 
     def prefer(**changes: object) -> None:
@@ -194,7 +209,7 @@ def _view_menu(app: Commands) -> None:
     for code, name in {"": _("As the system"), **LANGUAGES}.items():
         _tick(languages, name, code == preferences.now.language, partial(prefer, language=code))
     menu.addSeparator()
-    add(_("&Present"), app.presenter.toggle, "F5", "Shift+F5")
+    add(_("&Present"), app.presenter.toggle, PRESENT_KEYS, "Shift+F5")
     add(_("Controls while presenting"), app.presenter.toggle_controls, "F6")
     add(_("Lecturer's notes"), app.presenter.open_notes)
     displays = _new_menu(menu, _("Present on"))
@@ -219,12 +234,7 @@ def _tick(menu: QMenu, text: str, ticked: bool, run: Callable[[], object]) -> No
     action.triggered.connect(lambda: run())
 
 
-@cache
-def _title(lesson: str) -> str:
-    return str(read_toml(course()[lesson])["title"])
-
-
-def _lessons_menu(app: Commands) -> QMenu:
+def _lessons_menu(app: Commands) -> None:
     menu, lessons = _new_menu(app.window.menuBar(), _("&Lessons")), app.lessons
     add = partial(_add, app, menu)
     shipped = {name: add(name, partial(lessons.start_shipped, name)) for name in course()}
@@ -235,7 +245,7 @@ def _lessons_menu(app: Commands) -> QMenu:
     leave = add(_("Leave the lesson"), lessons.leave)
     add(_("Save my answers…"), _later("app.shell.export_commands:save_answers", app.tabs, lessons.progress))
     menu.addSeparator()
-    add(_("Add this view as a step"), lambda: lessons.edit().add_step(), "Ctrl+L")
+    _add_for_lab(app, menu, _("Add this view as a step"), lambda: lessons.edit().add_step(), "Ctrl+L")
     add(_("Write a lesson…"), lessons.edit)
     change = add(_("Edit this lesson…"), lessons.edit_running)
 
@@ -250,17 +260,16 @@ def _lessons_menu(app: Commands) -> QMenu:
                 if record.step
                 else ""
             )
-            action.setText(f"{number}. {_(_title(name))}\t{state}")
+            action.setText(f"{number}. {_(outline(name)[0])}\t{state}")
         for action in (again, leave, change):
             action.setEnabled(lessons.player is not None)
 
     menu.aboutToShow.connect(show_progress)
-    return menu
 
 
-def _export_menu(app: Commands) -> QMenu:
+def _export_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("E&xport"))
-    add = partial(_add, app, menu)
+    add = partial(_add_for_lab, app, menu)
     add(_("Copy picture"), _later("app.shell.export_commands:copy_picture", app.tabs), "Ctrl+Shift+C")
     add(_("Save picture…"), _later("app.shell.export_commands:save_picture", app.tabs), "Ctrl+E")
     animation = add(_("Save animation…"), _later("app.shell.export_commands:save_animation", app.tabs))
@@ -285,19 +294,24 @@ def _export_menu(app: Commands) -> QMenu:
         for old in panels.findChildren(QMenu):
             old.deleteLater()
         panels.clear()
+        panels.setEnabled(not app.navigation.home.on_show)
         for name, panel in app.tabs.current.stage.panels.items():
             if not panel.isHidden():
                 title = (panel.title.text() or _("Equation"))[:60].replace("&", "&&")
                 _offer_panel(app.tabs, _new_menu(panels, title), name)
 
     menu.aboutToShow.connect(suit_the_view)
-    return menu
 
 
 def _help_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&Help"))
     add = partial(_add, app, menu)
-    add(_("&Keys and gestures"), _later("app.shell.help:show_keys", app.window), "F1")
+    add(_("What am I looking at?"), app.navigation.explain_view, EXPLAIN_KEYS)
+    add(_("Search"), app.navigation.search, SEARCH_KEYS)
+    add(_("Glossary"), app.navigation.show_glossary, "Ctrl+G")
+    add(_("Formula sheet"), app.navigation.show_formulas)
+    menu.addSeparator()
+    add(_("&Keys and gestures"), _later("app.shell.help:show_keys", app.window), "Shift+F1")
     add(_("&About Slopewise"), _later("app.shell.about:show_about", app.window)).setMenuRole(
         QAction.MenuRole.AboutRole
     )

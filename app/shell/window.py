@@ -16,16 +16,16 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from app.document import preferences
 from app.lessons.course import Lessons
 from app.shell.autosave import Autosave
 from app.shell.file_commands import FileCommands
 from app.shell.menus import Commands, build_menus, show_panel_menu
+from app.shell.navigation import LEAST_WIDTH, Navigation
 from app.shell.presenter import Presenter
-from app.shell.tab_bar import TabBar
-from app.shell.welcome import Welcome
+from app.shell.tab_bar import HOME, TabBar
 from app.system import opengl
 from app.view.host import DisplayMode
 from app.view.tab import BREATH_MS, LabTab
@@ -37,7 +37,7 @@ from app.worker.link import WorkerLink
 from compute.core.i18n import _
 
 DESIGN_SIZE = 1280, 720
-LEAST_ROOM = 885, 560  # In the design's pixels. With less, the words would crowd out the pictures.
+LEAST_ROOM = LEAST_WIDTH, 560  # In the design's pixels. With less, words would crowd out the pictures.
 PRESENTING_SCALE = 1.15
 
 
@@ -53,22 +53,27 @@ class Window(QMainWindow):
         body.setContentsMargins(0, 0, 0, 0)
         body.setSpacing(0)
         body.addWidget(self.bar)
-        body.addLayout(room := QVBoxLayout(), 1)  # The tabs, with a lesson's text under or beside them.
+        body.addWidget(pages := QStackedWidget(), 1)
+        pages.addWidget(labs := QWidget())
+        room = QVBoxLayout(labs)  # The tabs, with a lesson's text under or beside them.
+        room.setContentsMargins(0, 0, 0, 0)
+        room.setSpacing(0)
         room.addWidget(tabs, 1)
         self.lessons = lessons = Lessons(tabs, room)
         self.files, self.autosave = FileCommands(tabs, lessons), Autosave(tabs, lessons)
-        self.welcome, self.presenter = Welcome(tabs, lessons), Presenter(self, tabs, lessons)
-        parts = self.bar, tabs, lessons, self.files, self.autosave, self.presenter
+        self.navigation, self.presenter = Navigation(pages, tabs, lessons), Presenter(self, tabs, lessons)
+        self.home = self.navigation.home
+        parts = self.bar, tabs, lessons, self.files, self.autosave, self.presenter, self.navigation
         self._commands = Commands(self, *parts, self.restyle, self.scale_at, self.turn_page)
         self.bar.chosen.connect(tabs.show_tab)
-        self.bar.chosen.connect(self.welcome.dismiss)  # By its shortcut.
+        self.home.toggled.connect(self._show_place)
         self.presenter.changed.connect(self.restyle)
         tabs.view_chosen.connect(self.show_view)
         tabs.panel_menu_wanted.connect(partial(show_panel_menu, tabs))
         tabs.edited.connect(self._show_title)
         tabs.shown.connect(self._show_place)
         tabs.shown.connect(self._tell_of_missing_opengl)
-        for part in (lessons, self.welcome, self.autosave):
+        for part in (lessons, self.navigation, self.autosave):
             self.restyled.connect(part.restyle)
         self._resizing = QTimer(self, singleShot=True, interval=150)
         self._resizing.timeout.connect(self._follow_size)
@@ -86,7 +91,8 @@ class Window(QMainWindow):
     def settled(self) -> bool:
         player = self.lessons.player
         changing = self._resizing.isActive() or self._restyling.isActive()
-        return self.tab.settled and not changing and (player is None or player.at_rest)
+        at_rest = self.navigation.settled and (player is None or player.at_rest)
+        return self.tab.settled and not changing and at_rest
 
     def show_view(self, lab: str, name: str) -> None:
         player = self.lessons.player
@@ -124,8 +130,8 @@ class Window(QMainWindow):
         """What a clicker's two buttons do."""
         if not self.presenter.blank.isHidden():
             self.presenter.blank.hide()
-        elif not self.welcome.isHidden():
-            self.welcome.start_the_course()
+        elif self.home.on_show:
+            self.home.turn_page(direction, by_clicker=self.presenter.active)
         elif player := self.lessons.player:
             (player.forward if direction > 0 else self.lessons.turn_back)()
         else:
@@ -173,6 +179,10 @@ class Window(QMainWindow):
                 actions[Qt.Key(Qt.Key.Key_A + index)] = actions[Qt.Key(Qt.Key.Key_1 + index)] = partial(
                     player.answer, index
                 )
+        if self.home.on_show:  # No key may act on the lab or the lesson out of sight.
+            actions = {Qt.Key.Key_Escape: self.home.leave}
+        if self.navigation.guide_open:
+            actions[Qt.Key.Key_Escape] = self.navigation.close_guide
         if self.presenter.active:
             actions[Qt.Key.Key_B] = actions[Qt.Key.Key_Period] = self.presenter.toggle_blank
         if action := actions.get(event.key()):
@@ -212,10 +222,11 @@ class Window(QMainWindow):
             self.restyle()
 
     def _show_place(self) -> None:
-        self.bar.show_current(self.tab.lab.host or self.tab.lab.name)
+        self.bar.show_current(HOME if self.home.on_show else self.tab.lab.host or self.tab.lab.name)
         self._show_title()
 
     def _show_title(self) -> None:
         document = self.tab.document
         name = document.path.name if document.path else _(self.tab.lab.title)
-        self.setWindowTitle(f"{name}{' •' if document.modified else ''} — Slopewise")
+        title = f"{name}{' •' if document.modified else ''} — Slopewise"
+        self.setWindowTitle("Slopewise" if self.home.on_show else title)

@@ -45,6 +45,13 @@ def view_type(lab: Lab, name: str) -> type[View[Any]]:
     return next((view for view in views if view.name == name), views[0])
 
 
+def opening_scene(lab: Lab, name: str) -> Scene:
+    """What the view of this name first shows."""
+    preset = view_type(lab, name).opens_on
+    scene = presets(lab.name)[preset] if preset else lab.default_scene()
+    return scene if scene.view.name == name else scene.edit({"view.name": name, "view.frame": None})
+
+
 class LabTab(QWidget):
     view_chosen = Signal(str, str)  # The lab, which may be another that shares this tab, and its view.
     scene_offered = Signal(object)
@@ -129,16 +136,12 @@ class LabTab(QWidget):
         if name == scene.view.name:
             return
         self.playback.pause()
-        old, new = self._opening_scene(scene.view.name), self._opening_scene(name)
+        old, new = opening_scene(self.lab, scene.view.name), opening_scene(self.lab, name)
         untouched = same_settings(scene, old) and self.document.path is None
         if untouched and not keep_scene and not same_settings(old, new):
-            self.document.load(new.edit({"view.name": name}))
+            self.document.load(new)
         else:
             self.document.edit({"view.name": name, "view.frame": None, "view.panel": ""})
-
-    def _opening_scene(self, name: str) -> Scene:
-        preset = next((view.opens_on for view in views_of(self.lab) if view.name == name), "")
-        return presets(self.lab.name)[preset] if preset else self.lab.default_scene()
 
     def facts_at(self, frame: int) -> dict[str, Fact] | None:
         """The view's facts at another frame, without going there. None if that needs other results."""

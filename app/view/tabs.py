@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 from app.document import shared_data
 from app.document.gestures import Gestures
 from app.view.host import DisplayMode
-from app.view.tab import LabTab
+from app.view.tab import LabTab, opening_scene
 from app.widgets.controls.notice import Notice
 from app.worker.link import WorkerLink
 from compute.core.scene import Scene
@@ -64,6 +64,15 @@ class Tabs(QStackedWidget):
     def show_tab(self, host: str) -> None:
         """Of the labs that share it, the one that was last on show."""
         self.show_lab(self._last_on_tab.get(host) or host)
+
+    def open_view(self, lab: str, name: str) -> None:
+        """As it first opens, unless the tab holds a file or the user's own changes."""
+        tab = self.tab_of(lab)
+        if tab.document.path or tab.document.modified:
+            tab.choose_view(name, keep_scene=True)
+            self.show_lab(lab)
+        else:
+            self.show_scene(opening_scene(tab.lab, name))
 
     def show_scene(self, scene: Scene, path: Path | None = None) -> LabTab:
         tab = self.tab_of(scene.lab)

@@ -24,6 +24,7 @@ def _sheet(look: Theme) -> str:
     QMenuBar, QMenu {{ font-size: {px(13)}px; }}
     QMenuBar::item:selected {{ background: {wash}; color: {look.ink}; }}
     #card {{ {box} }}
+    #drawer {{ background: {look.paper}; border-left: 1px solid {look.border}; }}
     #notice {{ {box} border-width: 2px; }}
     QToolTip {{ {box} color: {look.ink}; font-size: {px(14)}px; padding: {px(4)}px; border-radius: 0; }}
     QLineEdit, QPlainTextEdit {{ {box} padding: {px(2)}px {px(5)}px; font-size: {px(14)}px; }}

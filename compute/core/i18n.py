@@ -1,6 +1,7 @@
 """Translation. Wrap text in `_` where it is shown, and in `N_` where it is only defined."""
 
 import gettext
+from functools import cache
 
 import resources
 
@@ -10,10 +11,15 @@ _catalogue = gettext.NullTranslations()
 _language = "en"
 
 
+@cache
+def _load(code: str) -> gettext.NullTranslations:
+    return gettext.translation("slopewise", resources.ROOT / "translations", [code], fallback=True)
+
+
 def set_language(code: str) -> None:
     global _catalogue, _language
     _language = code
-    _catalogue = gettext.translation("slopewise", resources.ROOT / "translations", [code], fallback=True)
+    _catalogue = _load(code)
 
 
 def language() -> str:
@@ -23,6 +29,10 @@ def language() -> str:
 def _(text: str) -> str:
     # gettext keeps a catalogue's header under the empty string.
     return _catalogue.gettext(text) if text else text
+
+
+def in_every_language(text: str) -> set[str]:
+    return {_load(code).gettext(text) for code in LANGUAGES} if text else set()
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:

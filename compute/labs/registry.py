@@ -41,13 +41,13 @@ class Lab:
 LABS = {
     lab.name: lab
     for lab in (
-        Lab("backprop", N_("Backprop"), "BackpropScene"),
+        Lab("backprop", N_("Backpropagation"), "BackpropScene"),
         Lab("critical", N_("Critical points"), "CriticalScene"),
         Lab("minimum_ratio", N_("Minimum ratio"), "MinimumRatioScene", host="critical"),
         Lab("batches", N_("Batches"), "BatchesScene"),
-        Lab("race", N_("Race"), "RaceScene"),
+        Lab("race", N_("Optimizers"), "RaceScene"),
         Lab("softmax", N_("Softmax"), "SoftmaxScene"),
-        Lab("edges", N_("Edges"), "EdgesScene"),
+        Lab("edges", N_("Classifier"), "EdgesScene"),
         Lab("generalization", N_("Generalization"), "GeneralizationScene"),
         Lab("networks", N_("Networks"), "NetworksScene"),
     )

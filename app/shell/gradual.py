@@ -1,0 +1,23 @@
+"""Building a long page one piece to a turn of the event loop, so that the window keeps answering."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QObject, QTimer
+
+from app.view.tab import BREATH_MS
+
+
+class Gradual(QTimer):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, interval=BREATH_MS)
+        self._pieces: Iterator[object] = iter(())
+        self.timeout.connect(self._advance)
+
+    def run(self, pieces: Iterator[object]) -> None:
+        """In place of whatever was still being built."""
+        self._pieces = pieces
+        self.start()
+
+    def _advance(self) -> None:
+        if next(self._pieces, self) is self:
+            self.stop()

@@ -1,0 +1,1 @@
+"""One search over views, presets, lesson steps and terms."""
