@@ -30,6 +30,7 @@ def come_to_rest(window: Window) -> None:
     """Visit every view on its default scene, as a user could. No cache or undo history is emptied."""
     window.presenter.stop()
     window.lessons.leave()
+    window.navigation.close_guide()
     QApplication.clipboard().clear()
     preferences.change(dark=False, text_size=1.0, language="en")
     language.speak("en")

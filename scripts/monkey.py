@@ -81,6 +81,7 @@ KEYS = (
     *("Backspace", "A", "B", "1", "2", "PgDown", "PgDown", "PgUp", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y"),
 )
 SHORTCUTS = "F5", "F6", "Ctrl+D", "Ctrl+=", "Ctrl+-", "Ctrl+0", "Ctrl+L", "Ctrl+Shift+R", "Ctrl+Shift+C"
+QUERIES = "saddle", "adam", "学习率", "η", "what is a batch?", "a", "过拟合 test"
 SIZES = (800, 560), (1024, 768), (1280, 720), (1920, 1080), (800, 1080), (1920, 560)
 REST_EVERY = 5000
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
@@ -103,6 +104,9 @@ class Monkey(QObject):
             self.button: 25,
             self.choose: 12,
             self.view: 4,
+            self.home: 1.5,
+            self.search: 1.5,
+            self.guide: 2,
             self.reset: 3,
             self.menu: 2,
             self.shortcut: 1.5,
@@ -220,6 +224,31 @@ class Monkey(QObject):
         self.window.tab.view_chosen.emit(lab.name, view.name)
         self.watch.await_picture()
 
+    def home(self) -> None:
+        self._press("Ctrl+Shift+H")
+        self._use(self.window.home)
+
+    def search(self) -> None:
+        self._press("Ctrl+K")
+        text = self.random.choice(self.random.choice([QUERIES, QUERIES, JUNK]))
+        self.watch.note(repr(text[:30]))
+        QApplication.sendEvent(self._focused(), QKeyEvent(QEvent.Type.KeyPress, 0, Modifier.NoModifier, text))
+        for _press in range(self.random.randrange(3)):
+            self._press(self.random.choice(["Down", "Up", "PgDown"]))
+        self._press(self.random.choice(["Return"] * 4 + ["Esc", "Tab"]))
+
+    def guide(self) -> None:
+        self._press(self.random.choice(["F1", "Ctrl+G"]))
+        for _click in range(self.random.randrange(4)):
+            self._use(self.window.navigation.guide)
+
+    def _use(self, page: QWidget) -> None:
+        """Scroll to one of its buttons and click it, perhaps before the page is whole."""
+        wait(self.random.choice([0, 0.1]))
+        if button := self._pick(QAbstractButton, within=page):
+            Driver(self.window).scroll_to(button)
+            self._click_on(button)
+
     def menu(self) -> None:
         self._choose_in(self.random.choice(self.window.menuBar().actions()).menu())
 
@@ -255,9 +284,9 @@ class Monkey(QObject):
             [Modifier.NoModifier] * 8 + [Modifier.ShiftModifier, Modifier.ControlModifier]
         )
 
-    def _pick(self, *kinds: Any) -> Any:
+    def _pick(self, *kinds: Any, within: QWidget | None = None) -> Any:
         """A widget that is on show, in the window or in one that it has opened."""
-        root = self.random.choice([self.window.centralWidget(), *self._side_windows()])
+        root = within or self.random.choice([self.window.centralWidget(), *self._side_windows()])
         # `findChildren` would make the root keep PySide's wrapper of every scroll bar that it ever held.
         widgets = (each for each in QApplication.allWidgets() if isinstance(each, kinds))
         found = [each for each in widgets if each.isVisible() and root.isAncestorOf(each)]
@@ -312,6 +341,8 @@ class Monkey(QObject):
         while popup := QApplication.activePopupWidget():
             popup.close()
         if self.random.random() < 0.02:
+            self.window.navigation.close_search()
+            self.window.navigation.close_guide()
             for side in self._all_sides():
                 side.close()
         if not (active := QApplication.activeWindow()) or not active.isVisible():

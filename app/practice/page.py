@@ -33,6 +33,7 @@ _KEPT_FROM_THE_MENUS = Key.Key_PageUp, Key.Key_PageDown, Key.Key_Z, Key.Key_Y, K
 
 
 class PracticePage(QWidget):
+    left = Signal()
     lesson_wanted = Signal(str)
     lab_wanted = Signal(str)  # For the topic of this name.
 
@@ -65,6 +66,7 @@ class PracticePage(QWidget):
     def leave(self) -> None:
         self.hide()
         self.window().setFocus()
+        self.left.emit()
 
     def restyle(self) -> None:
         if not self.isHidden():

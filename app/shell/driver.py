@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QScrollArea, QWidget
 
 from app.shell.window import Window
 from app.system.waiting import wait, wait_until
@@ -148,14 +148,20 @@ class Driver:
         if settle:
             self.settle()
 
+    def scroll_to(self, widget: QWidget) -> QWidget:
+        holder = widget.parent()
+        while holder is not None and not isinstance(holder, QScrollArea):
+            holder = holder.parent()
+        if holder is not None:
+            holder.ensureWidgetVisible(widget)
+        return widget
+
     def _reveal(self, widget: Any) -> Any:
         for fold in self.tab.inspector.findChildren(Fold):
             if fold.isAncestorOf(widget):
                 fold.header.setChecked(True)
         wait(0.01)
-        if self.tab.inspector.isAncestorOf(widget):
-            self.tab.inspector.scroller.ensureWidgetVisible(widget)
-        return widget
+        return self.scroll_to(widget)
 
     def _in_window(self, widget: QWidget, at: Place) -> QPoint:
         point = widget.rect().center() if at is None else QPointF(at).toPoint()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from app.lessons.course import Lessons
 from app.shell.home.page import Home
+from app.view import inspector
 from app.view.tabs import Tabs
 from app.widgets import theme
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from app.shell.search.box import SearchBox
     from app.shell.search.index import Target
 
-LEAST_WIDTH = 885  # In the design's pixels. A narrower page is covered by the guide, and not squeezed.
+# In the design's pixels: what a page needs, and what a lab needs to keep its controls beside the guide.
+LEAST_WIDTH, AMPLE_WIDTH = 885, 1100
 
 
 class Navigation(QObject):
@@ -30,6 +32,7 @@ class Navigation(QObject):
         self.home.view_wanted.connect(self.open_view)
         self.home.glossary_wanted.connect(self.show_glossary)
         self.home.formulas_wanted.connect(self.show_formulas)
+        self.home.practice_wanted.connect(self._practise)
         self.home.toggled.connect(self.close_guide)
         lessons.term_wanted.connect(lambda phrase: self.guide.look_up(phrase))
 
@@ -40,6 +43,7 @@ class Navigation(QObject):
         guide = Drawer(self._pages.window(), self._tabs)
         guide.view_wanted.connect(self.open_view)
         guide.toggled.connect(self._place_guide)
+        self._lessons.changed.connect(self._place_guide)
         self._pages.installEventFilter(self)
         return guide
 
@@ -92,6 +96,11 @@ class Navigation(QObject):
             self._place_guide()
         return False
 
+    def _practise(self, topic: str) -> None:
+        from app.shell.practice import open_practice
+
+        open_practice(self._pages.window(), topic)
+
     def _forget_search(self) -> None:
         self.search_box = None
 
@@ -115,5 +124,12 @@ class Navigation(QObject):
         pages, guide = self._pages, self.guide
         corner = pages.mapTo(pages.window(), QPoint(pages.width() - guide.width(), 0))
         guide.setGeometry(corner.x(), corner.y(), guide.width(), pages.height())
-        beside = self.guide_open and pages.width() - guide.width() >= theme.now.px(LEAST_WIDTH)
-        pages.setContentsMargins(0, 0, guide.width() * beside, 0)
+        pages.setContentsMargins(0, 0, self._room_for_guide() if self.guide_open else 0, 0)
+
+    def _room_for_guide(self) -> int:
+        """Where room is short, it covers a lab's controls so that the picture keeps its size."""
+        px, width = theme.now.px, self.guide.width()
+        left = self._pages.width() - width
+        if self.home.on_show or self._lessons.player is not None:
+            return width if left >= px(LEAST_WIDTH) else 0
+        return width if left >= px(AMPLE_WIDTH) else width - px(inspector.WIDTH)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QSizePol
 
 from app.widgets import theme
 from app.widgets.controls.inputs import push_button
-from app.widgets.text.labels import label
+from app.widgets.text.labels import label, tooltip
 
 
 def heading(text: str, size: int, colour: str = "") -> QLabel:
@@ -28,6 +28,7 @@ def link(text: str, run: Callable[[], object]) -> QPushButton:
     button = command(text, run, "link")
     button.setStyleSheet("text-align: left; padding-left: 0;")
     button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    button.setToolTip(tooltip(text))
     button.setCursor(Qt.CursorShape.PointingHandCursor)
     return button
 

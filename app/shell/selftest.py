@@ -1,10 +1,11 @@
-"""The check before a lecture: every lab, in the real window, against a known result."""
+"""The check before a lecture: every lab and the home page, in the real window, against a known result."""
 
 import platform
 import sys
 import time
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy
@@ -12,9 +13,13 @@ import PySide6
 
 from app import __version__
 from app.shell.driver import Driver, wait, wait_until
+from app.shell.guide.glossary import glossary
+from app.shell.home.gallery import ViewCard
 from app.shell.launch import new_window
+from app.shell.search.index import search
 from app.system import opengl
 from app.system.application import application
+from app.view.tab import views_of
 from app.worker.link import WorkerLink
 from app.worker.process import Reply
 from compute.core.jobs import Job
@@ -52,28 +57,43 @@ def _try_lab(driver: Driver, lab: str, shots: Path | None) -> tuple[str, bool]:
     return view.check()
 
 
+def _try_home(driver: Driver, shots: Path | None) -> tuple[str, bool]:
+    navigation = driver.window.navigation
+    navigation.home.open()
+    navigation.show_formulas()
+    driver.settle()
+    if shots:
+        driver.shot(shots / "home.png")
+    pictured = sum(not card.thumbnail.isNull() for card in navigation.home.findChildren(ViewCard))
+    views = sum(len(views_of(lab)) for lab in LABS.values())
+    found = all(search(name)[0] is glossary()["saddle point"] for name in ("saddle", "鞍点"))
+    finding = f"{pictured} of {views} views have a thumbnail; the search finds a term in both languages"
+    return finding, pictured == views and found
+
+
 def selftest(shots: Path | None) -> int:
     application()
     link = WorkerLink()
     driver = Driver(new_window(link))
     sys.excepthook = driver.window.notice.report_exception
     failures = 0
+    trials = {lab: partial(_try_lab, driver, lab) for lab in LABS} | {"home": partial(_try_home, driver)}
     try:
         for line in _machine(link):
             print(line, flush=True)
-        for lab in LABS:
+        for name, trial in trials.items():
             started = time.monotonic()
             try:
-                finding, holds = _try_lab(driver, lab, shots)
+                finding, holds = trial(shots)
             except Exception:
                 finding, holds = traceback.format_exc(), False
             failures += not holds
             print(
-                f"{'ok  ' if holds else 'FAIL'} {lab} ({time.monotonic() - started:.1f} s): {finding}",
+                f"{'ok  ' if holds else 'FAIL'} {name} ({time.monotonic() - started:.1f} s): {finding}",
                 flush=True,
             )
     finally:
         driver.window.close()
         link.close()
-    print(f"{len(LABS) - failures} passed, {failures} failed")
+    print(f"{len(trials) - failures} passed, {failures} failed")
     return int(failures > 0)

@@ -203,7 +203,7 @@ class LabTab(QWidget):
         elif self._page.isHidden():
             self._timer.start(BREATH_MS)
             self._page.show()
-            if not isinstance(self.window().focusWidget(), QLineEdit):
+            if self.isVisible() and not isinstance(self.window().focusWidget(), QLineEdit):
                 self.stage.setFocus()
         elif self._blank and self.ready:
             self._blank = False

@@ -19,7 +19,7 @@ from app.widgets.text.labels import label
 from compute.core.i18n import _
 from compute.labs.registry import LABS
 
-WIDTH = 370
+WIDTH = 340
 LINKS_TO_A_TURN = 20
 Page = Callable[[QVBoxLayout], Iterator[object]]
 

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import resources
-from app.view.tab import views_of
+from app.view.tab import view_type
 from compute.core.files import read_toml
 from compute.labs.registry import LABS
 
@@ -25,7 +25,7 @@ class ViewHelp:
 
     @property
     def title(self) -> str:
-        return next(view.title for view in views_of(LABS[self.lab]) if view.name == self.view)
+        return view_type(LABS[self.lab], self.view).title
 
     @property
     def tab_title(self) -> str:

@@ -27,7 +27,7 @@ class ViewCard(QPushButton):
             words.set_text(_(text))
 
     @cached_property
-    def _thumbnail(self) -> QImage:
+    def thumbnail(self) -> QImage:
         """Read when the card first comes in sight."""
         return QImage(str(self.entry.thumbnail))
 
@@ -45,7 +45,7 @@ class ViewCard(QPushButton):
         super().paintEvent(event)
         padding, size = theme.now.px(PADDING), self._picture_size
         # The painter's own scaling drops pixels, and with them the thin lines.
-        scaled = self._thumbnail.scaled(
+        scaled = self.thumbnail.scaled(
             size * self.devicePixelRatioF(), mode=Qt.TransformationMode.SmoothTransformation
         )
         with QPainter(self) as painter:

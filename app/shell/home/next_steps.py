@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from app.lessons.course import Lessons
 from app.lessons.progress import Standing
+from app.practice.records import records
 from app.shell.home.course_list import outline
 from app.shell.parts import command, heading, link
 from app.view.tabs import Tabs
@@ -15,9 +16,12 @@ from app.widgets import theme
 from app.widgets.text.labels import label
 from compute.core.i18n import _
 from compute.lessons.lesson import course
+from compute.practice.catalogue import TOPICS
 
 
 class NextSteps(QWidget):
+    practice_wanted = Signal(str)
+
     def __init__(self, tabs: Tabs, lessons: Lessons, known: Mapping[str, Standing], was_in_lab: bool) -> None:
         super().__init__()
         self._tabs, self._lessons, self._known = tabs, lessons, known
@@ -25,6 +29,8 @@ class NextSteps(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(theme.now.px(12))
         self.carry_on = self._add_carry_on(was_in_lab)
+        self._add_practice()
+        self._add_weak_topics()
 
     def _card(self, title: str, text: str) -> QVBoxLayout:
         card, px = QFrame(), theme.now.px
@@ -46,6 +52,29 @@ class NextSteps(QWidget):
         if was_in_lab and self._lessons.player is None:
             card.addWidget(link(_("Go back to {lab}").format(lab=_(self._tabs.current.lab.title)), back))
         return button
+
+    def _add_practice(self) -> None:
+        tried = sum(record.tried for record in records().values())
+        right = sum(record.right_at_first_try for record in records().values())
+        text = _("Work out new problems by hand, and learn what went wrong when you slip.")
+        if tried:
+            text = _("Right at the first try: {right} of {count}").format(right=right, count=tried)
+        button = command(_("Choose a topic"), partial(self.practice_wanted.emit, ""))
+        self._card(_("Practice"), text).addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+
+    def _add_weak_topics(self) -> None:
+        lessons = [name for name, known in self._known.items() if known.weak]
+        topics = [name for name, record in records().items() if record.weak]
+        if not (lessons or topics):
+            return
+        card = self._card(_("Topics to review"), _("You missed many of the questions on these."))
+        card.setSpacing(0)
+        for name in lessons:
+            text = _("Redo: {lesson}").format(lesson=_(outline(name)[0]))
+            card.addWidget(link(text, partial(self._lessons.start_shipped, name, 0)))
+        for name in topics:
+            text = _("Practise: {topic}").format(topic=_(TOPICS[name].title))
+            card.addWidget(link(text, partial(self.practice_wanted.emit, name)))
 
     def _next_in_course(self, back: Callable[[], object]) -> tuple[str, str, str, Callable[[], object]]:
         """The card's title and text, and its button's text and action."""

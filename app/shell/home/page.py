@@ -28,6 +28,7 @@ SIDE_WIDTH = 370
 class Home(QWidget):
     toggled = Signal()
     view_wanted = Signal(str, str)
+    practice_wanted = Signal(str)  # A topic, or none.
     glossary_wanted = Signal()
     formulas_wanted = Signal()
 
@@ -87,6 +88,7 @@ class Home(QWidget):
             self.next_steps.hide()
             self.next_steps.deleteLater()
         self.next_steps = NextSteps(self._tabs, self._lessons, known, self._was_in_lab)
+        self.next_steps.practice_wanted.connect(self.practice_wanted)
         self._top.addWidget(self.next_steps)
         self.next_steps.carry_on.setFocus()
 

@@ -14,7 +14,7 @@ from app.lessons.player import Phase
 from app.shell import export_commands as commands
 from app.system.waiting import wait_until
 from app.widgets.controls import file_dialogs
-from compute.lessons.lesson import Question, course, load
+from compute.lessons.lesson import Question, load
 from compute.lessons.marking import read_answer
 
 LESSON = """
@@ -309,17 +309,6 @@ def test_a_lesson_is_written_without_a_text_editor(open_lab, tmp_path, monkeypat
     assert "Watch closely." in reader.window.lessons.band.words.text()
     reader.type(reader.window.lessons.band.field, f"{loss.value:.3g}")
     assert reader.window.lessons.player.right
-
-
-@pytest.mark.parametrize(("button", "in_lesson"), [("Start the course", True), ("Explore", False)])
-def test_the_first_launch_offers_two_ways_in(open_lab, button, in_lesson):
-    driver = open_lab("backprop")
-    driver.window.welcome.greet()
-    driver.click(driver.button(button))
-    player = driver.window.lessons.player
-    assert (player and player.key) == (next(iter(course())) if in_lesson else None)
-    assert driver.window.welcome.isHidden()
-    assert preferences.load().welcomed
 
 
 def test_a_click_on_a_bold_phrase_or_a_formula_asks_for_the_term(open_lab, path):

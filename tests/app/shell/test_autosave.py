@@ -371,12 +371,14 @@ def real_launch(then, *arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=200).stdout.split()
 
 
-def test_real_launches_with_the_welcome_a_file_and_a_kill(scene_file):
-    report = "print(w.welcome.isVisible(), w.tab.lab.name, getattr(w.tab.document.scene, 'steps', 0)); "
+def test_real_launches_with_the_home_page_a_file_and_a_kill(scene_file):
+    report = "print(w.home.isVisible(), w.tab.lab.name, getattr(w.tab.document.scene, 'steps', 0)); "
     assert real_launch(report + "w.close()") == ["True", "backprop", "0"]
-    work = "w.welcome.dismiss(); w.tabs.show_lab('softmax').document.edit({'steps': 77}); w.close()"
+    work = "w.tabs.show_lab('softmax').document.edit({'steps': 77}); w.close()"
     assert real_launch(report + work) == ["True", "backprop", "0"]
     undo_and_die = report + "w.tab.document.undo(); " + report + "w.autosave.save(); os._exit(1)"
     assert real_launch(undo_and_die, scene_file) == ["False", "softmax", "111", "False", "softmax", "77"]
     restore = report + "w.notice.button.click(); " + report + "w.close()"
     assert real_launch(restore) == ["False", "backprop", "0", "False", "softmax", "77"]
+    assert real_launch(report + "w.home.open(); w.close()") == ["False", "softmax", "77"]
+    assert real_launch(report + "w.close()") == ["True", "softmax", "77"]

@@ -15,7 +15,6 @@ from app import __version__
 from app.shell.about import show_about
 from app.shell.licences import distributions, licences
 from app.system import startup
-from app.widgets import theme
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses a shell script or /proc")
 
@@ -81,23 +80,6 @@ def test_overflow_prints_no_warning(start):
         f"import numpy; from app.system import startup; startup.{start}(); numpy.log([-1, 0]), numpy.exp(1e3)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stderr == b""
-
-
-def test_choosing_a_lab_by_its_key_leaves_the_welcome(open_lab):
-    driver = open_lab("backprop")
-    driver.window.welcome.greet()
-    driver.press("Ctrl+5")
-    assert driver.window.welcome.isHidden()
-    assert driver.scene.lab == "softmax"
-
-
-def test_the_welcome_follows_the_theme(open_lab):
-    driver = open_lab("backprop")
-    driver.window.welcome.greet()
-    driver.press("Ctrl+D")
-    title, _motto = driver.window.welcome.findChildren(QLabel)
-    assert title.isVisible()
-    assert title.palette().windowText().color().name() == theme.DARK.accent
 
 
 @on_linux
