@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QSizePol
 
 from app.widgets import theme
 from app.widgets.controls.inputs import push_button
-from app.widgets.text.labels import label, tooltip
+from app.widgets.text.labels import label
 
 
 def heading(text: str, size: int, colour: str = "") -> QLabel:
-    words, look = label(text), theme.now
-    words.setStyleSheet(f"font-size: {look.px(size)}px; font-weight: 600; color: {colour or look.ink};")
-    return words
+    widget = words(text, size, colour)
+    widget.setStyleSheet(f"{widget.styleSheet()} font-weight: 600;")
+    return widget
 
 
 def command(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
@@ -23,13 +23,30 @@ def command(text: str, run: Callable[[], object], role: str = "") -> QPushButton
     return button
 
 
-def link(text: str, run: Callable[[], object]) -> QPushButton:
-    """It takes the width that it is given, so a long one cannot widen its column."""
-    button = command(text, run, "link")
-    button.setStyleSheet("text-align: left; padding-left: 0;")
-    button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    button.setToolTip(tooltip(text))
-    button.setCursor(Qt.CursorShape.PointingHandCursor)
+class Tile(QPushButton):
+    """A button that holds labels, so that its words wrap where a plain button's would be cut off."""
+
+    def __init__(self, name: str, run: Callable[[], object]) -> None:
+        super().__init__(autoDefault=True)
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: run())
+
+
+def words(text: str, size: int, colour: str = "") -> QLabel:
+    widget, look = label(text), theme.now
+    widget.setStyleSheet(f"font-size: {look.px(size)}px; color: {colour or look.ink};")
+    return widget
+
+
+def link(text: str, run: Callable[[], object]) -> Tile:
+    button, look = Tile(text, run), theme.now
+    button.setProperty("role", "link")
+    column = QVBoxLayout(button)
+    column.setContentsMargins(1, look.px(3), 1, look.px(3))
+    column.addWidget(words(text, 14, look.accent))
     return button
 
 

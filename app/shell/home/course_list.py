@@ -1,14 +1,16 @@
 """The lessons of the course, each with the student's progress and score."""
 
+from collections.abc import Callable
 from functools import cache
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton
+from PySide6.QtWidgets import QHBoxLayout
 
 from app.lessons.progress import Progress, Standing, standing
+from app.shell.parts import Tile, words
 from app.widgets import theme
-from app.widgets.text.labels import FittedText, label, tooltip
+from app.widgets.text.labels import label, tooltip
 from compute.core.files import read_toml
 from compute.core.i18n import _
 from compute.lessons.lesson import course, shipped_lesson
@@ -34,25 +36,20 @@ def _state(known: Standing) -> str:
     return _("step {step} / {steps}").format(step=known.step + 1, steps=known.steps)
 
 
-class LessonRow(QPushButton):
-    def __init__(self, number: int, lesson: str, known: Standing | None) -> None:
-        super().__init__(autoDefault=True)
+class LessonRow(Tile):
+    def __init__(self, number: int, lesson: str, known: Standing | None, run: Callable[[], object]) -> None:
         look, (title, summary) = theme.now, outline(lesson)
+        super().__init__(f"{number}. {_(title)}", run)
         self.lesson = lesson
         self._done = 0.0 if known is None else 1.0 if known.finished else known.step / known.steps
-        self.setAccessibleName(f"{number}. {_(title)}")
         self.setToolTip(tooltip(_(summary)))
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFixedHeight(look.px(38))
-        name = FittedText(14, lines=2)
-        name.set_text(self.accessibleName())
         self.state = label(_state(known) if known else "", "small", wrap=False)
         if known and known.finished:
             self.state.setStyleSheet(f"color: {look.backward if known.weak else look.good};")
         self.setAccessibleDescription(self.state.text())
         row = QHBoxLayout(self)
-        row.setContentsMargins(look.px(10), 0, look.px(10), 0)
-        row.addWidget(name, 1)
+        row.setContentsMargins(look.px(10), look.px(7), look.px(10), look.px(8))
+        row.addWidget(words(self.accessibleName(), 14), 1)
         row.addWidget(self.state)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from app.lessons.course import Lessons
 from app.lessons.progress import Standing
@@ -25,14 +25,16 @@ class NextSteps(QWidget):
     def __init__(self, tabs: Tabs, lessons: Lessons, known: Mapping[str, Standing], was_in_lab: bool) -> None:
         super().__init__()
         self._tabs, self._lessons, self._known = tabs, lessons, known
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(theme.now.px(12))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(theme.now.px(12))
+        self._grid.setColumnStretch(0, 3)
+        self._grid.setColumnStretch(1, 2)
         self.carry_on = self._add_carry_on(was_in_lab)
         self._add_practice()
         self._add_weak_topics()
 
-    def _card(self, title: str, text: str) -> QVBoxLayout:
+    def _card(self, title: str, text: str, cell: tuple[int, int, int, int]) -> QVBoxLayout:
         card, px = QFrame(), theme.now.px
         card.setObjectName("card")
         column = QVBoxLayout(card)
@@ -41,16 +43,19 @@ class NextSteps(QWidget):
         column.addWidget(heading(title, 17))
         column.addWidget(words := label(text, "muted"), 1)
         words.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._row.addWidget(card, 1)
+        self._grid.addWidget(card, *cell)
         return column
 
     def _add_carry_on(self, was_in_lab: bool) -> QPushButton:
         back = self._tabs.needed.emit
         title, text, action, run = self._next_in_course(back)
-        card = self._card(title, text)
-        card.addWidget(button := command(action, run, "primary"), alignment=Qt.AlignmentFlag.AlignLeft)
+        card = self._card(title, text, (0, 0, 1, 1))
+        card.addLayout(row := QHBoxLayout())
+        row.setSpacing(theme.now.px(12))
+        row.addWidget(button := command(action, run, "primary"))
         if was_in_lab and self._lessons.player is None:
-            card.addWidget(link(_("Go back to {lab}").format(lab=_(self._tabs.current.lab.title)), back))
+            row.addWidget(link(_("Go back to {lab}").format(lab=_(self._tabs.current.lab.title)), back), 1)
+        row.addStretch()
         return button
 
     def _add_practice(self) -> None:
@@ -60,21 +65,30 @@ class NextSteps(QWidget):
         if tried:
             text = _("Right at the first try: {right} of {count}").format(right=right, count=tried)
         button = command(_("Choose a topic"), partial(self.practice_wanted.emit, ""))
-        self._card(_("Practice"), text).addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+        self._card(_("Practice"), text, (0, 1, 1, 1)).addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def _add_weak_topics(self) -> None:
-        lessons = [name for name, known in self._known.items() if known.weak]
-        topics = [name for name, record in records().items() if record.weak]
-        if not (lessons or topics):
-            return
-        card = self._card(_("Topics to review"), _("You missed many of the questions on these."))
-        card.setSpacing(0)
-        for name in lessons:
-            text = _("Redo: {lesson}").format(lesson=_(outline(name)[0]))
-            card.addWidget(link(text, partial(self._lessons.start_shipped, name, 0)))
-        for name in topics:
-            text = _("Practise: {topic}").format(topic=_(TOPICS[name].title))
-            card.addWidget(link(text, partial(self.practice_wanted.emit, name)))
+        links = [
+            link(
+                _("Redo my mistakes: {lesson}").format(lesson=_(outline(name)[0])),
+                partial(self._lessons.redo_mistakes, name),
+            )
+            for name, known in self._known.items()
+            if known.weak
+        ] + [
+            link(
+                _("Practise: {topic}").format(topic=_(TOPICS[name].title)),
+                partial(self.practice_wanted.emit, name),
+            )
+            for name, record in records().items()
+            if record.weak
+        ]
+        if links:
+            card = self._card(_("Topics to review"), _("You missed many questions on these."), (1, 0, 1, 2))
+            card.addLayout(grid := QGridLayout())
+            grid.setVerticalSpacing(0)
+            for number, each in enumerate(links):
+                grid.addWidget(each, *divmod(number, 2))
 
     def _next_in_course(self, back: Callable[[], object]) -> tuple[str, str, str, Callable[[], object]]:
         """The card's title and text, and its button's text and action."""

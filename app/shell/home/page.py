@@ -111,8 +111,8 @@ class Home(QWidget):
             text = _("Lessons finished: {finished} of {lessons}. A score counts first tries.")
             column.addWidget(label(text.format(finished=finished, lessons=len(course())), "small"))
         for number, name in enumerate(course(), 1):
-            column.addWidget(row := LessonRow(number, name, known.get(name)))
-            row.clicked.connect(partial(self._lessons.start_shipped, name, None))
+            start = partial(self._lessons.start_shipped, name)
+            column.addWidget(LessonRow(number, name, known.get(name), start))
         column.addWidget(link(_("Glossary"), self.glossary_wanted.emit))
         column.addWidget(link(_("Formula sheet"), self.formulas_wanted.emit))
 

@@ -114,7 +114,7 @@ def test_enter_starts_the_course_and_carry_on_comes_back_to_the_step(home):
 
 
 def test_scores_and_weak_lessons_are_shown(home):
-    good, poor, following = list(course())[:3]
+    good, poor, following = "backprop", "classification", list(course())[1]
     all_right, asked = finish(home, good, 100), finish(home, poor, 1)
     home.press("Escape")
     home.press("Ctrl+Shift+H")
@@ -122,10 +122,10 @@ def test_scores_and_weak_lessons_are_shown(home):
     assert row(home, poor).state.text() == f"✓ score 1 / {len(asked)}"
     assert row(home, following).state.text() == ""
     buttons = home.window.home.next_steps.findChildren(QPushButton)
-    (redo,) = (button for button in buttons if button.text().startswith("Redo"))
-    assert shipped_lesson(poor).title in redo.text()
+    (redo,) = (button for button in buttons if button.accessibleName().startswith("Redo"))
+    assert shipped_lesson(poor).title in redo.accessibleName()
     home.click(redo)
-    assert (home.window.lessons.player.key, home.window.lessons.player.index) == (poor, 0)
+    assert (home.window.lessons.player.key, home.window.lessons.player.index) == (poor, asked[1])
     home.window.lessons.leave()
     home.press("Ctrl+Shift+H")
     home.click(home.button("Start the next lesson"))
@@ -164,7 +164,7 @@ def test_each_lab_has_its_key_and_help_and_the_docs_count_them(home):
     assert (home.window.home.on_show, home.scene.lab) == (False, "softmax")
     assert not preferences.load().at_home
     shortcuts = {action.shortcut().toString() for action in home.window.actions()}
-    last = max(keys for keys in shortcuts if keys[-1].isdecimal() and keys.startswith("Ctrl"))
+    last = max(keys for keys in shortcuts if keys[-1:].isdecimal() and keys.startswith("Ctrl"))
     assert f"Ctrl+1 … {last}" in dict(KEYS)
     assert f"Ctrl+1 … {last}" in (Path(__file__).parents[4] / "docs" / "window.md").read_text("utf-8")
 

@@ -87,7 +87,7 @@ def test_each_kind_of_result_opens(open_lab):
 
 def test_its_keys_do_not_reach_the_lab(open_lab):
     driver = open_lab("softmax")
-    scene = driver.scene
+    scene, frame = driver.scene, driver.view.frame
     driver.press("Ctrl+K")
     box = driver.window.navigation.search_box
     driver.press("Down")
@@ -102,4 +102,4 @@ def test_its_keys_do_not_reach_the_lab(open_lab):
     driver.press("Escape")
     assert (driver.window.navigation.search_box, driver.scene) == (None, scene)
     driver.press("Right")
-    assert driver.view.frame == scene.view.frame + 1
+    assert driver.view.frame == frame + 1
