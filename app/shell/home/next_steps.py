@@ -61,7 +61,7 @@ class NextSteps(QWidget):
     def _add_practice(self) -> None:
         tried = sum(record.tried for record in records().values())
         right = sum(record.right_at_first_try for record in records().values())
-        text = _("Work out new problems by hand, and learn what went wrong when you slip.")
+        text = _("Work out new problems by hand, and find out what went wrong if you make a mistake.")
         if tried:
             text = _("Right at the first try: {right} of {count}").format(right=right, count=tried)
         button = command(_("Choose a topic"), partial(self.practice_wanted.emit, ""))
