@@ -34,6 +34,8 @@ class Navigation(QObject):
         self.home.formulas_wanted.connect(self.show_formulas)
         self.home.practice_wanted.connect(self._practise)
         self.home.toggled.connect(self.close_guide)
+        self.home.toggled.connect(self.close_search)
+        tabs.shown.connect(self.close_search)
         lessons.term_wanted.connect(lambda phrase: self.guide.look_up(phrase))
 
     @cached_property
@@ -43,6 +45,7 @@ class Navigation(QObject):
         guide = Drawer(self._pages.window(), self._tabs)
         guide.view_wanted.connect(self.open_view)
         guide.toggled.connect(self._place_guide)
+        guide.toggled.connect(self.close_search)
         self._lessons.changed.connect(self._place_guide)
         self._pages.installEventFilter(self)
         return guide
@@ -72,10 +75,10 @@ class Navigation(QObject):
     def search(self) -> None:
         from app.shell.search.box import SearchBox
 
-        if self.search_box is None:
-            self.search_box = SearchBox(self._pages.window())
-            self.search_box.chosen.connect(self._open)
-            self.search_box.closed.connect(self._forget_search)
+        self.close_search()
+        self.search_box = SearchBox(self._pages.window())
+        self.search_box.chosen.connect(self._open)
+        self.search_box.closed.connect(self._forget_search)
 
     def close_search(self) -> None:
         if self.search_box is not None:

@@ -71,6 +71,7 @@ class TabBar(QFrame):
     def _add(self, text: str) -> QPushButton:
         button = push_button(text, "tab")
         button.setAccessibleName(text)
+        button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Minimum)  # Chinese is taller.
         self._row.addWidget(button)
         return button
 

@@ -108,6 +108,7 @@ class Drawer(QFrame):
             ("formulas", _("Formulas"), self.show_formulas),
         ):
             row.addWidget(button := command(text, show, "view"))
+            button.setVisible(section != "view" or self._tabs.isVisible())
             button.setCheckable(True)
             button.setChecked(section == self._section)
         row.addStretch()

@@ -48,7 +48,7 @@ class LessonRow(Tile):
             self.state.setStyleSheet(f"color: {look.backward if known.weak else look.good};")
         self.setAccessibleDescription(self.state.text())
         row = QHBoxLayout(self)
-        row.setContentsMargins(look.px(10), look.px(7), look.px(10), look.px(8))
+        row.setContentsMargins(look.px(10), look.px(6), look.px(10), look.px(7))
         row.addWidget(words(self.accessibleName(), 14), 1)
         row.addWidget(self.state)
 

@@ -113,8 +113,9 @@ class Home(QWidget):
         for number, name in enumerate(course(), 1):
             start = partial(self._lessons.start_shipped, name)
             column.addWidget(LessonRow(number, name, known.get(name), start))
-        column.addWidget(link(_("Glossary"), self.glossary_wanted.emit))
-        column.addWidget(link(_("Formula sheet"), self.formulas_wanted.emit))
+        column.addLayout(links := QHBoxLayout())
+        links.addWidget(link(_("Glossary"), self.glossary_wanted.emit))
+        links.addWidget(link(_("Formula sheet"), self.formulas_wanted.emit))
 
     def _fill_gallery(self, column: QVBoxLayout) -> Iterator[None]:
         """A tab at a time, since the titles of its views load its lab."""

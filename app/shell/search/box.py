@@ -109,8 +109,9 @@ class SearchBox(Cover):
         self.field.setFocus()
 
     def closeEvent(self, _event: QCloseEvent) -> None:
-        if self._focus_before is not None and isValid(self._focus_before):
-            self._focus_before.setFocus()
+        before = self._focus_before
+        if self.field.hasFocus():  # Qt would hand the keys to whichever control comes next.
+            (before if before and isValid(before) and before.isVisible() else self.window()).setFocus()
         self.closed.emit()
 
     def event(self, event: QEvent) -> bool:

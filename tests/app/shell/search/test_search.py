@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from app.shell.guide.glossary import glossary
 from app.shell.guide.views import view_helps
+from app.shell.search.box import SearchBox
 from app.shell.search.index import Place, search
 from app.system import language
 from compute.core.i18n import LANGUAGES, in_every_language
@@ -103,3 +104,11 @@ def test_its_keys_do_not_reach_the_lab(open_lab):
     assert (driver.window.navigation.search_box, driver.scene) == (None, scene)
     driver.press("Right")
     assert driver.view.frame == frame + 1
+
+
+@pytest.mark.parametrize("keys", ["Ctrl+5", "Ctrl+Shift+H", "Ctrl+G"])
+def test_going_somewhere_else_closes_it(open_lab, keys):
+    driver = open_lab("softmax", "shares")
+    driver.press("Ctrl+K")
+    driver.press(keys)
+    assert driver.window.findChildren(SearchBox) == []
