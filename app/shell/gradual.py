@@ -9,15 +9,16 @@ from app.view.tab import BREATH_MS
 
 class Gradual(QTimer):
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent, interval=BREATH_MS)
+        super().__init__(parent)
         self._pieces: Iterator[object] = iter(())
         self.timeout.connect(self._advance)
 
-    def run(self, pieces: Iterator[object]) -> None:
+    def run(self, pieces: Iterator[object], delay_ms: int = BREATH_MS) -> None:
         """In place of whatever was still being built."""
         self._pieces = pieces
-        self.start()
+        self.start(delay_ms)
 
     def _advance(self) -> None:
+        self.setInterval(BREATH_MS)
         if next(self._pieces, self) is self:
             self.stop()

@@ -1,5 +1,6 @@
 """The lessons of the course, each with the student's progress and score."""
 
+import tomllib
 from collections.abc import Callable
 from functools import cache
 
@@ -11,7 +12,6 @@ from app.lessons.progress import Progress, Standing, standing
 from app.shell.parts import Tile, words
 from app.widgets import theme
 from app.widgets.text.labels import label, tooltip
-from compute.core.files import read_toml
 from compute.core.i18n import _
 from compute.lessons.lesson import course, shipped_lesson
 
@@ -19,7 +19,7 @@ from compute.lessons.lesson import course, shipped_lesson
 @cache
 def outline(lesson: str) -> tuple[str, str]:
     """Its title and summary. Loading the whole lesson would load its labs too."""
-    table = read_toml(course()[lesson])
+    table = tomllib.loads(course()[lesson].read_text("utf-8").partition("[[steps]]")[0])
     return table["title"], table["summary"]
 
 

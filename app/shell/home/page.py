@@ -23,6 +23,7 @@ from compute.core.i18n import _
 from compute.lessons.lesson import course
 
 SIDE_WIDTH = 370
+PAINTING_MS = 150  # The rest of the page comes on screen before the gallery loads the labs.
 
 
 class Home(QWidget):
@@ -83,7 +84,7 @@ class Home(QWidget):
             column = self.gallery.new_column(18, 8)
             column.addLayout(top := QVBoxLayout())
             self._top = top
-            self.building.run(self._fill_gallery(column))
+            self.building.run(self._fill_gallery(column), PAINTING_MS)
         elif self.next_steps is not None:
             self.next_steps.hide()
             self.next_steps.deleteLater()
