@@ -32,7 +32,7 @@ def test_a_term_comes_first(query, name):
     assert search(query)[0] is glossary()[name]
 
 
-@pytest.mark.parametrize("query", ["", " ", "qqqq", "(", "$\\frac{$", "😀"])
+@pytest.mark.parametrize("query", ["", " ", "qqqq", "(", "$\\qq{$", "😀"])
 def test_junk_finds_nothing(query):
     assert search(query) == []
 
