@@ -17,7 +17,7 @@ from app.widgets import theme
 from app.widgets.charts.chart import Chart
 from app.widgets.text.equation import Equation, Line, Tex
 from compute.core.i18n import N_, _
-from compute.labs.networks.facts import RunsReadout
+from compute.labs.networks.facts import RunsReadout, percent
 from compute.labs.networks.results import BLOWN_UP, TEST_LOSS, TRAIN_LOSS, About, Curves
 from compute.labs.networks.scene import NetworksScene
 from compute.labs.networks.settings import TITLES
@@ -49,6 +49,10 @@ def data_text(scene: NetworksScene, about: About) -> str:
     if data.wrong_labels:
         text += _(", with {share:.0%} of the training labels drawn afresh").format(share=data.wrong_labels)
     return text + _(", standardized") * about.standardized
+
+
+def accuracy_text(accuracy: float) -> str:
+    return _("test accuracy {share}").format(share=percent(accuracy))
 
 
 def equations_of(run: Curves) -> list[Line]:

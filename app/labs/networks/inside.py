@@ -48,7 +48,7 @@ class InsideView(RunsView):
             Chart(_("layer of weights"), log_y=True),
         )
         self.spreads.x_axis.whole = self.gradients.x_axis.whole = True
-        stage.add("signals", _("Signal: the s.d. of an activation (log scale)"), self.spreads, 0, 1)
+        stage.add("signals", _("Signal: the activations' spread (log scale)"), self.spreads, 0, 1)
         stage.add("gradients", _("Gradient: the size of ∂L/∂w (log scale)"), self.gradients, 1, 1)
         self.add_legend(stage, 2)
         stage.share(rows=(1, 1, 0), columns=(11, 9))

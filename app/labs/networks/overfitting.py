@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.labs.networks.base import RunsView, class_names
+from app.labs.networks.base import RunsView, accuracy_text, class_names
 from app.labs.networks.pictures import Cell, FitGrid, PictureGrid, grey_picture
 from app.view.inspector import Inspector
 from app.view.racer_looks import colour_of
@@ -12,7 +12,7 @@ from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID
 from compute.core.i18n import N_, _, plural_forms
 from compute.core.numbers import shown
-from compute.labs.networks.facts import OverfittingReadout, percent
+from compute.labs.networks.facts import OverfittingReadout
 from compute.labs.networks.results import TEST_ACCURACY, TEST_LOSS, TRAIN_LOSS, Answers
 from compute.labs.networks.scene import ANSWERS
 from compute.labs.networks.settings import PLANE_SOURCES
@@ -47,7 +47,7 @@ class OverfittingView(RunsView):
         stage.add("mistakes", " ", self.mistakes, 0, 0, 1, 2)
         self.both, self.tests = self.epoch_chart(log=True), self.epoch_chart(log=True)
         stage.add("losses", " ", self.both, 1, 0)
-        stage.add("test", _("Test loss of every racer (log scale)"), self.tests, 1, 1)
+        stage.add("test", _("Test loss of every network (log scale)"), self.tests, 1, 1)
         self.add_legend(stage, 2)
         classes = {0: _("A click adds a round point"), 1: _("A click adds a square point")}
         adding = inspector.choice("view.adding", "", classes)
@@ -87,8 +87,10 @@ class OverfittingView(RunsView):
         fits, current = found.fits[: len(now.runs)], now.current(ANSWERS)
         for racer, run in enumerate(now.runs[: len(fits)]):
             accuracy, loss = (run.at(found.epoch, measure) for measure in (TEST_ACCURACY, TEST_LOSS))
-            score = _("tests at {score}").format(
-                score=percent(accuracy) if run.about.classes else f"L = {shown(loss, 3)}"
+            score = (
+                accuracy_text(accuracy)
+                if run.about.classes
+                else _("test loss {loss}").format(loss=shown(loss, 3))
             )
             texts.append(((now.names[racer], colour_of(racer)), (score if current else "…", look.muted)))
         self.fits.show_fits(fits, texts)
@@ -128,7 +130,8 @@ class OverfittingView(RunsView):
         best, y = now.lowest_so_far, self.loss_range([run])
         title = _("Both losses of “{name}” (log scale)").format(name=now.names[now.chosen])
         self.stage.panels["losses"].set_title(title)
-        with self.both.drawing(x=x, y=y and (y[0] / 1.5, y[1] * 1.8)):
+        room = max(1.3, (y[1] / y[0]) ** 0.27) if y else 1  # For the labels above and below the curves.
+        with self.both.drawing(x=x, y=y and (y[0] / room, y[1] * room)):
             ends, right = run.measures[last, :2], last > x[1] / 2
             for measure, style, label in ((TRAIN_LOSS, DASHED, _("training")), (TEST_LOSS, SOLID, _("test"))):
                 values = run.measures[:, measure]
@@ -143,7 +146,7 @@ class OverfittingView(RunsView):
                         _("best epoch: {epoch:,}").format(epoch=best),
                         (1.0 * (best > x[1] / 2), 1.0),
                     )
-                    self.both.text("best name", best, y[0] / 1.5, text, theme.now.muted, anchor)
+                    self.both.text("best name", best, y[0] / room**0.9, text, theme.now.muted, anchor)
         with self.tests.drawing(x=x, y=self.loss_range(now.runs, [TEST_LOSS])):
             self.draw_curves(self.tests, TEST_LOSS)
 

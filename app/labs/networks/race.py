@@ -41,12 +41,15 @@ class RaceView(RunsView):
             "On the test set none is clearly better: they score from {other} to {own}.",
             "On the test set none is clearly better: over {count} seeds they score from {other} to {own}.",
         ),
-        "against_edges": N_("{name} tests at {own}, and one threshold on the edge count at {other}."),
+        "against_edges": N_(
+            "{name} has a test accuracy of {own}. One threshold on the edge count has {other}."
+        ),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:
         flat = not opengl.available()
         self.pair = SurfacePair(self, stage, 1 + flat, (1, 1 - flat), "", domain_key="landscape.domain")
+        self._planes = [*stage.panels.values()]
         self.charts = [
             self.epoch_chart(log=self.scene.view.measure == "loss", named=False) for _each in range(2)
         ]
@@ -78,9 +81,9 @@ class RaceView(RunsView):
         height = fold.choice("landscape.loss", "", heights, read=lambda scene: scene.plane.loss)
         height.menu.setAccessibleName(_("Height"))
         fold.button(
-            _("Put the plane through this racer"),
+            _("Put the plane through this network"),
             self._through_chosen,
-            _("The plane is exact where a racer ends on it."),
+            _("The height under a path is its true loss only where it lies on the plane."),
         )
 
     @property
@@ -158,7 +161,7 @@ class RaceView(RunsView):
         now, name, run = self.now, self.now.names[racer], self.now.runs[racer]
         if run.diverged and now.epoch >= run.last:
             return _("{name}: diverged").format(name=name)
-        if terrain is None:
+        if terrain is None or all(panel.isHidden() for panel in self._planes):
             return name
         if racer not in terrain.tracks:
             return _("{name}: another shape, so no path").format(name=name)

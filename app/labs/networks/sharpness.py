@@ -22,7 +22,7 @@ class FlatView(RunsView):
     now: FlatReadout
     title, opens_on = N_("Flat and sharp"), "batch-sizes"
     words = {
-        "needs_two": N_("Add a second racer to compare two solutions."),
+        "needs_two": N_("Add a second network to compare two solutions."),
         "batch_lower": plural_forms(
             "The smaller batches end flatter: a sharpness of {own} against {other}.",
             "The smaller batches end flatter on all {count} seeds: a sharpness of {own} against {other}.",
@@ -157,7 +157,7 @@ class EdgeView(RunsView):
 
     def draw(self) -> None:
         now, run, colour = self.now, self.now.run, colour_of(self.now.chosen)
-        x, future, limit = self.epoch_range([run]), not self.concealed, now.limit
+        x, future, limit = self.epoch_range([run]), not self.concealed, None if self.concealed else now.limit
         found, so_far = now.current(SHARPENING), now.so_far
         title = _("Sharpness of “{name}”: the largest eigenvalue of the Hessian")
         self.stage.panels["sharpness"].set_title(title.format(name=now.names[now.chosen]))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from app.labs.networks.base import NetworksView, data_text
+from app.labs.networks.base import NetworksView, accuracy_text, data_text
 from app.labs.networks.controls import SetupControls
 from app.labs.networks.pictures import FitGrid
 from app.view.inspector import Inspector
@@ -16,7 +16,7 @@ from app.widgets.charts.chart import DASHED, DOTTED, Chart
 from app.widgets.text.equation import Equation, Plain, Tex
 from compute.core.i18n import N_, _, plural_forms
 from compute.core.numbers import shown_list, typed_list
-from compute.labs.networks.facts import SizeReadout, percent
+from compute.labs.networks.facts import SizeReadout
 from compute.labs.networks.names import layers_text
 from compute.labs.networks.results import TEST_ACCURACY
 from compute.labs.networks.scene import SWEEP
@@ -102,7 +102,7 @@ class SizeView(NetworksView):
         )
         x, shown_part = (counts.min() / 1.3, counts.max() * 1.3), slice(None if future else frame + 1)
         top = np.nanmax([*now.errors[:, shown_part].ravel(), 0.05])
-        with self.errors.drawing(x=x, y=(-3 * top, 140 * top)):
+        with self.errors.drawing(x=x, y=(-3 * top, min(140 * top, 104))):
             for row, (name, colour) in enumerate(zip(names, colours, strict=True)):
                 train, test = 100 * now.errors[row].T
                 self.errors.line(
@@ -173,7 +173,7 @@ class SizeView(NetworksView):
             (
                 (layers_text(sweep.networks[row][frame].sizes[1:-1]), colours[row]),
                 (
-                    _("tests at {score}").format(score=percent(sweep.outcomes[row, frame, 0, TEST_ACCURACY])),
+                    accuracy_text(sweep.outcomes[row, frame, 0, TEST_ACCURACY]),
                     theme.now.muted,
                 ),
             )

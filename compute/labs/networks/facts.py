@@ -205,7 +205,7 @@ class RaceReadout(RunsReadout):
         facts = super().facts()
         if order := self.by_training:
             facts["lowest_racer"] = Fact(
-                _("the number of the racer with the lowest training loss"), order[0] + 1
+                _("the number of the network with the lowest training loss"), order[0] + 1
             )
         if self.outcomes is not None and self.about.classes and (order := self.by_testing):
             found = self.tests(order[0], order[-1])
@@ -265,9 +265,9 @@ class OverfittingReadout(RunsReadout):
 
     def facts(self) -> dict[str, Fact]:
         facts = super().facts()
-        facts["overfits"] = Fact(_("whether the chosen racer overfits"), "yes" if self.overfits else "no")
+        facts["overfits"] = Fact(_("whether the chosen network overfits"), "yes" if self.overfits else "no")
         for racer in range(1, len(self.runs)) if self.outcomes is not None else ():
-            label = _("{name}: its test loss beside the first racer's").format(name=self.names[racer])
+            label = _("{name}: its test loss beside the first network's").format(name=self.names[racer])
             facts[f"racer{racer + 1}_cure"] = Fact(label, self.cure(racer).verdict)
         return facts
 

@@ -57,7 +57,7 @@ def check_limits(recipes: Sequence[Recipe], shapes: Sequence[Shape]) -> None:
     message = _("Parameters × examples × epochs is {amount} for all runs together; the limit is {limit}.")
     _check(work, MAX_WORK, message, "epochs")
     message = _(
-        "These racers would keep {amount} numbers; the limit is {limit}. Use fewer epochs or neurons."
+        "These networks would keep {amount} numbers; the limit is {limit}. Use fewer epochs or neurons."
     )
     _check(kept, MAX_KEPT, message, "epochs")
 

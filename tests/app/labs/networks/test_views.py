@@ -39,7 +39,7 @@ def test_a_slider_retrains_its_own_racer_and_undo_brings_it_back(showing):
 def test_the_plane_can_be_put_through_any_racer(showing):
     driver = showing(view={"racer": 2})
     assert fact(driver, "racer3_off_plane") > 0.05
-    driver.click(driver.button("Put the plane through this racer"))
+    driver.click(driver.button("Put the plane through this network"))
     assert fact(driver, "racer3_off_plane") < 1e-3
     assert fact(driver, "racer3_height") == pytest.approx(fact(driver, "racer3_train_loss"), rel=0.05)
 
