@@ -122,8 +122,7 @@ class RatioView(RunsView):
             size = 9 if len(every) <= 400 else 6
             chart.points("settled", ratios[runs.settled], runs.losses[runs.settled], look.series[2], size)
             for pile in _piles(runs.losses[ratios == 1]):
-                text = _("{count} networks here").format(count=len(pile))
-                chart.text(f"pile {pile[0]}", 0.98, pile.mean(), text, look.ink, (1, 0.5), 15)
+                chart.text(f"pile {pile[0]}", 0.985, pile.mean(), f"{len(pile)} ×", look.ink, (1, 0.5), 15)
             if late.any():
                 label = _("‖g‖ still large ({count})").format(count=late.sum())
                 chart.points("late", ratios[late], runs.losses[late], look.series[1], 11, "t1", label=label)

@@ -29,7 +29,7 @@ def test_a_click_chooses_a_run_and_an_eigenvector(open_lab):
 def test_minima_whose_dots_overlap_are_counted(open_lab):
     driver = open_lab("minimum_ratio", preset="few-parameters")
     labels = [item.toPlainText() for item in driver.view.scatter.scene().items() if isinstance(item, Label)]
-    assert sum(int(label.split()[0]) for label in labels if label.endswith("here")) == fact(driver, "minima")
+    assert sum(int(label.split()[0]) for label in labels if label.endswith("×")) == fact(driver, "minima")
 
 
 def test_the_tolerance_recounts_without_training_again(open_lab):
