@@ -53,4 +53,4 @@ def test_selftest(tmp_path, no_opengl, words):
     done = slopewise("selftest", "--shots", tmp_path / "shots", SLOPEWISE_NO_OPENGL=no_opengl)
     assert done.returncode == 0, done.stdout
     assert words in done.stdout
-    assert {path.stem for path in (tmp_path / "shots").iterdir()} == set(LABS)
+    assert {path.stem for path in (tmp_path / "shots").iterdir()} == {*LABS, "home"}
