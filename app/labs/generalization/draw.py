@@ -184,7 +184,7 @@ class DrawView(DataView):
             h, other = sample.h(which), sample.h("all" if which == "train" else "train")
             on_the_left = h < other or (h == other and which == "train")
             # With no room on its own side, a name goes on the other, one line down.
-            cramped = (h - ends[0] if on_the_left else ends[1] - h) < 0.38 * (ends[1] - ends[0])
+            cramped = (h - ends[0] if on_the_left else ends[1] - h) < 0.35 * (ends[1] - ends[0])
             anchor = float(on_the_left != cramped), -1.0 * cramped
             self.curves.rule(f"rule {which}", x=h, colour=_colour(which), style=DOTTED)
             name = _("learnt h = {h:,}") if which == "train" else _("best h = {h:,}")
