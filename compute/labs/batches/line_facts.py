@@ -74,7 +74,7 @@ class LineReadout(Readout[BatchesScene]):
         }
         if fit.raw:
             facts |= {
-                "step": Fact(_("the step on show"), self.step),
+                "step": Fact(_("the current step"), self.step),
                 "arrived": Fact(_("the optimizers at the best line without scaling"), self._arrived(fit.raw)),
                 "arrived_scaled": Fact(
                     _("the optimizers at the best line with scaling"), self._arrived(fit.scaled)

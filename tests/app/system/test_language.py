@@ -11,22 +11,24 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QWidget
 from app.document import preferences
 from app.system import language
 from app.system.waiting import wait_until
+from compute.data.examples import PENGUINS
 from compute.labs.registry import LABS
 from scripts.layout import painted_texts
 from scripts.tour import lab_stops
 from scripts.translate import SOURCE
 
 WORD = re.compile(r"[A-Za-z]{3,}")
-SYMBOLS = {"abs", "cos", "det", "log", "sqrt", "test"}  # As in D_test.
+SYMBOLS = {"abs", "cos", "det", "log", "sqrt", "test"}  # As in the CSV heading L(h, D_test).
 QUICK_LABS = ("edges", "generalization", "softmax")
 
 
 @pytest.fixture(scope="module")
 def kept_words():
-    """Names and symbols that the translation itself leaves in Latin letters."""
+    """Names and symbols that the translation itself leaves in Latin letters, and the sample table's own words."""
     with SOURCE.open("rb") as file:
         chinese = "\n".join("".join(message.string) for message in read_po(file) if message.id)
-    return {*WORD.findall(re.sub(r"\[\[.*?\]\]|\$[^$]+\$|\{.*?\}", " ", chinese)), *SYMBOLS}
+    kept = re.sub(r"\[\[.*?\]\]|\$[^$]+\$|\{.*?\}", " ", chinese)
+    return {*WORD.findall(f"{kept} {PENGUINS.name} {PENGUINS.read_text('utf-8')}"), *SYMBOLS}
 
 
 def texts_in(tab):
@@ -83,7 +85,7 @@ def test_the_systems_language_is_followed(open_lab, monkeypatch, preferred, menu
 
 def test_a_refusal_from_the_worker_is_in_chinese(open_lab, tmp_path):
     table = tmp_path / "marks.csv"
-    table.write_text("hours,passed\n1,yes\n,no\n3,yes\n")
+    table.write_text("hours,hours,passed\n1,4,yes\n2,5,no\n3,6,yes\n")
     driver = open_lab("backprop", "train")
     pick(driver, "简体中文")
     driver.drop(table)
@@ -91,7 +93,7 @@ def test_a_refusal_from_the_worker_is_in_chinese(open_lab, tmp_path):
     def said():
         return " ".join([driver.window.notice.text(), *texts_in(driver.tab)])
 
-    wait_until(lambda: "marks.csv，第 3 行，“hours”列：单元格是空的。" in said(), 10)
+    wait_until(lambda: "marks.csv 有两列都叫“hours”。" in said(), 10)
 
 
 @pytest.mark.parametrize("lab", LABS)
