@@ -85,15 +85,16 @@ def test_the_systems_language_is_followed(open_lab, monkeypatch, preferred, menu
 
 def test_a_refusal_from_the_worker_is_in_chinese(open_lab, tmp_path):
     table = tmp_path / "marks.csv"
-    table.write_text("hours,hours,passed\n1,4,yes\n2,5,no\n3,6,yes\n")
+    table.write_text("hours,passed\n1,yes\n2,no,4\n3,yes\n")
     driver = open_lab("backprop", "train")
     pick(driver, "简体中文")
     driver.drop(table)
 
     def said():
-        return " ".join([driver.window.notice.text(), *texts_in(driver.tab)])
+        """Without spaces, since a sentence is painted in pieces."""
+        return "".join([driver.window.notice.text(), *texts_in(driver.tab)]).replace(" ", "")
 
-    wait_until(lambda: "marks.csv 有两列都叫“hours”。" in said(), 10)
+    wait_until(lambda: "marks.csv，第3行，第3列：表格只有2列。" in said(), 10)
 
 
 @pytest.mark.parametrize("lab", LABS)
