@@ -24,7 +24,7 @@ QUICK_LABS = ("edges", "generalization", "softmax")
 
 @pytest.fixture(scope="module")
 def kept_words():
-    """Names and symbols that the translation itself leaves in Latin letters, and the sample table's own words."""
+    """Names and symbols that the translation leaves in Latin letters, and the sample table's words."""
     with SOURCE.open("rb") as file:
         chinese = "\n".join("".join(message.string) for message in read_po(file) if message.id)
     kept = re.sub(r"\[\[.*?\]\]|\$[^$]+\$|\{.*?\}", " ", chinese)
