@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.view.tab import BREATH_MS
 
 
 class Gradual(QTimer):
+    finished = Signal()
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pieces: Iterator[object] = iter(())
@@ -22,3 +24,4 @@ class Gradual(QTimer):
         self.setInterval(BREATH_MS)
         if next(self._pieces, self) is self:
             self.stop()
+            self.finished.emit()

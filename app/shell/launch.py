@@ -27,6 +27,7 @@ class _Milestones(QObject):
         self._painted = QTimer(self, singleShot=True)
         self._painted.timeout.connect(self._note)
         window.installEventFilter(self)
+        window.home.building.finished.connect(window.update)  # Its last cards are out of sight.
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if event.type() == (QEvent.Type.UpdateRequest if self._shown else QEvent.Type.Paint):
@@ -37,7 +38,9 @@ class _Milestones(QObject):
         if not self._shown:
             self._shown = True
             startup.log.info("The window is on screen.")
-        if self._window.tab.ready and self._window.tab.drawn:
+        home, tab = self._window.home, self._window.tab
+        whole = not home.building.isActive() if home.on_show else tab.ready and tab.drawn
+        if whole:
             self._window.removeEventFilter(self)
             startup.log.info("The first result is on screen.")
 

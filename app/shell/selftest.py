@@ -67,7 +67,8 @@ def _try_home(driver: Driver, shots: Path | None) -> tuple[str, bool]:
     pictured = sum(not card.thumbnail.isNull() for card in navigation.home.findChildren(ViewCard))
     views = sum(len(views_of(lab)) for lab in LABS.values())
     found = all(search(name)[0] is glossary()["saddle point"] for name in ("saddle", "鞍点"))
-    finding = f"{pictured} of {views} views have a thumbnail; the search finds a term in both languages"
+    searched = "finds" if found else "does not find"
+    finding = f"{pictured} of {views} views have a thumbnail; the search {searched} a term in both languages"
     return finding, pictured == views and found
 
 

@@ -18,7 +18,7 @@ from compute.surfaces.scene import Domain
 MAX_WIDTH, MAX_LAYERS, MAX_EPOCHS, MAX_POINTS = 1024, 12, 10_000, 1000
 PLANE_SOURCES = "xor", "circles", "moons", "spirals"
 DRAWN_SOURCES = (*PLANE_SOURCES, "curve")
-TITLES = SOURCE_TITLES | {"pictures": N_("The pictures of the Edges lab")}
+TITLES = SOURCE_TITLES | {"pictures": N_("The pictures of the Classifier lab")}
 
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
 Hidden = Annotated[tuple[Width, ...], Field(max_length=MAX_LAYERS)]

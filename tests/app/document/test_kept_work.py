@@ -61,7 +61,7 @@ def test_the_title_compares_every_undo_step_with_the_file_as_it_is_now(open_lab,
     for _step in range(3):
         driver.press("Ctrl+Z")
         titles.append(driver.window.windowTitle().removesuffix(" — Slopewise"))
-    assert titles == ["first.slopewise •", "Race", "first.slopewise •"]
+    assert titles == ["first.slopewise •", "Optimizers", "first.slopewise •"]
 
 
 def test_an_open_file_follows_edits_of_its_own_data_and_nothing_else(open_lab, tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QFontMetrics, QImage
-from PySide6.QtWidgets import QLabel, QMenu, QPushButton
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
 from app.document import preferences
 from app.lessons import progress
@@ -204,3 +204,12 @@ def test_the_preferences_of_version_0_1_carry_over(welcomed):
     preferences.make_home()
     (preferences.home() / "preferences.json").write_text(json.dumps({"dark": True, "welcomed": welcomed}))
     assert (preferences.load().dark, preferences.load().at_home) == (True, not welcomed)
+
+
+def test_coming_back_leaves_no_widgets_behind(home):
+    counts = []
+    for _visit in range(3):
+        for keys in ("Escape", "F1", "Ctrl+G", "Ctrl+K", "Ctrl+Shift+H"):
+            home.press(keys)
+        counts.append(len(home.window.findChildren(QWidget)))
+    assert counts[2] == counts[1]
