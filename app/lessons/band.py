@@ -62,7 +62,7 @@ class Band(BandFrame):
         doubt = (
             ""
             if player.outcome.as_written
-            else "**" + _("This run does not bear out the text below.") + "**\n"
+            else "**" + _("This run does not show what the text below says.") + "**\n"
         )
         self.words.set_text(doubt + player.text(step.text, asked=question is not None), ink)
         self.question.set_text(f"**{player.text(question.ask, asked=True)}**" if question else "", ink)

@@ -159,8 +159,13 @@ class LossesView(View[SoftmaxScene]):
                     Plain(f"  ‖g‖ = {norm}", "", _("The length of the gradient with respect to y₁ and y₂.")),
                 ]
             )
-        if self.fresh("charts", duel, step):
+        if self.fresh("charts", duel, step, self._needs_legend):
             self._draw_charts(duel, step)
+
+    @property
+    def _needs_legend(self) -> bool:
+        """Beside the surfaces, their titles name the two colours."""
+        return self.stage.panels["squared"].isHidden()
 
     def _draw_charts(self, duel: Duel, step: int) -> None:
         span = 1, max(duel.timeline[-1], 10)
@@ -185,7 +190,7 @@ class LossesView(View[SoftmaxScene]):
         """From step 1, since a log axis has no 0."""
         run, style = self.now[DUEL].descents[loss], DASHED if loss == "squared" else SOLID
         rows = slice(1, run.row(self.now.step) + 1 if self.concealed else None)
-        label = _(LOSS_TITLES[loss]) if chart is self.probability else ""
+        label = _(LOSS_TITLES[loss]) if self._needs_legend else ""
         chart.line(loss, run.steps[rows], values[rows], colour_of(loss), style=style, label=label)
 
     def table(self) -> Mapping[str, Sequence[Any]]:

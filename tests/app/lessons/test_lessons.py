@@ -131,7 +131,7 @@ def test_each_kind_of_answer_is_marked_and_can_be_handed_in(student, tmp_path, m
 
 def test_a_claim_that_the_run_denies_is_flagged(student):
     _player, band = at_step(student, 5)
-    assert "does not bear out" in band.words.text()
+    assert "does not show what" in band.words.text()
 
 
 def test_the_student_can_wander_off_and_come_back(student):
