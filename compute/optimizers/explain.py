@@ -243,9 +243,9 @@ def account(rule: Rule, history: History) -> Account:
     past_symbol, push_symbol, sum_symbol = parts.symbols(path)
     terms = [Term(push_symbol, N_("the contribution of this step's gradient"), push_value, "push")]
     if parts.mean:
-        terms.insert(
-            0, Term(past_symbol, N_("the contribution of earlier steps"), whole_value - push_value, "past")
-        )
+        # With g = 0, since a difference would lose it beside a huge gradient.
+        past = rule.evaluate([whole, THETA], values | {"g": 0 * history.theta})[0]
+        terms.insert(0, Term(past_symbol, N_("the contribution of earlier steps"), past, "past"))
         if path.scale is not ONE:
             terms.append(Term(sum_symbol, N_("the sum of the two, before scaling"), whole_value, "sum"))
     rest = step - whole_value * scale

@@ -52,7 +52,7 @@ def data_text(scene: NetworksScene, about: About) -> str:
 
 
 def accuracy_text(accuracy: float) -> str:
-    return _("test accuracy {share}").format(share=percent(accuracy))
+    return _("{share} test accuracy").format(share=percent(accuracy))
 
 
 def equations_of(run: Curves) -> list[Line]:
@@ -146,8 +146,9 @@ class RunsView(NetworksView):
     ) -> tuple[float, float] | None:
         """For a log axis. A run that diverges leaves it."""
         last = self.now.epoch + 1 if self.concealed else None
+        parts = [(run, run.measures[:last, measures]) for run in runs]
         losses = np.concatenate(
-            [run.measures[: 1 if run.diverged else last, measures].ravel() for run in runs]
+            [(own.clip(max=own[0]) if run.diverged else own).ravel() for run, own in parts]
         )
         losses = losses[np.isfinite(losses) & (losses > 0)]
         if not losses.size:

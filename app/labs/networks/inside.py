@@ -12,7 +12,7 @@ from app.view.racer_looks import SYMBOLS, colour_of
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
-from compute.core.i18n import N_, _, plural_forms
+from compute.core.i18n import N_, _
 from compute.labs.networks.facts import InsideReadout
 from compute.labs.networks.results import Layers
 from compute.labs.networks.scene import LAYERS
@@ -34,10 +34,7 @@ class InsideView(RunsView):
             "In “{name}” the gradient vanishes: the first layer has {factor} times the last's."
         ),
         "loss_now": N_("The training loss is {train}."),
-        "dead": plural_forms(
-            "{count} ReLU neuron gives 0 for every example looked at.",
-            "{count} ReLU neurons give 0 for every example looked at.",
-        ),
+        "dead": N_("ReLU neurons that give 0 for every example looked at: {count}."),
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> None:

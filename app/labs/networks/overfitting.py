@@ -30,13 +30,15 @@ class OverfittingView(RunsView):
         "stopped": N_("“{name}” keeps epoch {epoch}, where the held-back examples had their lowest loss."),
         "cure_lower": plural_forms(
             "Its test loss ends below that of “{first}”: {own} against {other}.",
-            "On all {count} seeds its test loss ends below that of “{first}”: {own} against {other}.",
+            "On all {count} seeds its test loss ends below that of “{first}”: "
+            "on average {own} against {other}.",
         ),
         "cure_higher": plural_forms(
             "Its test loss ends above that of “{first}”: {own} against {other}.",
-            "On all {count} seeds its test loss ends above that of “{first}”: {own} against {other}.",
+            "On all {count} seeds its test loss ends above that of “{first}”: "
+            "on average {own} against {other}.",
         ),
-        "cure_unclear": N_("It does not clearly differ from “{first}”: {own} against {other}."),
+        "cure_unclear": N_("It does not clearly differ from “{first}”: on average {own} against {other}."),
         "cure_diverged": N_("It cannot be compared with “{first}”, because a run diverged."),
     }
 
@@ -141,7 +143,7 @@ class OverfittingView(RunsView):
             if not self.concealed and y:
                 self.both.rule("best", x=best, style=DOTTED)
                 self.both.points("lowest", [best], [run.at(best, TEST_LOSS)], colour, 12, hollow=True)
-                if best < last:
+                if best < last and not run.recipe.racer.early_stopping:
                     text, anchor = (
                         _("best epoch: {epoch:,}").format(epoch=best),
                         (1.0 * (best > x[1] / 2), 1.0),

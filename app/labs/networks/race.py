@@ -20,9 +20,15 @@ from compute.labs.networks.results import TEST_ACCURACY, TEST_LOSS, TRAIN_LOSS, 
 from compute.labs.networks.scene import TERRAIN
 
 PLANES = {
-    "ends": N_("Through the start and two ends"),
-    "principal": N_("The paths' principal directions"),
-    "random": N_("Random directions around one end"),
+    "ends": N_("Through two ends"),
+    "principal": N_("Principal directions"),
+    "random": N_("Random directions"),
+}
+PLACES = {
+    "on": N_("{name}: L = {loss}, on the plane"),
+    "unseen": N_("{name}: L = {loss}, in a dip that the grid misses"),
+    "off": N_("{name}: L = {loss}, {off:.0%} off the plane"),
+    "far": N_("{name}: L = {loss}, far off the plane"),
 }
 
 
@@ -119,7 +125,8 @@ class RaceView(RunsView):
                     Trail(track.points, colour_of(racer), place, width, shape_of(racer), ghost=not current)
                 )
             starts = {tuple(track.points[0].round(6)) for track in terrain.tracks.values()}
-            overlays += [Marker(start, look.accent, "ring", _("start")) for start in sorted(starts)]
+            if now.scene_of(TERRAIN).plane.plane != "random":  # There, every far point lands near the middle.
+                overlays += [Marker(start, look.accent, "ring", _("start")) for start in sorted(starts)]
         for canvas in self.pair.canvases:
             canvas.set_overlays("race", overlays)
         self._name_the_plane(current)
@@ -140,7 +147,7 @@ class RaceView(RunsView):
             shape = "-".join(map(str, sizes)) if len(sizes) < 6 else layers_text(sizes[1:-1])
             height = height.format(shape=shape, data=data_name(self.now.scene_of(TERRAIN)))
             ends = [names[racer] for racer in terrain.through]
-            if settings.plane == "random":
+            if settings.plane == "random" or all(self.now.runs[racer].diverged for racer in terrain.tracks):
                 plane = _("A random plane around the end of {name}") if ends else _("A random plane")
             elif ends:
                 plane = (
@@ -166,16 +173,9 @@ class RaceView(RunsView):
         if racer not in terrain.tracks:
             return _("{name}: another shape, so no path").format(name=name)
         measure = TRAIN_LOSS if now.scene_of(TERRAIN).plane.loss == "train" else TEST_LOSS
-        off, loss = (
-            terrain.tracks[racer].share_off_plane(now.epoch),
-            shown(run.at(now.epoch, measure), 2, True),
-        )
-        text = (
-            _("{name}: L = {loss}, on the plane")
-            if off < 0.005
-            else _("{name}: L = {loss}, {off:.0%} off the plane")
-        )
-        return text.format(name=name, loss=loss, off=off)
+        text = _(PLACES[now.place_of(racer, terrain, measure)])
+        off = terrain.tracks[racer].share_off_plane(now.epoch)
+        return text.format(name=name, loss=shown(run.at(now.epoch, measure), 2, True), off=off)
 
     def _draw_charts(self) -> None:
         now, accuracies = self.now, self._accuracies

@@ -24,22 +24,23 @@ class FlatView(RunsView):
     words = {
         "needs_two": N_("Add a second network to compare two solutions."),
         "batch_lower": plural_forms(
-            "The smaller batches end flatter: a sharpness of {own} against {other}.",
-            "The smaller batches end flatter on all {count} seeds: a sharpness of {own} against {other}.",
+            "The smaller batches end flatter: a mean sharpness of {own} against {other}.",
+            "The smaller batches end flatter on all {count} seeds: "
+            "a mean sharpness of {own} against {other}.",
         ),
         "batch_higher": N_("Here the smaller batches end sharper, not flatter: {own} against {other}."),
         "batch_unclear": N_("Here the smaller batches do not end clearly flatter: {own} against {other}."),
         "sharpness_lower": N_(
-            "“{first}” ends flatter than “{second}”: a sharpness of {own} against {other}."
+            "“{first}” ends flatter than “{second}”: a mean sharpness of {own} against {other}."
         ),
         "sharpness_higher": N_(
-            "“{first}” ends sharper than “{second}”: a sharpness of {own} against {other}."
+            "“{first}” ends sharper than “{second}”: a mean sharpness of {own} against {other}."
         ),
-        "sharpness_unclear": N_("Neither ends clearly flatter: their sharpness is {own} and {other}."),
+        "sharpness_unclear": N_("Neither ends clearly flatter: their mean sharpness is {own} and {other}."),
         "sharpness_diverged": N_("A run diverged, so the two cannot be compared."),
-        "tests_higher": N_("“{first}” tests better: {own} against {other}."),
-        "tests_lower": N_("“{first}” tests worse: {own} against {other}."),
-        "tests_unclear": N_("Neither tests clearly better: {own} against {other}."),
+        "tests_higher": N_("“{first}” tests better: on average {own} against {other}."),
+        "tests_lower": N_("“{first}” tests worse: on average {own} against {other}."),
+        "tests_unclear": N_("Neither tests clearly better: on average {own} against {other}."),
         "ridge": N_("A ridge with a training loss of {ridge} lies between them."),
         "no_ridge": N_("No ridge lies between them: the training loss stays at or below {ridge}."),
     }
@@ -134,8 +135,7 @@ class EdgeView(RunsView):
             "The sharpness at epoch {epoch} is {sharpness}, above the limit of {limit} for stable steps."
         ),
         "at_edge": N_(
-            "The sharpness reached its limit of {limit} by epoch {since}, "
-            "and has stayed between {low} and {high}."
+            "From epoch {since} on, the sharpness stays near its limit of {limit}, between {low} and {high}."
         ),
         "falls_bouncing": N_("The loss still falls, while ‖g‖ jumps between {low} and {high}."),
         "stuck_bouncing": N_(

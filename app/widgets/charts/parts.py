@@ -96,6 +96,8 @@ class Axis(QuickAxis):
         if len(ticks) < 2 and high - low < 3:
             decades = range(math.floor(low), math.ceil(high))
             ticks = [at for d in decades for f in (1, 2, 5) if low <= (at := d + math.log10(f)) <= high]
+            if len(ticks) > 2 * most:  # They would overlap.
+                ticks = ticks[:: math.ceil(len(ticks) / max(2 * most, 2))]
         if len(ticks) < 2 and high - low < 1:
             ticks = list(np.log10(round_ticks(10**low, 10**high, most)))
         return [(1.0, ticks)]

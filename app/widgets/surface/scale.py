@@ -99,7 +99,7 @@ class HeightScale:
     def title(self) -> str:
         if self.cut:
             return _("Loss L (log, extremes cut)") if self.knee else _("Loss L (linear, extremes cut)")
-        return _("Loss L (log scale)") if self.knee else _("Loss L (linear scale)")
+        return _("Loss L (shifted log)") if self.knee else _("Loss L (linear scale)")
 
 
 @cache

@@ -22,12 +22,15 @@ from compute.labs.networks.results import (
     TRAIN_LOSS,
     About,
     Curves,
+    Terrain,
 )
 from compute.labs.networks.scene import LAYERS, LINE, REPEATS, RUNS, SHARPENING, SWEEP, TERRAIN, NetworksScene
 from compute.labs.networks.table_facts import NetworksTableReadout
 
 PARTED = 1.1  # The test loss has turned up once it is this many times its lowest.
 AT_THE_EDGE = 0.2  # It hovers within this share of the limit, mostly a little above it.
+ON_THE_PLANE = 0.005  # Its distance from the plane, over that from its start.
+MISSED = 1.5  # The height drawn under a point of the plane, over its true loss.
 FADING = 30  # A signal that changes by this factor across the layers vanishes or explodes.
 
 
@@ -110,7 +113,7 @@ class RunsReadout(Readout[NetworksScene]):
 
     def _trouble(self) -> Iterator[Situation]:
         if not all(run.finished for run in self.runs):
-            yield Situation("training", epoch=f"{max(run.last for run in self.runs):,}")
+            yield Situation("training", epoch=f"{min(run.last for run in self.runs if not run.finished):,}")
         elif self.run.diverged and self.epoch >= self.run.last:
             yield Situation("diverged", name=self.names[self.chosen])
 
@@ -166,6 +169,14 @@ class RaceReadout(RunsReadout):
         return self._ranked(
             (-means[:, TEST_ACCURACY] if self.about.classes else means[:, TEST_LOSS]).tolist()
         )
+
+    def place_of(self, racer: int, terrain: Terrain, measure: int) -> str:
+        """Where it is beside the plane, whose grid may be too coarse to show its loss."""
+        track = terrain.tracks[racer]
+        if (off := track.share_off_plane(self.epoch)) >= ON_THE_PLANE:
+            return "off" if off < 1 else "far"
+        height = float(terrain.surface.value_at(*track.points[track.place_at(self.epoch)]))
+        return "unseen" if height > MISSED * self.runs[racer].at(self.epoch, measure) else "on"
 
     def _on_the_test_set(self) -> Iterator[Situation]:
         if (by_edges := self.about.edge_count_accuracy) is not None:
@@ -455,7 +466,7 @@ class SizeReadout(Readout[NetworksScene]):
             yield Situation(
                 "bound_empty" if bound >= 1 else "bound",
                 bound=shown(bound, 2),
-                gap=shown(abs(test - train), 2),
+                gap=f"{shown(abs(test - train), 2)} ({percent(abs(test - train))})",
             )
 
     def facts(self) -> dict[str, Fact]:

@@ -78,7 +78,10 @@ class RaceReadout(Readout[RaceScene]):
         lowest = runs[first].loss_at(frame)
         # Too little to see beside the whole descent, and beside the loss itself unless that has all but gone.
         margin = min(1e-6 * abs(runs[first].losses[0] - lowest), max(1e-3 * abs(lowest), 1e-6))
-        if (level := sum(run.loss_at(frame) <= lowest + margin for run in runs)) > 1:
+        losses = [run.loss_at(frame) for run in runs]
+        if (
+            level := sum(loss <= lowest + margin or shown(loss, 3) == shown(lowest, 3) for loss in losses)
+        ) > 1:
             yield Situation("all_level" if level == len(runs) else "some_level", count=level, all=len(runs))
         else:
             name = "leads" if first == self.chosen else "another_leads"

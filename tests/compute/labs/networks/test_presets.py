@@ -39,8 +39,10 @@ def test_four_optimizers(shown):
 
 
 def test_warm_up(shown):
-    cold, warm = np.nan_to_num(shown("warm-up").outcomes[..., TEST_ACCURACY])
-    assert warm.mean() > cold.mean() + 0.03
+    for race in shown("warm-up"), LABS["networks"].readout(PRESETS["warm-up"]):
+        cold, warm = race.outcomes[..., TEST_ACCURACY]
+        assert np.isnan(cold).any()
+        assert warm.min() > 0.6
 
 
 def test_pictures(shown):

@@ -120,3 +120,13 @@ def test_the_rate_limit_is_that_of_the_steeper_parameter(formula, gradient):
     assert facts["highest_rate"].value == pytest.approx(
         0.5 / gradient
     )  # Adagrad's first rate is its highest.
+
+
+def test_the_past_is_not_lost_beside_a_huge_gradient():
+    racers = [{"optimizer": "momentum", "lr": 0.004}]
+    table = {"formula": "100(y - x^2)^2 + (1 - x)^2", "start": [-2, -2], "racers": racers}
+    run = LABS["race"].readout(RaceScene.parse(table)).run
+    step = run.last - 1
+    past, push = (term.value[0] for term in run.account(step, step + 1).terms[:2])
+    assert abs(push[0]) > 1e17 * abs(past[0])
+    assert past == pytest.approx(0.9 * (run.points[step] - run.points[step - 1]))
