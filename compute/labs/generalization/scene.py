@@ -33,7 +33,7 @@ class GeneralizationScene(Scene):
     lab: Literal["generalization"] = Field(
         default="generalization", description="The lab that the scene sets up."
     )
-    data: PictureData = Field(default=PictureData(), description="D_all, as in the Edges lab.")
+    data: PictureData = Field(default=PictureData(), description="D_all, as in the Classifier lab.")
     n: int = Field(
         default=200, ge=1, le=MAX_N, description="N, the size of a training set. n × trials is at most 10¹¹."
     )

@@ -36,7 +36,8 @@ class NetworkData(TrainingData):
     source: Literal[
         "clothes", "digits", "xor", "circles", "moons", "spirals", "curve", "penguins", "table", "pictures"
     ] = Field(  # type: ignore[assignment]
-        default="clothes", description="A built-in data set, `table`, or the `pictures` of the Edges lab."
+        default="clothes",
+        description="A built-in data set, `table`, or the `pictures` of the Classifier lab.",
     )
     seed: Seed = Field(default=0, description="Decides the drawn points, the test set and the wrong labels.")
     train_examples: Count | None = Field(
@@ -59,7 +60,7 @@ class NetworkData(TrainingData):
         max_length=MAX_POINTS,
         description="More training points for a 2-D set, as [x₁, x₂, class].",
     )
-    pictures: PictureData = Field(default=PictureData(), description="For `pictures`: as `data` in Edges.")
+    pictures: PictureData = Field(default=PictureData(), description="For `pictures`: as `data` in `edges`.")
 
     @model_validator(mode="before")
     @classmethod
