@@ -317,7 +317,7 @@ class Player(QObject):
             return ""
         if question.kind == "choice" and isinstance(given, int):
             return f"{marking.LETTERS[given]}. {self.text(question.choices[given].text, asked=True)}"
-        return marking.written(given, 4)
+        return marking.written_answer(question, given)
 
     @property
     def right(self) -> bool | None:

@@ -15,6 +15,7 @@ from compute.core.i18n import _
 from compute.lessons.focus import Pointer
 
 RING = 17  # The radius around a place.
+OUTLINE_GAP = 6, 3  # Between a panel and its outline, across and down.
 
 
 class Spotlight(QWidget):
@@ -39,11 +40,11 @@ class Spotlight(QWidget):
         panel = self._panels.get(pointer.panel)
         if panel is None or panel.isHidden():
             return None
-        if pointer.at is None and not pointer.part:
+        if pointer.is_whole_panel:
             path = QPainterPath()
             px = theme.now.px
-            inside = self.rect().adjusted(px(2), px(2), -px(2), -px(2))
-            path.addRoundedRect(panel.geometry().adjusted(-px(4), 0, px(4), 0) & inside, px(6), px(6))
+            across, down = map(px, OUTLINE_GAP)
+            path.addRoundedRect(panel.geometry().adjusted(-across, -down, across, down), px(6), px(6))
             return path
         for widget in panel.findChildren(QWidget):
             if widget.isVisible() and (found := self._inside(widget, pointer)):
@@ -82,7 +83,7 @@ class Spotlight(QWidget):
         lit = [(pointer, path) for pointer in self._pointers if (path := self.outline(pointer))]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if any(pointer.at is None and not pointer.part for pointer, _path in lit):
+            if any(pointer.is_whole_panel for pointer, _path in lit):
                 named = {pointer.panel for pointer, _path in lit}
                 for name, panel in self._panels.items():
                     if name not in named and not panel.isHidden() and not panel.pinned:

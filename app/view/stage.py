@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from app.view.host import SceneEditor
 from app.view.panel import Panel
-from app.view.spotlight import Spotlight
+from app.view.spotlight import OUTLINE_GAP, Spotlight
 from app.widgets import theme
 from app.widgets.controls.icons import icon
 from app.widgets.surface.canvas import Canvas
@@ -59,7 +59,7 @@ class Stage(QWidget):
         hint: str = "",
     ) -> Panel:
         """A `pinned` panel, such as an equation, takes its own height and stays when another is enlarged."""
-        panel = self.panels[name] = Panel(name, title, content, pinned, hint)
+        panel = self.panels[name] = Panel(name, title, content, pinned, hint, self._view.tab.mode.concealed)
         panel.enlarge.clicked.connect(lambda: self._toggle_filling(name))
         panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         panel.customContextMenuRequested.connect(
@@ -92,6 +92,7 @@ class Stage(QWidget):
         """A lesson's step enlarges and hides panels."""
         if focus != self._focus:
             self._focus = focus
+            self._set_margins()
             self._lay_out()
 
     @property
@@ -104,7 +105,15 @@ class Stage(QWidget):
         if text != self.banner.text():
             self.banner.set_text(text)
             self.banner.setVisible(bool(text))
-            self._grid.setContentsMargins(0, theme.now.px(BANNER_HEIGHT) if text else 0, 0, 0)
+            self._set_margins()
+
+    def _set_margins(self) -> None:
+        """Room for the banner, and for the outline around a panel that a lesson points at."""
+        px, outlined = theme.now.px, any(pointer.is_whole_panel for pointer in self._focus.point)
+        across, down = (px(2 * each) * outlined for each in OUTLINE_GAP)
+        self._grid.setContentsMargins(
+            across, down + px(BANNER_HEIGHT) * bool(self.banner.text()), across, down
+        )
 
     def set_waiting(self, text: str) -> None:
         """Cover the panels with a reason while there is nothing to draw."""

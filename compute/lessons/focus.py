@@ -26,6 +26,10 @@ class Pointer(Settings):
             raise Refusal(_("Point at a place or at a part, not at both."), "part")
         return self
 
+    @property
+    def is_whole_panel(self) -> bool:
+        return self.at is None and not self.part
+
 
 class Focus(Settings):
     enlarge: Name = Field(default="", description="The panel that fills the stage.")

@@ -45,6 +45,14 @@ def written(value: Any, figures: int = 3, percent: bool = False) -> str:
     return f"{value:,}".replace("-", "−") if isinstance(value, int) else shown(value, figures)
 
 
+def written_answer(question: Question, value: Any) -> str:
+    """As a percentage, if the question's reason writes its fact as one."""
+    percent = any(
+        name == question.fact and sign for name, _figures, sign in PLACEHOLDER.findall(question.reason)
+    )
+    return written(value, 3 if percent else 4, percent)
+
+
 def filled(text: str, facts: Facts | None) -> str:
     """Translated, with each [[fact]], [[fact:figures]] or [[fact:%]] filled in, or "…" until known."""
 
@@ -81,7 +89,7 @@ def outcome(step: Step, facts: Facts) -> Outcome:
     if question.kind == "challenge":
         return Outcome(as_written=claimed and (step.reveal is None or hold(question.goals, facts)))
     if question.kind == "number":
-        return Outcome(written(_number(facts, question.fact), 4), as_written=claimed)
+        return Outcome(written_answer(question, _number(facts, question.fact)), as_written=claimed)
     if question.kind == "point":
         if not isinstance(point := _value(facts, question.fact), tuple):
             raise Refusal(

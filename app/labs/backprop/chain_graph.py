@@ -9,7 +9,7 @@ from app.labs.backprop.diagram_shapes import Text
 from app.widgets import theme
 from app.widgets.text.labels import tooltip
 from compute.core.i18n import _
-from compute.core.numbers import shown
+from compute.core.numbers import shown, shown_factor
 from compute.labs.backprop.graph import Graph
 
 SMALLEST, LARGEST = 0.72, 1.35  # Where the whole would be smaller, the picture follows the step.
@@ -117,8 +117,9 @@ class GraphDiagram(QWidget):
         """The slope by which the derivative is multiplied, beside the card that it comes from."""
         assert self.graph is not None
         path, edge = self.sheet.paths[index], self.graph.edges[index]
-        text = "× ?" if hidden else f"×{shown(edge.slope, 3)}"
-        width = min(12 + 10 * len(text), GAP + 14 * (path.length() > 2 * GAP) - 2)
+        text = "× ?" if hidden else f"×{shown_factor(edge.slope, 3)}"
+        has_room = path.length() > 2 * GAP or edge.source in self.sheet.sums
+        width = min(12 + 10 * len(text), GAP + 14 * has_room - 2)
         at = path.pointAtPercent(path.percentAtLength(max(path.length() - GAP / 2 - 6, 0)))
         box = QRectF(min(at.x() - width / 2, path.currentPosition().x() - width - 1), at.y() - 11, width, 22)
         if path.length() < GAP + 12:  # On so short an edge it would hide the arrow.

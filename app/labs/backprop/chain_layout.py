@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainterPath
 
 # Lengths on the sheet, which is then fitted to the panel.
 CARD = QRectF(-55, -41, 110, 82)
-GAP, SUM_ROOM, CARD_ROW, LANE_ROW, SUM_RADIUS = 62, 62, 140, 56, 13
+GAP, SUM_ROOM, CARD_ROW, LANE_ROW, SUM_RADIUS = 80, 56, 140, 56, 13
 CLOSE_ROW = 104  # With more than two variables.
 
 

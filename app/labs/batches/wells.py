@@ -174,7 +174,8 @@ class WellsView(BatchesView):
         high = ridge + 0.55 * (ridge - low) if ridge > low else finite.max()
         with chart.drawing((along[0], along[-1]), (low - 0.3 * (high - low), high), "top right"):
             chart.line("training", along, training, theme.now.ink, label=_("training"))
-            chart.line("test", along, test, self.test_colour, style=DASHED, label=_("test"))
+            if shift or not self.concealed:  # A question about a shift still to come shows only one curve.
+                chart.line("test", along, test, self.test_colour, style=DASHED, label=_("test"))
             for place, minimum in enumerate(wells.minima):
                 x, cost, colour = wells.distance_of(minimum.at), wells.cost(place, shift), self.colours[place]
                 chart.points(f"minimum {place}", [x], [minimum.loss], colour, 12, "ts"[place])

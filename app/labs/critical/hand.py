@@ -141,8 +141,11 @@ class HandView(CriticalView):
         self.panel.set_title(title.format(place=shown_pair(reading.at, 3)))
         arrows = []
         if self.frame >= Step.EIGENVECTOR and np.isfinite(u).all():
-            tip = reading.at + across(u, self.scene.domain, 0.25)
-            arrows.append(Arrow(reading.at, tip, bend_colour(reading.eigenvalues[0]), "u"))
+            tip, name, domain = reading.at + u, "u", self.scene.domain
+            low, high = np.transpose(domain)
+            if not ((low <= tip) & (tip <= high)).all() or np.hypot(*(u / (high - low))) < 0.08:
+                tip, name = reading.at + across(u, domain, 0.25), _("direction of u")
+            arrows.append(Arrow(reading.at, tip, bend_colour(reading.eigenvalues[0]), name))
         self.draw_surface(arrows)
 
     def table(self) -> dict[str, Any]:

@@ -75,12 +75,22 @@ class ProbeView(CriticalView):
         self.edit({"slide": True, "view.frame": 0})
         self.tab.playback.play()
 
+    def _on_mark(self) -> bool:
+        """Whether the run's dot would hide the shape that marks a critical point."""
+        found, points = self.now.found, self.now.run.points
+        if found is None:
+            return False
+        gaps = abs(found.at - points[min(self.now.step, len(points) - 1)]) / np.ptp(self.scene.domain, axis=1)
+        return bool((gaps < 0.01).all(axis=1).any())
+
     def _overlays(self) -> Iterator[Overlay]:
         reading, domain = self.now.reading, self.scene.domain
         if self.concealed:
             return
         if not self.now.stuck:
-            yield Trail(self.now.run.points, theme.now.ink, self.now.step)
+            yield Trail(
+                self.now.run.points, theme.now.ink, self.now.step, head="" if self._on_mark() else "circle"
+            )
         if self.scene.view.hessian:
             yield from eigenvector_arrows(reading, domain)
         if reading.kind == "slope":

@@ -21,6 +21,7 @@ from compute.labs.minimum_ratio.results import FLAT, NEGATIVE, POSITIVE, ChosenR
 from compute.labs.minimum_ratio.scene import CHOSEN, RUNS
 
 FAINTEST = 1e-10  # The spectrum's axis is linear below this, and logarithmic above.
+TICKS = -100, -0.01, -1e-6, 0, 1e-6, 0.01, 100  # Evenly spaced on that axis.
 
 
 def signed_log(values: np.ndarray | float) -> np.ndarray:
@@ -98,13 +99,13 @@ class RatioView(RunsView):
 
     def frame_label(self) -> str:
         total = self.now.scene_of(RUNS).networks
-        return _("network {count} / {total}").format(count=f"{self.frame + 1:,}", total=f"{total:,}")
+        return _("{count} / {total} networks").format(count=f"{self.frame + 1:,}", total=f"{total:,}")
 
     def draw(self) -> None:
         chosen, tolerance = self.now[CHOSEN], self.scene.flat_tolerance
         if self.fresh("scatter", self.now[RUNS], self.frame, chosen, tolerance):
             self._draw_scatter(chosen)
-        if self.fresh("run", chosen, tolerance):
+        if self.fresh("run", chosen, tolerance, self.slice_panel.isHidden()):
             self._draw_spectrum(chosen)
             self._draw_fit(chosen)
             self._mark_slice(chosen)
@@ -140,7 +141,7 @@ class RatioView(RunsView):
         heights, places = signed_log(eigenvalues), np.arange(len(eigenvalues)) + 1
         ends = (0.3, len(eigenvalues) + 0.7)
         low, high = np.nanmin([*heights, signed_log(-0.1)]) - 0.5, np.nanmax([*heights, signed_log(50)]) + 1
-        chart.set_ticks(y={float(signed_log(at)): shown(at) for at in (-0.01, 0, 10)})
+        chart.set_ticks(y={float(signed_log(at)): shown(at).replace("1×", "") for at in TICKS})
         labels = _("{count} negative"), _("{count} flat"), _("{count} positive")
         counts, edge = sign_counts(eigenvalues, tolerance), signed_log(tolerance)
         with chart.drawing(x=ends, y=(low, high)):
@@ -157,8 +158,9 @@ class RatioView(RunsView):
             for kind, (x, y, anchor) in enumerate(spots):
                 colour = theme.now.muted if kind == FLAT else sign_colours()[kind]
                 chart.text(f"count {kind}", x, y, labels[kind].format(count=counts[kind]), colour, anchor, 15)
-            ranks = list(chosen.ranks)
-            chart.points("sliced", places[ranks], heights[ranks], theme.now.ink, 10, "d")
+            if not self.slice_panel.isHidden():
+                ranks = list(chosen.ranks)
+                chart.points("sliced", places[ranks], heights[ranks], theme.now.ink, 10, "d")
 
     def _draw_fit(self, chosen: ChosenRun) -> None:
         title = _("Its fit to the targets ŷ (dots): L = {loss}").format(loss=shown(chosen.run.losses[0], 3))
@@ -172,7 +174,7 @@ class RatioView(RunsView):
     def _mark_slice(self, chosen: ChosenRun) -> None:
         first, second = chosen.slice.variables
         title = _("Its loss along the eigenvectors {first} and {second}")
-        self.slice_panel.set_title(title.format(first=first, second=second))
+        self.slice_panel.set_title(title.format(first=first, second=second) + " (◆)")
         overlays: list[Curve | Marker] = []
         if not chosen.run.diverged[0]:
             for axis, rank in enumerate(chosen.ranks):

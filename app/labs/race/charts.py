@@ -99,6 +99,7 @@ class RaceChart(Chart):
         self.series: list[Series] = []
         self.y_range = (0.0, 1.0)
         self.curves = Curves(self.getViewBox())
+        self._legend.other_curves = self.curves.segments
         self.dragged.connect(lambda step, _value: view.tab.playback.go_to(max(0, round(step))))
 
     def offer_choice(self) -> QMenu:

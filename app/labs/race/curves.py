@@ -34,6 +34,7 @@ class Curves(pg.GraphicsObject):
         self._strokes: list[Stroke] = []
         self._axes: tuple[int, int, float, float, bool] = (0, 1, 0, 1, False)
         self._now = 0
+        self._segments: tuple[QRectF, list[np.ndarray]] | None = None
         self._images: dict[tuple, tuple[np.ndarray, QImage]] = {}
         self.setZValue(-200)
         box.sigResized.connect(self._resized)
@@ -43,6 +44,7 @@ class Curves(pg.GraphicsObject):
     ) -> None:
         low, high = np.log10(ends) if log else ends
         self._strokes, self._axes = drawn, (*span, low, high, log)
+        self._segments = None
         self.update()
 
     def show_frame(self, now: int) -> None:
@@ -91,8 +93,14 @@ class Curves(pg.GraphicsObject):
                 self._stroke(painter, stroke)
         return image
 
+    def segments(self) -> list[np.ndarray]:
+        """Of each curve, in pixels."""
+        if self._segments is None or self._segments[0] != self.boundingRect():
+            self._segments = self.boundingRect(), [self._segments_of(stroke) for stroke in self._strokes]
+        return self._segments[1]
+
     @np.errstate(all="ignore")
-    def _stroke(self, painter: QPainter, stroke: Stroke) -> None:
+    def _segments_of(self, stroke: Stroke) -> np.ndarray:
         frame, (first, last, low, high, log) = self.boundingRect(), self._axes
         values = stroke.values[first : last + 1]
         most = max(int(frame.width()), 50)
@@ -100,6 +108,9 @@ class Curves(pg.GraphicsObject):
         heights = ((np.log10(values[kept]) if log else values[kept]) - low) / (high - low)
         segments = joined(np.column_stack([kept / (last - first), 1 - heights.clip(-3, 4)]))
         seen = (segments[..., 1].max(axis=1) > -0.02) & (segments[..., 1].min(axis=1) < 1.02)
+        return segments[seen] * (frame.width(), frame.height())
+
+    def _stroke(self, painter: QPainter, stroke: Stroke) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         pen = strokes.pen(stroke.colour, stroke.width, DASHED if stroke.dashed else SOLID)
-        strokes.lines(painter, segments[seen] * (frame.width(), frame.height()), pen)
+        strokes.lines(painter, self._segments_of(stroke), pen)

@@ -1,6 +1,7 @@
 """One step of the chosen racer: its rule, its numbers, and the same terms as arrows."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -120,6 +121,9 @@ class StepArrows:
         else:
             factor = _magnification(self._before / widths, place, LONGEST)
             step_factor = 1.0 if true_length else _magnification(self._after / widths, place, LONGEST / 2)
+        # Tips meet, so each name stands beside its shaft, on the outside of the triangle.
+        past, push = (self._spans.get(role, np.zeros((2, 2)))[1] for role in ("past", "push"))
+        turns_left = past[0] * push[1] > past[1] * push[0]
         arrows = []
         for term in self._terms:
             ends = self._origin + self._spans[term.role] * (
@@ -127,7 +131,9 @@ class StepArrows:
             )
             if np.isfinite(ends).all():
                 width, dashed = 5 if term.role == "step" else 3, term.role in ("sum", "pull")
-                arrows.append(Arrow(ends[0], ends[1], role_colour(term.role), _(term.symbol), width, dashed))
+                side: Literal[-1, 1] = -1 if turns_left == (term.role in ("past", "push")) else 1
+                colour = role_colour(term.role)
+                arrows.append(Arrow(ends[0], ends[1], colour, _(term.symbol), width, dashed, side))
         arrows.sort(key=lambda arrow: (-arrow.width, not arrow.dashed))  # They often lie along one another.
         if factor != step_factor:
             note = _("the step × {step}, its terms × {factor}")

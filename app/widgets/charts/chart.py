@@ -76,7 +76,7 @@ class Chart(pg.GraphicsView):
             grid.setColumnStretchFactor(part, stretch)
             grid.setRowPreferredHeight(1 - part, 0)
             grid.setRowStretchFactor(1 - part, stretch)
-        self._legend = Legend(self._box)
+        self._legend = Legend(self._box, self._items)
         self._box.setMouseEnabled(False, False)
         self._box.disableAutoRange()
         self._box.sigResized.connect(self._keep_labels_inside)
@@ -121,8 +121,8 @@ class Chart(pg.GraphicsView):
         if wanted != self._box.viewRange():
             self._box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
             self._box.updateMatrix()  # Left until the painting, it would call for a second one.
-        self._legend.show_entries(self._entries, legend)
         self._keep_labels_inside()
+        self._legend.show_entries(self._entries, legend)
 
     def item(self, name: str, make: Callable[[], Any]) -> Any:
         """The item of this name, made if it is new. It is drawn above those declared before it."""

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 from app.system.pyqtgraph_private import QuickAxis, Symbols
 from app.widgets import theme
 from app.widgets.charts.ticks import axis_ticks, round_ticks, tick_texts
+from app.widgets.surface.thinning import crosses, joined
 from compute.core.i18n import _
 
 _LABEL_MARGINS = 8  # Pixels that Qt leaves around a text item.
@@ -161,9 +162,10 @@ class Entry:
 
 
 class Legend(pg.GraphicsObject):
-    def __init__(self, box: Any) -> None:
+    def __init__(self, box: Any, items: Mapping[str, Any]) -> None:
         super().__init__(box)
-        self._box = box
+        self._box, self._items = box, items
+        self.other_curves: Callable[[], list[np.ndarray]] = list  # Segments in pixels, of no item.
         self._entries: list[Entry] = []
         self._corner = ""
         self._rect = QRectF()
@@ -177,8 +179,8 @@ class Legend(pg.GraphicsObject):
             px, metrics = theme.now.px, QFontMetrics(theme.now.font(13))
             widest = max((metrics.horizontalAdvance(entry.label) for entry in entries), default=0)
             self._rect = QRectF(0, 0, widest + px(40), px(18) * len(entries) + px(4)) if entries else QRectF()
-            self._place()
             self.update()
+        self._place()
 
     def boundingRect(self) -> QRectF:
         return self._rect
@@ -204,7 +206,27 @@ class Legend(pg.GraphicsObject):
             painter.drawText(QPointF(px(34), y + px(4.5)), entry.label)
 
     def _place(self, *_box: Any) -> None:
+        """In the corner asked for, unless it would cover a curve there and another corner is empty."""
+        if not self._entries:
+            return
         gap = theme.now.px(4)
-        x = self._box.width() - self._rect.width() - gap if "right" in self._corner else gap
-        y = self._box.height() - self._rect.height() - gap if "bottom" in self._corner else gap
-        self.setPos(x, y)
+        xs = [gap, self._box.width() - self._rect.width() - gap][:: -1 if "right" in self._corner else 1]
+        ys = [gap, self._box.height() - self._rect.height() - gap][:: -1 if "bottom" in self._corner else 1]
+        chosen, *others = (self._rect.translated(x, y) for x in xs for y in ys)
+        if self._covers_curve(chosen):
+            chosen = next(filter(self._is_empty, others), chosen)
+        self.setPos(chosen.topLeft())
+
+    def _covers_curve(self, place: QRectF) -> bool:
+        place = place.adjusted(0, -theme.now.px(2), 0, theme.now.px(2))  # A line has a width.
+        area = self._box.mapToView(place).boundingRect()
+        curves = (item.getData() for item in self._items.values() if isinstance(item, Curve))
+        return any(crosses(joined(np.column_stack(curve)), area) for curve in curves) or any(
+            crosses(line, place) for line in self.other_curves()
+        )
+
+    def _is_empty(self, place: QRectF) -> bool:
+        """Rules do not count: one that follows the frame would chase the legend about."""
+        others = (item for item in self._items.values() if not isinstance(item, Curve | pg.InfiniteLine))
+        boxes = (item.mapRectToItem(self._box, item.boundingRect()) for item in others)
+        return not (any(map(place.intersects, boxes)) or self._covers_curve(place))

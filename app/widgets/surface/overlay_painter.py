@@ -26,6 +26,15 @@ def _last(trail: Trail) -> int:
     return end if trail.upto is None else min(max(trail.upto, 0), end)
 
 
+def _way_out(segments: np.ndarray, head: np.ndarray) -> np.ndarray:
+    """The last bit of a path before the edge. For one that was never inside, the way towards its head."""
+    if len(segments) and (segments[-1, 0] != segments[-1, 1]).any():
+        start, edge = segments[-1]
+    else:
+        start, edge = np.full(2, 0.5), 0.5 + (head - 0.5) / (2 * abs(head - 0.5).max())
+    return np.array([edge + 0.02 * (start - edge), edge])
+
+
 class Backdrop(Protocol):
     """What the painter needs of the picture that it draws on."""
 
@@ -69,6 +78,7 @@ class OverlayPainter:
         for trail in trails:
             fine = trail.ghost or self.canvas.thinned(trail.points, self.domain).length > SCRIBBLE
             styled.append((next(lines), trail.colour, trail.width * (0.5 if fine else 1), trail.ghost))
+            self.labels.avoid(styled[-1][0][0])
         if self.live and len(styled) > 2 and (underneath := self._unchanged(styled[:-1])):
             self.painter.drawImage(0, 0, underneath)
             styled = styled[-1:]
@@ -80,8 +90,8 @@ class OverlayPainter:
             self._point(next(spots), marker.shape, marker.colour, marker.size, marker.label)
         for arrow in overlays(Arrow):
             self._arrow(arrow)
-        for trail in trails:
-            self._head(trail, next(spots))
+        for trail, segments in zip(trails, so_far, strict=True):
+            self._head(trail, next(spots), segments)
         for handle in handles:
             self._handle(handle, next(spots), handle is steered)
         self.labels.draw(self.painter, self.canvas.frame())
@@ -155,18 +165,17 @@ class OverlayPainter:
             self.painter.setOpacity(1)
             self.labels.add(at, label, colour, size)
 
-    def _head(self, trail: Trail, spot: Spot) -> None:
+    def _head(self, trail: Trail, spot: Spot, segments: np.ndarray) -> None:
         if not trail.head:
             return
         if spot:
             shape, size = ("ring", 4.0) if trail.ghost else (trail.head, 3.5 + trail.width)
             self._point(spot, shape, trail.colour, size, trail.label)
             return
-        # Outside the domain, an arrowhead on the edge points the way.
+        # Outside the domain, an arrowhead on the edge shows where the path left.
         unit = shares(trail.points[_last(trail)], self.domain)
         if np.isfinite(unit).all():
-            edge = 0.5 + (unit - 0.5) / (2 * abs(unit - 0.5).max())
-            inner, tip = self.canvas.project(np.array([0.01 + 0.98 * edge, edge]))[0] @ (1, 1j)
+            inner, tip = self.canvas.project(_way_out(segments, unit))[0] @ (1, 1j)
             strokes.arrow_head(self.painter, tip, tip - inner, trail.colour, theme.now.px(15))
             self.labels.add(QPointF(tip.real, tip.imag), trail.label, trail.colour, 12)
 
@@ -185,7 +194,12 @@ class OverlayPainter:
         shaft = np.append(shaft, tip - 0.75 * length * direction).view(float).reshape(-1, 2)
         strokes.haloed_lines(self.painter, joined(shaft), arrow.colour, arrow.width, arrow.dashed)
         strokes.arrow_head(self.painter, tip, direction, arrow.colour, length)
-        self.labels.add(QPointF(tip.real, tip.imag), arrow.label, arrow.colour, 2, direction)
+        self.labels.avoid(joined(shaft))
+        at, side, room = tip, direction, 2
+        if arrow.label_side:
+            self.labels.add(QPointF(tip.real, tip.imag), "", arrow.colour, 2)
+            at, side, room = (points[0] + tip) / 2, -1j * arrow.label_side * direction, 5
+        self.labels.add(QPointF(at.real, at.imag), arrow.label, arrow.colour, room, side)
 
     def _handle(self, handle: Handle, spot: Spot, steered: bool) -> None:
         self._point(spot, handle.shape, handle.colour, 10 if handle.shape == "ring" else 8, handle.label)

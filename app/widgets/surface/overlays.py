@@ -40,6 +40,7 @@ class Arrow:
     label: str = ""
     width: float = 3
     dashed: bool = False
+    label_side: Literal[-1, 0, 1] = 0  # Beside its middle, on the left (1) or right (−1); or at its tip (0).
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Lines, shapes and labels in a widget's pixels, each with a halo that lifts it off the surface."""
 
 import math
+from itertools import chain
 
 import numpy as np
 from pyqtgraph import arrayToQPath
@@ -9,6 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, Q
 
 from app.system.pyqtgraph_private import PrimitiveArray
 from app.widgets import theme
+from app.widgets.surface.thinning import crosses
 
 HALO = 3
 ROUNDED = 60  # Turns of a line, from its end. A scribble's older ones stay square, for speed.
@@ -176,14 +178,36 @@ def tag_box(painter: QPainter, words: str) -> QRectF:
     return text_box(painter, words).adjusted(0, 0, theme.now.px(10), theme.now.px(2))
 
 
+def _leader(painter: QPainter, at: QPointF, box: QRectF, gap: float, colour: str) -> None:
+    end = QPointF(min(max(at.x(), box.left()), box.right()), min(max(at.y(), box.top()), box.bottom()))
+    line = QLineF(end, at)
+    line.setLength(line.length() - gap)
+    painter.setPen(pen(colour, 1))
+    painter.drawLine(line)
+
+
 class Labels:
     """Gathers labels, then puts each on the first side of its point where it covers nothing."""
 
     SIDES = (1, -1, -1j, 1j, 1 - 1j, -1 - 1j, 1 + 1j, -1 + 1j)
+    LEADER = 26  # How much farther off a label may stand, joined to its point by a line.
 
     def __init__(self) -> None:
         self._wanted: list[tuple[QPointF, str, str, float, complex]] = []
         self._taken: list[QRectF] = []
+        self._lines: list[np.ndarray] = []
+
+    def avoid(self, segments: np.ndarray) -> None:
+        self._lines.append(segments)
+
+    def _is_free(self, box: QRectF) -> bool:
+        return not any(map(box.intersects, self._taken))
+
+    def _is_clear(self, box: QRectF) -> bool:
+        """Of lines as well as points."""
+        halo = theme.now.px(HALO)
+        padded = box.adjusted(-halo, -halo, halo, halo)
+        return self._is_free(box) and not any(crosses(line, padded) for line in self._lines)
 
     def add(self, at: QPointF, words: str, colour: str, size: float, side: complex = 0) -> None:
         radius = size * theme.now.scale
@@ -198,9 +222,18 @@ class Labels:
         for at, words, colour, gap, wish in reversed(self._wanted):
             size = tag_box(painter, words)
             sides = sorted(self.SIDES, key=lambda side: -(wish * side.conjugate() / abs(side)).real)
-            boxes = [beside(at + QPointF(s.real, s.imag) * (gap / abs(s)), size, s) for s in sides]
-            boxes = [box for box in boxes if bounds.contains(box) and not any(map(box.intersects, written))]
-            if boxes:
-                box = next((box for box in boxes if not any(map(box.intersects, self._taken))), boxes[0])
+            near, far = (
+                [
+                    box
+                    for side in sides
+                    for box in [beside(at + QPointF(side.real, side.imag) * (reach / abs(side)), size, side)]
+                    if bounds.contains(box) and not any(map(box.intersects, written))
+                ]
+                for reach in (gap, gap + theme.now.px(self.LEADER))
+            )
+            if near:
+                box = next(chain(filter(self._is_clear, near + far), filter(self._is_free, near), near))
+                if box not in near:
+                    _leader(painter, at, box, gap - theme.now.px(4), colour)
                 written.append(box)
                 tag(painter, box, words, colour)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from weakref import WeakValueDictionary
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
 from app.widgets.surface.overlays import memory_of
 from compute.surfaces.grid import Bounds
@@ -46,6 +47,15 @@ def clipped(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     inside = enter <= leave
     times = np.stack([enter[inside], leave[inside]], axis=1)
     return start[inside, None] + times[..., None] * step[inside, None], inside
+
+
+def crosses(segments: np.ndarray, rectangle: QRectF) -> bool:
+    """Whether any of the segments passes through the rectangle."""
+    box = (rectangle.left(), rectangle.right()), (rectangle.top(), rectangle.bottom())
+    starts, ends = segments[:, 0], segments[:, 1]
+    low, high = np.transpose(box)
+    near = ((np.maximum(starts, ends) >= low) & (np.minimum(starts, ends) <= high)).all(axis=1)
+    return bool(near.any() and clipped(shares(segments[near], box))[1].any())
 
 
 def extremes(points: np.ndarray) -> np.ndarray:

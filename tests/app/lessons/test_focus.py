@@ -94,3 +94,17 @@ def test_the_text_stands_beside_only_if_the_transport_still_fits(open_lab, size,
     assert (driver.window.lessons.band.beside, problems(driver.window)) == (beside, [])
     driver.press("Ctrl+1")
     assert not driver.window.lessons.band.beside
+
+
+def test_the_outline_of_a_panel_covers_none_of_it(open_lab):
+    driver = showing(open_lab, "race/valley", enlarge="chart1", point="chart1")
+    stage = driver.tab.stage
+    outline = stage.spotlight.outline(driver.tab.mode.focus.point[0]).boundingRect().toRect()
+    assert outline.adjusted(3, 3, -3, -3).contains(stage.panels["chart1"].geometry())
+    assert stage.rect().contains(outline)
+
+
+def test_an_open_question_hides_the_mouse_hint(open_lab):
+    question = {"kind": "point", "ask": "Where?", "fact": "racer1_point", "within": 1}
+    driver = showing(open_lab, "race/valley", question=question)
+    assert driver.tab.stage.panels["map"].title.text() == "From above"

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
-from compute.lessons.lesson import load, parse_lesson, save_lesson
+from compute.lessons.lesson import Question, load, parse_lesson, save_lesson
+from compute.lessons.marking import written_answer
 from tests.fuzzing import damaged
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -50,3 +51,11 @@ def test_a_damaged_lesson_loads_or_is_refused(data):
         assert "Input should" not in refusal.message
     else:
         assert all(step.opening().jobs() and step.ending().jobs() for step in lesson.steps)
+
+
+@pytest.mark.parametrize(
+    ("reason", "answer"), [("[[share:%]]", "39.2%"), ("[[share]] [[other:%]]", "0.3921")]
+)
+def test_an_answer_is_a_percentage_if_its_reason_writes_one(reason, answer):
+    question = Question(kind="number", ask="?", fact="share", reason=reason)
+    assert written_answer(question, 0.39214) == answer

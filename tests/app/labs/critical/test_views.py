@@ -174,3 +174,10 @@ def test_awkward_surfaces_leave_every_view_working(open_lab, view):
         assert "nan" not in driver.view.caption()
         assert driver.view.facts()["probe"].value == probe
         assert len({len(column) for column in driver.view.table().values()}) == 1
+
+
+def test_the_eigenvector_of_the_working_is_drawn_at_its_true_length(open_lab):
+    driver = open_lab("critical", "hand")
+    driver.press("End")
+    (arrow,) = driver.view.map.overlays(Arrow)
+    assert (arrow.label, *(arrow.end - arrow.start)) == ("u", 1, 1)

@@ -171,3 +171,20 @@ def test_a_marker_behind_a_hill_is_faded(show):
 def test_the_environment_can_turn_opengl_off(qapp, monkeypatch):
     monkeypatch.setenv("SLOPEWISE_NO_OPENGL", "1")
     assert not opengl.available()
+
+
+def test_the_arrowhead_stands_where_the_path_leaves_the_map(show):
+    canvas = show(ContourMap)
+    canvas.set_overlays("trail", [Trail(np.array([(-1, 2.5), (1e5, 2.5)]), RED, width=1)])
+    image = canvas.grab().toImage()
+    column = round(canvas.to_pixel((2, 0)).x()) - 10
+    red = [row for row in range(image.height()) if image.pixelColor(column, row) == QColor(RED)]
+    assert len(red) > 4
+    assert red == pytest.approx([canvas.to_pixel((2, 2.5)).y()] * len(red), abs=8)
+
+
+def test_a_label_keeps_off_a_trail(show):
+    canvas = show(ContourMap)
+    trail = Trail(np.array([(0.0, 1), (1.5, 1)]), RED, width=5)
+    canvas.set_overlays("trail", [trail, Handle("start", (0, 1), RED, "start")])
+    assert {colour_at(canvas, (x, 1)).name() for x in np.linspace(0.25, 1, 12)} == {RED}
