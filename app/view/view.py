@@ -133,7 +133,7 @@ class View(SceneEditor[S]):
     def reading(self, value: float) -> str:
         """A number for the inspector, or a question mark if it is the answer to the open question."""
         asked = self.facts().get(self.tab.mode.withheld) if self.tab.mode.withheld else None
-        return "?" if asked is not None and asked.value == value else shown(value, 3, steady=True)
+        return "?" if asked is not None and asked.value == float(value) else shown(value, 3, steady=True)
 
     def fresh(self, what: str, *inputs: Any) -> bool:
         """Whether `inputs` differ from the last call for `what`. Results and arrays compare by identity."""
