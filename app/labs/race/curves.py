@@ -11,8 +11,8 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from app.system.pyqtgraph_private import is_exporting
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, SOLID, thinned
+from app.widgets.segments import joined
 from app.widgets.surface import strokes
-from app.widgets.surface.thinning import joined
 
 MOST_DASHED = 380  # Points. A line of many more is drawn the quick way, which has no dashes.
 

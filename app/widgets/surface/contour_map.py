@@ -10,11 +10,12 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QResizeEvent
 
 from app.widgets import theme
 from app.widgets.charts.ticks import ticks
+from app.widgets.segments import clipped
 from app.widgets.surface import strokes
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import DEEP, as_image, coloured, contour_colours
-from app.widgets.surface.thinning import clipped, shares
+from app.widgets.surface.thinning import shares
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.numbers import shown

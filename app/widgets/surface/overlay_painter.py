@@ -9,9 +9,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from app.widgets import theme
+from app.widgets.segments import clipped, joined
 from app.widgets.surface import strokes
 from app.widgets.surface.overlays import Arrow, Curve, Dots, Handle, Marker, Place, Trail
-from app.widgets.surface.thinning import clipped, joined, shares
+from app.widgets.surface.thinning import shares
 from compute.surfaces.grid import Bounds
 
 HIDDEN = 0.45  # The opacity of what lies behind a hill.

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, Q
 
 from app.system.pyqtgraph_private import PrimitiveArray
 from app.widgets import theme
-from app.widgets.surface.thinning import crosses
+from app.widgets.segments import crosses
 
 HALO = 3
 ROUNDED = 60  # Turns of a line, from its end. A scribble's older ones stay square, for speed.

@@ -7,8 +7,8 @@ from typing import ClassVar
 from weakref import WeakValueDictionary
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
+from app.widgets.segments import clipped, joined
 from app.widgets.surface.overlays import memory_of
 from compute.surfaces.grid import Bounds
 
@@ -27,35 +27,6 @@ def shares(points: np.ndarray, domain: Bounds) -> np.ndarray:
     with np.errstate(all="ignore"):
         unit = (np.asarray(points, dtype=float) - low) / (high - low)
         return unit / np.maximum(np.maximum(abs(unit[..., :1]), abs(unit[..., 1:])) / FAR, 1)
-
-
-def joined(points: np.ndarray) -> np.ndarray:
-    return np.stack([points[:-1], points[1:]], axis=1)
-
-
-def clipped(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The parts inside the domain, and which segments have one."""
-    if len(segments) == 0 or (segments.min() >= 0 and segments.max() <= 1):
-        return segments, np.ones(len(segments), dtype=bool)
-    start, step = segments[:, 0], segments[:, 1] - segments[:, 0]
-    with np.errstate(all="ignore"):
-        at_zero, at_one = -start / step, (1 - start) / step
-    # A segment that runs along an edge gives 0/0, which the edge's own limit replaces.
-    at_zero[(start == 0) & (step == 0)], at_one[(start == 1) & (step == 0)] = -np.inf, np.inf
-    enter = np.maximum(np.minimum(at_zero, at_one).max(axis=1), 0)
-    leave = np.minimum(np.maximum(at_zero, at_one).min(axis=1), 1)
-    inside = enter <= leave
-    times = np.stack([enter[inside], leave[inside]], axis=1)
-    return start[inside, None] + times[..., None] * step[inside, None], inside
-
-
-def crosses(segments: np.ndarray, rectangle: QRectF) -> bool:
-    """Whether any of the segments passes through the rectangle."""
-    box = (rectangle.left(), rectangle.right()), (rectangle.top(), rectangle.bottom())
-    starts, ends = segments[:, 0], segments[:, 1]
-    low, high = np.transpose(box)
-    near = ((np.maximum(starts, ends) >= low) & (np.minimum(starts, ends) <= high)).all(axis=1)
-    return bool(near.any() and clipped(shares(segments[near], box))[1].any())
 
 
 def extremes(points: np.ndarray) -> np.ndarray:

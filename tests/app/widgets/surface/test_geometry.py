@@ -4,9 +4,10 @@ from scipy.spatial import KDTree
 from skimage.measure import find_contours
 
 from app.widgets.charts.ticks import ticks
+from app.widgets.segments import clipped
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import LEVELS, HeightScale
-from app.widgets.surface.thinning import BUDGET, Thinner, clipped
+from app.widgets.surface.thinning import BUDGET, Thinner
 from compute.formula import parse
 from compute.surfaces.grid import Surface, grid
 
