@@ -146,7 +146,8 @@ class LabTab(QWidget):
     def facts_at(self, frame: int) -> dict[str, Fact] | None:
         """The view's facts at another frame, without going there. None if that needs other results."""
         later = self.view.now.at(frame)
-        return later.facts() if later.scene.jobs() == self.document.scene.jobs() else None
+        drawn = {job.name: None for job in later.only_drawn}
+        return later.facts() if later.scene.jobs() | drawn == self.document.scene.jobs() | drawn else None
 
     def drop(self, paths: list[Path]) -> bool:
         if not self._page_suits:

@@ -65,6 +65,7 @@ class Readout(Generic[S]):
 
     name: str  # As in the scene's `view.name`.
     needs: tuple[JobHandle[Any], ...] = ()  # Nothing is read until these have a result.
+    only_drawn: tuple[JobHandle[Any], ...] = ()  # Jobs that no fact depends on.
 
     def __init__(
         self, scene: S, slots: Mapping[str, Slot], memo: Memo | None = None, concealed: bool = False

@@ -148,7 +148,7 @@ class OverfittingView(RunsView):
                         _("best epoch: {epoch:,}").format(epoch=best),
                         (1.0 * (best > x[1] / 2), 1.0),
                     )
-                    self.both.text("best name", best, y[0] / room**0.9, text, theme.now.muted, anchor)
+                    self.both.text("best name", best, y[0] / room**0.7, text, theme.now.muted, anchor, 15)
         with self.tests.drawing(x=x, y=self.loss_range(now.runs, [TEST_LOSS])):
             self.draw_curves(self.tests, TEST_LOSS)
 

@@ -24,7 +24,17 @@ from compute.labs.networks.results import (
     Curves,
     Terrain,
 )
-from compute.labs.networks.scene import LAYERS, LINE, REPEATS, RUNS, SHARPENING, SWEEP, TERRAIN, NetworksScene
+from compute.labs.networks.scene import (
+    ANSWERS,
+    LAYERS,
+    LINE,
+    REPEATS,
+    RUNS,
+    SHARPENING,
+    SWEEP,
+    TERRAIN,
+    NetworksScene,
+)
 from compute.labs.networks.table_facts import NetworksTableReadout
 
 PARTED = 1.1  # The test loss has turned up once it is this many times its lowest.
@@ -240,6 +250,7 @@ class RaceReadout(RunsReadout):
 
 class OverfittingReadout(RunsReadout):
     name = "overfitting"
+    only_drawn = (ANSWERS,)
 
     @property
     def lowest_so_far(self) -> int:
