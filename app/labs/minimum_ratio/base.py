@@ -60,7 +60,7 @@ class RunsView(View[MinimumRatioScene]):
             _("gradient norm ‖g‖"): runs.gradient_norms,
             _("minimum ratio"): self.now.ratios,
             _("negative"): negative,
-            _("flat"): flat,
+            _("flat (≈ 0)"): flat,
             _("positive"): positive,
             _("lowest eigenvalue"): runs.eigenvalues[:, 0],
         }

@@ -106,7 +106,7 @@ class ReasonsView(RunsView):
                 paint(chart, self.now.runs)
 
     def _draw_signs(self, chart: Chart, runs: Runs) -> None:
-        labels, symbols = (_("negative"), _("flat"), _("positive")), ("t", "s", "t1")
+        labels, symbols = (_("negative"), _("flat (≈ 0)"), _("positive")), ("t", "s", "t1")
         with chart.drawing(x=(0.6, GROUPS + 2.1), y=(0, runs.eigenvalues.shape[1])):
             if fifths := self.now.fifths:
                 for kind, colour in enumerate(sign_colours()):

@@ -51,7 +51,7 @@ class OverfittingView(RunsView):
         stage.add("losses", " ", self.both, 1, 0)
         stage.add("test", _("Test loss of every network (log scale)"), self.tests, 1, 1)
         self.add_legend(stage, 2)
-        classes = {0: _("A click adds a round point"), 1: _("A click adds a square point")}
+        classes = {0: _("Add round points"), 1: _("Add square points")}
         adding = inspector.choice("view.adding", "", classes)
         adding.menu.setAccessibleName(_("The class of new points"))
         self._clear = inspector.button(

@@ -168,7 +168,7 @@ class RaceView(RunsView):
         now, name, run = self.now, self.now.names[racer], self.now.runs[racer]
         if run.diverged and now.epoch >= run.last:
             return _("{name}: diverged").format(name=name)
-        if terrain is None or all(panel.isHidden() for panel in self._planes):
+        if terrain is None or self.concealed or all(panel.isHidden() for panel in self._planes):
             return name
         if racer not in terrain.tracks:
             return _("{name}: another shape, so no path").format(name=name)
