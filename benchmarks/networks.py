@@ -151,7 +151,7 @@ def _in_the_window() -> Iterator[Row]:
         seeds = iter(range(10, 100))
         took = best_seconds(lambda: driver.edit({"seed": next(seeds)}))
         yield Row("Networks: all three racers afresh, with their landscape", took, "s", at_most=1.5)
-        for view in VIEWS:
+        for view in VIEWS[:-1]:  # The last is the table, which has a benchmark of its own.
             started = time.perf_counter()
             opened = driver.open("networks", preset=view.opens_on or "three-optimizers")
             yield Row(f"Networks: opening “{opened.title}” to its end", time.perf_counter() - started, "s")

@@ -22,7 +22,9 @@ PythonUpdate = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 6, ctypes.c_double, ct
 _NEGLIGIBLE = {64: 1e-290, 32: 1e-34}
 
 
-def _emit(builder: ir.IRBuilder, once: Program, each: Program, bits: int, args: list[ir.Value]) -> None:
+def _emit(
+    builder: ir.IRBuilder, once: Program, each: Program, bits: int, flush_theta: bool, args: list[ir.Value]
+) -> None:
     theta, g, state, stride, count, settings, eta, t = args
     kind = DOUBLE if bits == 64 else SINGLE
 
@@ -46,8 +48,9 @@ def _emit(builder: ir.IRBuilder, once: Program, each: Program, bits: int, args: 
             cells = [cell(theta, index, kind, width), *(cell(state, row, kind, width) for row in rows)]
             old = [Lanes(builder, builder.load(place, align=bits // 8)) for place in cells]
             slope = Lanes(builder, builder.load(cell(g, index, kind, width), align=bits // 8))
-            for place, new in zip(cells, traced(each, old[0], slope, *old[1:], *spread), strict=True):
-                builder.store(where(abs(new) < _NEGLIGIBLE[bits], 0, new).value, place, align=bits // 8)
+            for row, new in enumerate(traced(each, old[0], slope, *old[1:], *spread)):
+                kept = where(abs(new) < _NEGLIGIBLE[bits], 0, new) if row or flush_theta else new
+                builder.store(kept.value, cells[row], align=bits // 8)
 
     width = LANES * 64 // bits
     whole = builder.and_(count, INTEGER(-width))
@@ -55,11 +58,11 @@ def _emit(builder: ir.IRBuilder, once: Program, each: Program, bits: int, args: 
     loop(whole, count, 1)
 
 
-def compile_update(once: Program, each: Program, bits: int, keep: bool) -> Any:
+def compile_update(once: Program, each: Program, bits: int, keep: bool, flush_theta: bool) -> Any:
     @intrinsic
     def loop(_typing: Any, arguments: Any) -> Any:
         def emit(context: Any, builder: ir.IRBuilder, _signature: Any, args: list[ir.Value]) -> Any:
-            _emit(builder, once, each, bits, cgutils.unpack_tuple(builder, args[0]))
+            _emit(builder, once, each, bits, flush_theta, cgutils.unpack_tuple(builder, args[0]))
             return context.get_dummy_value()
 
         return types.void(arguments), emit

@@ -55,5 +55,7 @@ def rule_function(rule: Rule, bits: int, keep: bool) -> int:
     """The address for `call_update`, on floats of that many bits. With `keep`, it is cached on disk."""
     once, each = programs(rule)
     if (key := (once.source + each.source, bits)) not in COMPILED:
-        COMPILED[key] = compile_update(once, each, bits, keep)
+        # A movement that is part of the state is flushed to 0 itself, and θ then stops shrinking.
+        moved = rule.theta.op == "add" and any({THETA, m} == {*rule.theta.args} for m in rule.state.values())
+        COMPILED[key] = compile_update(once, each, bits, keep, not moved)
     return COMPILED[key].address

@@ -36,6 +36,7 @@ class Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.click_moves = ""  # The handle that jumps to a click.
+        self.axis_labels: list[QRectF] = []  # Those inside the frame, which other labels keep off.
         self.surface: Surface | None = None
         self.scale = HeightScale()
         self.second: Surface | None = None

@@ -40,6 +40,7 @@ class Backdrop(Protocol):
     """What the painter needs of the picture that it draws on."""
 
     kept_lines: tuple[Any, Any]
+    axis_labels: list[QRectF]
 
     @property
     def domain(self) -> Bounds: ...
@@ -55,7 +56,7 @@ class Backdrop(Protocol):
 class OverlayPainter:
     def __init__(self, canvas: Backdrop, painter: QPainter, live: bool) -> None:
         self.canvas, self.painter, self.domain, self.live = canvas, painter, canvas.domain, live
-        self.labels = strokes.Labels()
+        self.labels = strokes.Labels(canvas.axis_labels)
 
     def draw(self, steered: Handle | None) -> None:
         overlays = self.canvas.overlays

@@ -1,6 +1,7 @@
 """Lines, shapes and labels in a widget's pixels, each with a halo that lifts it off the surface."""
 
 import math
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -192,9 +193,9 @@ class Labels:
     SIDES = (1, -1, -1j, 1j, 1 - 1j, -1 - 1j, 1 + 1j, -1 + 1j)
     LEADER = 26  # How much farther off a label may stand, joined to its point by a line.
 
-    def __init__(self) -> None:
+    def __init__(self, taken: Sequence[QRectF] = ()) -> None:
         self._wanted: list[tuple[QPointF, str, str, float, complex]] = []
-        self._taken: list[QRectF] = []
+        self._taken = list(taken)
         self._lines: list[np.ndarray] = []
 
     def avoid(self, segments: np.ndarray) -> None:

@@ -235,3 +235,4 @@ class SurfaceView3D(Canvas):
         axes.draw_behind()
         painter.drawImage(self.frame(), mesh_image)
         axes.draw_in_front()
+        self.axis_labels = axes.written
