@@ -108,7 +108,9 @@ def draws(
     limit, best_loss = largest_good_gap(epsilon, n, size), float(urn.errors.min() / size)
     # Hoeffding's inequality puts next to nothing beyond this reach. ε falls between two bins if it can.
     reach = min(1.0, 3.2 / math.sqrt(n))
-    bin_width = epsilon / round(epsilon * BINS / reach) if epsilon * BINS > reach else reach / BINS
+    # One threshold's gaps are 1/N apart, so narrower bins would be empty in turn.
+    below_epsilon = min(round(epsilon * BINS / reach), max(1, int(epsilon * n + 1e-9)))
+    bin_width = epsilon / below_epsilon if epsilon * BINS > reach else reach / BINS
     bins = math.ceil(reach / bin_width)
     ends = checkpoints(trials)
     bad, histograms = np.zeros(len(ends), np.int64), np.zeros((len(ends), bins), np.int64)
