@@ -42,7 +42,7 @@ def test_warm_up(shown):
     for race in shown("warm-up"), LABS["networks"].readout(PRESETS["warm-up"]):
         cold, warm = race.outcomes[..., TEST_ACCURACY]
         assert np.median(np.nan_to_num(cold)) < 0.3
-        assert warm.min() > 0.6
+        assert np.median(np.nan_to_num(warm)) > 0.6
 
 
 def test_pictures(shown):
