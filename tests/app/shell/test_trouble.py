@@ -244,11 +244,13 @@ def test_input_that_comes_before_the_result_does_no_harm(open_lab, lab, monkeypa
             for key in (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Return):
                 QTest.keyClick(panel.content, key)
         assert driver.scene == scene
-        for use in uses_of_controls(driver.tab.inspector):
+        tab = driver.tab  # A button may lead to another lab.
+        for use in uses_of_controls(tab.inspector):
             use()
-            driver.tab.document.load(scene)
-            driver.tab.results.cancel()
-        driver.tab.start()
+            driver.window.tabs.show_lab(lab)
+            tab.document.load(scene)
+            tab.results.cancel()
+        tab.start()
 
 
 def test_a_field_whose_item_has_just_gone_changes_nothing(open_lab):
