@@ -83,3 +83,7 @@ def typed_list(text: str) -> tuple[int, ...]:
 def typed_widths(text: str) -> tuple[int, ...]:
     """A network's shape may also be written as 8-8-4."""
     return typed_list(re.sub(r"(?<=\d)\s*-\s*(?=\d)", " ", text))
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if math.isfinite(share) else "–"

@@ -17,7 +17,8 @@ from app.widgets import theme
 from app.widgets.charts.chart import Chart
 from app.widgets.text.equation import Equation, Line, Tex
 from compute.core.i18n import N_, _
-from compute.labs.networks.facts import RunsReadout, percent
+from compute.core.numbers import percent
+from compute.labs.networks.facts import RunsReadout
 from compute.labs.networks.results import BLOWN_UP, TEST_LOSS, TRAIN_LOSS, About, Curves
 from compute.labs.networks.scene import NetworksScene
 from compute.labs.networks.settings import TITLES

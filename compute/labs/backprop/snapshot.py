@@ -7,18 +7,7 @@ import numpy as np
 
 from compute.data.examples import UNSCALED, Scaling
 from compute.labs.backprop.results import Problem, with_bias_column
-
-Range = tuple[float, float]
-
-
-def window(problem: Problem) -> list[Range]:
-    """The part of each input that is drawn."""
-    ranges = []
-    for values in problem.inputs.T:
-        low, high = float(values.min()), float(values.max())
-        margin = 0.12 * (high - low) if high - low > 1e-9 * abs(high) else max(2.0, abs(high))
-        ranges.append((low - margin, high + margin))
-    return ranges
+from compute.surfaces.grid import Point, points_across, window_around
 
 
 def real_units(problem: Problem) -> Scaling:
@@ -26,15 +15,14 @@ def real_units(problem: Problem) -> Scaling:
     return (problem.dataset and problem.dataset.scaling) or Scaling(UNSCALED, UNSCALED)
 
 
-def real_window(problem: Problem) -> list[Range]:
-    corners = real_units(problem).inputs.undone(np.transpose(window(problem)))
+def real_window(problem: Problem) -> list[Point]:
+    corners = real_units(problem).inputs.undone(np.transpose(window_around(problem.inputs)))
     return [(low, high) for low, high in corners.T.tolist()]
 
 
 def grid(problem: Problem, size: int) -> np.ndarray:
     """One or two inputs across the window, row by row."""
-    axes = np.meshgrid(*(np.linspace(*ends, size) for ends in window(problem)))
-    return np.column_stack([axis.ravel() for axis in axes])
+    return points_across(window_around(problem.inputs), size)
 
 
 def class_scores(outputs: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown
+from compute.core.numbers import percent, shown
 from compute.labs.batches.results import Evaluation, Run, Sweep
 
 SAME_COST = 2.0  # Times per update within this factor are "about the same".
@@ -24,10 +24,6 @@ VERDICTS = {"supported": N_("Supported"), "unsupported": N_("Not here"), "untest
 class Finding:
     verdict: str  # A key of `VERDICTS`.
     evidence: str
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if math.isfinite(share) else "–"
 
 
 def duration(seconds: float) -> str:

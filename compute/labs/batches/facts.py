@@ -10,10 +10,10 @@ import numpy as np
 from compute.core.errors import Refusal
 from compute.core.facts import Fact, Readout, Situation
 from compute.core.i18n import N_, _
-from compute.core.numbers import shown
+from compute.core.numbers import percent, shown
 from compute.data.examples import Coding
 from compute.data.tables.preview import TableReadout
-from compute.labs.batches.claims import CLAIMS, SAME_FIT, duration, findings, percent
+from compute.labs.batches.claims import CLAIMS, SAME_FIT, duration, findings
 from compute.labs.batches.line_facts import LineReadout
 from compute.labs.batches.results import FLAT, LEVEL, POOR, QUOTED, SHARP, SHUFFLES, Array, FitRun
 from compute.labs.batches.scene import CROWD, FIT, SWEEP, WELLS, BatchesScene

@@ -9,7 +9,7 @@ import numpy as np
 from compute.core.facts import Fact, Readout, Situation
 from compute.core.i18n import _
 from compute.core.jobs import JobHandle, T
-from compute.core.numbers import shown
+from compute.core.numbers import percent, shown
 from compute.labs.networks.claims import Comparison, compare_accuracies, compare_sizes, hoeffding_gap
 from compute.labs.networks.limits import stops_until
 from compute.labs.networks.names import names_of
@@ -42,10 +42,6 @@ AT_THE_EDGE = 0.2  # It hovers within this share of the limit, mostly a little a
 ON_THE_PLANE = 0.005  # Its distance from the plane, over that from its start.
 MISSED = 1.5  # The height drawn under a point of the plane, over its true loss.
 FADING = 30  # A signal that changes by this factor across the layers vanishes or explodes.
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if math.isfinite(share) else "–"
 
 
 def _short(value: float) -> str:
