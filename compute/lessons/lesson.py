@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
+from operator import not_
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,7 @@ from compute.core.scene import FORMAT, Scene, Settings, lowered, unknown
 from compute.labs.registry import LABS
 from compute.labs.storage import SUFFIX, as_table, check_format, is_lesson, parse_scene, presets
 from compute.lessons.focus import Focus, Name
+from compute.lessons.ranges import Ranges, check_ranges
 
 MAX_STEPS = 200
 Text = Annotated[str, Field(max_length=2000)]
@@ -69,9 +71,15 @@ class Question(Settings):
         default=(), max_length=50, description="For a challenge: the keys that may change, as `racers.0.lr`."
     )
     cover: bool = Field(default=False, description="Hide the whole picture until the answer.")
+    worth: float = Field(default=1.0, ge=0, le=1000, description="The marks that it earns as homework.")
+    sealed: bool = Field(
+        default=False, exclude_if=not_, description="In a students' copy: whatever marks it is left out."
+    )
 
     @model_validator(mode="after")
     def _can_be_marked(self) -> Self:
+        if self.sealed:
+            return self
         if self.kind == "choice" and (
             len(self.choices) < 2 or not any(choice.correct or choice.when for choice in self.choices)
         ):
@@ -112,6 +120,16 @@ class Step(Focus):
     after: Focus | None = Field(
         default=None, description="Replaces `enlarge`, `hide`, `point` and `beside` after the answer."
     )
+    vary: Ranges = Field(
+        default_factory=dict,
+        exclude_if=not_,
+        description="As homework: settings that are drawn by student id, as `racers.0.lr = [0.01, 0.05]`.",
+    )
+
+    @model_validator(mode="after")
+    def _can_vary(self) -> Self:
+        check_ranges(self.vary, self.scene)
+        return self
 
     @field_validator("play")
     @classmethod
@@ -163,6 +181,15 @@ class Lesson(Settings):
     recap: tuple[Text, ...] = Field(
         default=(), max_length=10, description="The points to remember, shown with the score at the end."
     )
+    homework: bool = Field(
+        default=False, exclude_if=not_, description="Marks the students' copy, which holds no answers."
+    )
+
+    @model_validator(mode="after")
+    def _sealed_only_as_homework(self) -> Self:
+        if not self.homework and any(step.question and step.question.sealed for step in self.steps):
+            raise Refusal(_("This is a students' copy, so it holds no answers."), "homework")
+        return self
 
     @field_validator("steps")
     @classmethod
