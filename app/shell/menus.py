@@ -14,11 +14,12 @@ from app.document import preferences
 from app.document.autosave_files import left_behind
 from app.lessons import progress
 from app.lessons.course import Lessons
+from app.lessons.displays import projector
 from app.shell.autosave import Autosave
 from app.shell.file_commands import FileCommands
 from app.shell.home.course_list import outline
 from app.shell.navigation import Navigation
-from app.shell.presenter import Presenter
+from app.shell.presenter.presenter import Presenter
 from app.shell.tab_bar import TabBar, Tool, tabbed_labs
 from app.system import language
 from app.system.waiting import retire
@@ -222,7 +223,7 @@ def _view_menu(app: Commands) -> None:
         displays.clear()
         for screen in QGuiApplication.screens():
             name = f"{screen.name()} ({screen.size().width()} × {screen.size().height()})"
-            _tick(displays, name, screen is app.presenter.chosen_screen(), partial(present_on, screen.name()))
+            _tick(displays, name, screen is projector(), partial(present_on, screen.name()))
 
     displays.aboutToShow.connect(list_displays)
 

@@ -24,7 +24,7 @@ from app.shell.autosave import Autosave
 from app.shell.file_commands import FileCommands
 from app.shell.menus import Commands, build_menus, show_panel_menu
 from app.shell.navigation import LEAST_WIDTH, Navigation
-from app.shell.presenter import Presenter
+from app.shell.presenter.presenter import Presenter
 from app.shell.tab_bar import HOME, TabBar
 from app.system import opengl
 from app.view.host import DisplayMode

@@ -3,7 +3,7 @@
 import os
 from functools import cache
 
-from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 OLDEST = (2, 1)
 
@@ -12,6 +12,10 @@ OLDEST = (2, 1)
 def _probe() -> tuple[QOpenGLContext, QOffscreenSurface] | None:
     application = QGuiApplication.instance()
     context = QOpenGLContext(application)
+    wanted = QSurfaceFormat.defaultFormat()
+    # Left to choose, Qt takes OpenGL ES from NVIDIA's EGL, which is what Wayland uses.
+    wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+    context.setFormat(wanted)
     if not context.create() or context.isOpenGLES():
         return None
     surface = QOffscreenSurface(None, application)

@@ -4,10 +4,13 @@ from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QWidget
 
-from app.document import preferences
+from app.lessons import displays
 from app.lessons.course import Lessons
 from app.view.tabs import Tabs
 from app.widgets.controls.cover import Cover
+
+# A size asked for before the compositor has ended the full screen is lost, or even ends the connection.
+WAYLAND_REPLY_MS = 400
 
 
 class Presenter(QObject):
@@ -23,23 +26,20 @@ class Presenter(QObject):
         self.blank.setCursor(Qt.CursorShape.BlankCursor)
         self.blank.clicked.connect(self.blank.hide)
         self._geometry = QByteArray()
+        self._restoring = QTimer(self, singleShot=True, interval=WAYLAND_REPLY_MS * displays.on_wayland())
+        self._restoring.timeout.connect(lambda: window.restoreGeometry(self._geometry))
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
         application.screenRemoved.connect(self._screens_changed)
         application.screenAdded.connect(self._screens_changed)
 
-    def chosen_screen(self) -> QScreen:
-        """Unless one was chosen: the display that is not the laptop's own."""
-        screens = QGuiApplication.screens()
-        named = [screen for screen in screens if screen.name() == preferences.now.display]
-        others = [screen for screen in screens if screen is not QGuiApplication.primaryScreen()]
-        return (named or others or screens)[0]
-
     def toggle(self) -> None:
         if self.active:
             self.stop()
         else:
-            self._geometry = self._window.saveGeometry()
+            if not self._restoring.isActive():
+                self._geometry = self._window.saveGeometry()
+            self._restoring.stop()
             self.active, self.show_controls = True, False
             self._tabs.needed.emit()
             self.place()
@@ -50,7 +50,7 @@ class Presenter(QObject):
             self.active = self.show_controls = False
             self.close_notes()
             self._window.showNormal()
-            self._window.restoreGeometry(self._geometry)
+            self._restoring.start()
             self.changed.emit()
 
     def toggle_blank(self) -> None:
@@ -63,28 +63,23 @@ class Presenter(QObject):
     def place(self) -> None:
         if not self.active:
             return
-        window, screen = self._window, self.chosen_screen()
-        if window.isFullScreen() and window.screen() is not screen:
-            window.showNormal()  # A full-screen window cannot be moved.
-        window.setScreen(screen)
-        window.setGeometry(screen.geometry())
-        window.showFullScreen()
-        self.changed.emit()
         self.close_notes()
-        if others := [other for other in QGuiApplication.screens() if other is not screen]:
-            self.open_notes(others[0])
-        window.activateWindow()
+        if displays.lecturers_display():
+            self.open_notes()
+        displays.fill(displays.projector(), self._window)
+        self.changed.emit()
+        self._window.activateWindow()
 
-    def open_notes(self, screen: QScreen | None = None) -> None:
+    def open_notes(self) -> None:
         from app.lessons.notes import Notes
 
         self.close_notes()
-        room = (screen or self._window.screen()).availableGeometry()
         self.notes = Notes(self._tabs, self._lessons)
-        self.notes.setGeometry(
-            room.adjusted(room.width() // 10, room.height() // 10, -room.width() // 10, -room.height() // 10)
-        )
-        self.notes.show()
+        if self.active and (own := displays.lecturers_display()):
+            displays.show_on(own, self.notes)
+        else:
+            self.notes.resize(self._window.screen().availableSize() * 0.85)
+            self.notes.show()
 
     def close_notes(self) -> None:
         if self.notes is not None:

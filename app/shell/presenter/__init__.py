@@ -1,0 +1,1 @@
+"""Presenting: the full screen, the pointer, pen, spotlight and zoom, and their keys."""
