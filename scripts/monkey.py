@@ -293,7 +293,7 @@ class Monkey(QObject):
         found.sort(key=lambda each: each.mapTo(root, QPoint()).toTuple())
         widget = self.random.choice(found) if found else None
         if widget and self.window.tab.drawn and self.window.tab.inspector.isAncestorOf(widget):
-            self.window.tab.inspector.scroller.ensureWidgetVisible(widget)
+            self.window.tab.inspector.pane.scroller.ensureWidgetVisible(widget)
         return widget
 
     def _side_windows(self) -> list[QWidget]:

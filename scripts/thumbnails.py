@@ -25,7 +25,7 @@ def thumbnail(entry: ViewHelp, studio: Studio) -> Image.Image:
     tab = studio.load(scene, DisplayMode(folded=True, captioned=False, bare=True))
     tab.refresh()
     settle(tab, lambda _done: None)
-    tab.inspector.scroller.hide()
+    tab.inspector.pane.hide()
     settle(tab, lambda _done: None)
     shown: QWidget = tab.stage.panels[entry.panel] if entry.panel else tab.stage
     drawn = picture(shown, 2 * shown.width())

@@ -24,6 +24,8 @@ class Preferences(Settings):
     language: str = ""  # Empty follows the system.
     dark: bool = False
     text_size: float = Field(default=1.0, ge=0.5, le=3)
+    folded_when_narrow: bool = True  # The inspector, on a narrow page and on a wide one.
+    folded_when_wide: bool = False
     recent: tuple[str, ...] = ()
     display: str = ""  # The one to present on.
     at_home: bool = True  # Whether the home page was on show at quitting.

@@ -18,7 +18,7 @@ from compute.core.i18n import _
 from compute.lessons import marking
 from compute.lessons.lesson import Question
 
-LEAST_STAGE = 540  # The transport needs this width. With less left over, the text goes under the picture.
+LEAST_STAGE = 400  # With less left over, the text goes under the picture.
 
 
 class Band(BandFrame):
@@ -88,7 +88,7 @@ class Band(BandFrame):
         tabs = self._player.tabs
         if not (tabs.opened and tabs.current.ready and tabs.current.drawn):
             return self.beside
-        tab, column = tabs.current, tabs.current.inspector.scroller
+        tab, column = tabs.current, tabs.current.inspector.pane
         left = (1 - WIDTH) * tabs.window().width() - (0 if column.isHidden() else column.width())
         wanted = tab.stage.shows_one_map if tab.focus.beside is None else tab.focus.beside
         return wanted and left >= theme.now.px(LEAST_STAGE)

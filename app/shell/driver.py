@@ -157,6 +157,8 @@ class Driver:
         return widget
 
     def _reveal(self, widget: Any) -> Any:
+        if (pane := self.tab.inspector.pane).folded and pane.scroller.isAncestorOf(widget):
+            self.click(pane.handle)
         for fold in self.tab.inspector.findChildren(Fold):
             if fold.isAncestorOf(widget):
                 fold.header.setChecked(True)

@@ -15,14 +15,17 @@ from app.document.autosave_files import left_behind
 from app.lessons import progress
 from app.lessons.course import Lessons
 from app.lessons.displays import projector
+from app.lessons.player import Phase
 from app.shell.autosave import Autosave
 from app.shell.file_commands import FileCommands
 from app.shell.home.course_list import outline
 from app.shell.navigation import Navigation
+from app.shell.place_menus import PlaceMenus
 from app.shell.presenter.presenter import Presenter
 from app.shell.tab_bar import TabBar, Tool, tabbed_labs
 from app.system import language
 from app.system.waiting import retire
+from app.view.inspector_pane import FOLD_KEYS
 from app.view.tabs import Tabs
 from compute.core.i18n import LANGUAGES, _
 from compute.labs.registry import LABS
@@ -49,7 +52,7 @@ class Commands(NamedTuple):
     turn_page: Callable[[int], None]
 
 
-def build_menus(app: Commands) -> None:
+def build_menus(app: Commands, compact: bool) -> None:
     for action in app.window.actions():
         app.window.removeAction(action)
     for menu in app.window.menuBar().findChildren(QMenu):
@@ -64,6 +67,7 @@ def build_menus(app: Commands) -> None:
             Tool("search", _("Search"), SEARCH_KEYS, app.navigation.search),
             Tool("present", _("Present"), PRESENT_KEYS, app.presenter.toggle),
         ],
+        PlaceMenus(app.tabs, app.navigation.home) if compact else None,
     )
 
 
@@ -200,6 +204,17 @@ def _view_menu(app: Commands) -> None:
         elif direction > 0:
             app.tabs.notice.say(_("The text is as large as this window allows."))
 
+    def toggle_controls() -> None:
+        player = app.lessons.player
+        if player and app.tabs.current is player.tab:
+            if player.phase is not Phase.ASKING:
+                player.explore(not player.exploring)
+        elif app.presenter.active:
+            app.presenter.toggle_controls()
+        else:
+            app.tabs.current.toggle_inspector()
+
+    _add_for_lab(app, menu, _("Show or hide the controls"), toggle_controls, FOLD_KEYS)
     add(_("&Larger text"), partial(resize_text, 1), Key.ZoomIn, "Ctrl+=")
     add(_("&Smaller text"), partial(resize_text, -1), Key.ZoomOut)
     add(_("&Usual text size"), partial(prefer, text_size=1.0), "Ctrl+0")

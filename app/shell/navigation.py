@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from app.lessons.course import Lessons
 from app.shell.home.page import Home
-from app.view import inspector
+from app.view import inspector_pane
 from app.view.tabs import Tabs
 from app.widgets import theme
 
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from app.shell.search.box import SearchBox
     from app.shell.search.index import Target
 
-# In the design's pixels: what a page needs, and what a lab needs to keep its controls beside the guide.
-LEAST_WIDTH, AMPLE_WIDTH = 885, 1100
+LEAST_WIDTH = 885  # What a page needs, in the design's pixels.
 
 
 class Navigation(QObject):
@@ -135,4 +134,5 @@ class Navigation(QObject):
         left = self._pages.width() - width
         if self.home.on_show or self._lessons.player is not None:
             return width if left >= px(LEAST_WIDTH) else 0
-        return width if left >= px(AMPLE_WIDTH) else width - px(inspector.WIDTH)
+        ample = left >= px(inspector_pane.AMPLE_WIDTH)
+        return width if ample else width - px(inspector_pane.WIDTH)

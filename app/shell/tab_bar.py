@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
 from app.system.waiting import retire
 from app.widgets import theme
@@ -37,11 +37,16 @@ class TabBar(QFrame):
         self.setObjectName("bar")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.buttons: dict[str, QPushButton] = {}  # By lab, and the home page's.
+        self.places: QWidget | None = None
         self._tools: list[QPushButton] = []
         self._row = QHBoxLayout(self)
 
-    def build(self, home: Tool, tools: Sequence[Tool]) -> None:
-        """When room is short, the tools lose their words: the last first, then `home`, then the first."""
+    def build(self, home: Tool, tools: Sequence[Tool], places: QWidget | None = None) -> None:
+        """When room is short, the tools lose their words: the last first, then `home`, then the first.
+
+        In a low window, `places` stands in for the labs' names.
+        """
+        self.places = places
         while item := self._row.takeAt(0):
             if widget := item.widget():
                 widget.hide()
@@ -50,7 +55,9 @@ class TabBar(QFrame):
         self._row.setContentsMargins(margin, 0, margin, 0)
         self._row.setSpacing(0)
         self.buttons = {HOME: self._add_tool(home)}
-        for name in tabbed_labs():
+        if places:
+            self._row.addWidget(places)
+        for name in () if places else tabbed_labs():
             self.buttons[name] = self._add(_(LABS[name].title))
             self.buttons[name].clicked.connect(lambda _on=False, name=name: self.chosen.emit(name))
         for button in self.buttons.values():
@@ -87,6 +94,12 @@ class TabBar(QFrame):
         """The gaps give way first, then the tools' words, and then the type shrinks."""
         look, tools = theme.now, self._tools
         buttons = [*dict.fromkeys([*self.buttons.values(), *tools])]
+        if self.places:
+            self.setStyleSheet("QPushButton { padding: 0; }")
+            for button in buttons:
+                button.setText("")
+                button.setFixedWidth(look.px(2 * ICON))
+            return
         choices = [(16, count) for count in range(len(tools), 0, -1)] + [(15, 1), (14, 1)]
         for size, worded in choices + [(size, 0) for size in range(15, 9, -1)]:
             metrics = QFontMetrics(look.font(size))

@@ -39,6 +39,8 @@ from compute.core.i18n import _
 DESIGN_SIZE = 1280, 720
 LEAST_ROOM = LEAST_WIDTH, 560  # In the design's pixels. With less, words would crowd out the pictures.
 PRESENTING_SCALE = 1.15
+# A 1280 × 720 projector at 150% is 853 × 480, less a title bar and a task bar. Its pixels are large.
+LEAST_SIZE, COMPACT_SCALE = (800, 400), 0.8
 
 
 class Window(QMainWindow):
@@ -49,7 +51,8 @@ class Window(QMainWindow):
         self.link, self.bar, self.notice = link, TabBar(), Notice(self)
         self.tabs = tabs = Tabs(link, self.notice, self._mode_for)
         self.setCentralWidget(centre := QWidget())
-        body = QVBoxLayout(centre)
+        self._built_compact = False
+        self._body = body = QVBoxLayout(centre)
         body.setContentsMargins(0, 0, 0, 0)
         body.setSpacing(0)
         body.addWidget(self.bar)
@@ -80,12 +83,17 @@ class Window(QMainWindow):
         self._restyling = QTimer(self, singleShot=True, interval=BREATH_MS)
         self._restyling.timeout.connect(self.restyle)
         self.setAcceptDrops(True)
-        self.setMinimumSize(800, 560)
+        self.setMinimumSize(*LEAST_SIZE)
         self.resize(*DESIGN_SIZE)
 
     @property
     def tab(self) -> LabTab:
         return self.tabs.current
+
+    @property
+    def compact(self) -> bool:
+        """Whether it is so low that the tabs and the views must share the row of the menus."""
+        return self.height() < LEAST_ROOM[1]
 
     @property
     def settled(self) -> bool:
@@ -112,7 +120,9 @@ class Window(QMainWindow):
         look = theme.DARK if preferences.now.dark else theme.LIGHT
         look = replace(look, scale=self._scale(), density=self.devicePixelRatioF())
         apply_theme(cast(QApplication, QApplication.instance()), look)
-        build_menus(self._commands)
+        self._built_compact = self.compact
+        build_menus(self._commands, self.compact)
+        self._place_bar()
         self.menuBar().setHidden(self.presenter.active)
         self.bar.setHidden(self.presenter.active and not self.presenter.show_controls)
         if self.tabs.opened:
@@ -122,8 +132,11 @@ class Window(QMainWindow):
     def scale_at(self, text_size: float) -> float:
         """Type and lines grow with the window, in steps of a twentieth."""
         fit = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1])
-        grown = max(0.9, PRESENTING_SCALE * fit if self.presenter.active else fit**0.65)
-        most = min(self.width() / LEAST_ROOM[0], self.height() / LEAST_ROOM[1])
+        grown = max(
+            COMPACT_SCALE if self.compact else 0.9,
+            PRESENTING_SCALE * fit if self.presenter.active else fit**0.65,
+        )
+        most = max(COMPACT_SCALE, min(self.width() / LEAST_ROOM[0], self.height() / LEAST_ROOM[1]))
         return min(round(20 * grown * text_size), int(20 * most)) / 20
 
     def turn_page(self, direction: int) -> None:
@@ -142,7 +155,7 @@ class Window(QMainWindow):
         super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._scale() != theme.now.scale:
+        if self._outgrown():
             self._resizing.start()
         super().resizeEvent(event)
 
@@ -203,8 +216,9 @@ class Window(QMainWindow):
     def _mode_for(self, lab: str) -> DisplayMode:
         player, presenter = self.lessons.player, self.presenter
         if player is None or lab != player.lab:
-            return DisplayMode(folded=presenter.active and not presenter.show_controls)
-        return player.mode(presenter.show_controls)
+            folded = presenter.active and not presenter.show_controls
+            return DisplayMode(folded=folded, foldable=not presenter.active, compact=self.compact)
+        return replace(player.mode(presenter.show_controls), compact=self.compact)
 
     def _tell_of_missing_opengl(self) -> None:
         uses_3d = hasattr(self.tab.document.scene.view, "camera")
@@ -217,8 +231,22 @@ class Window(QMainWindow):
     def _scale(self) -> float:
         return self.scale_at(preferences.now.text_size)
 
+    def _outgrown(self) -> bool:
+        return (self._scale(), self.compact) != (theme.now.scale, self._built_compact)
+
+    def _place_bar(self) -> None:
+        menus, corner = self.menuBar(), Qt.Corner.TopRightCorner
+        if self.compact and not (self.presenter.active or menus.isNativeMenuBar()):
+            self._body.removeWidget(self.bar)
+            menus.setCornerWidget(self.bar, corner)
+            menus.setStyleSheet(f"QMenuBar::item {{ padding: {theme.now.px(8)}px; }}")
+        elif menus.cornerWidget(corner):
+            menus.setCornerWidget(None, corner)  # type: ignore[arg-type]
+            menus.setStyleSheet("")
+            self._body.insertWidget(0, self.bar)
+
     def _follow_size(self) -> None:
-        if (self._scale(), self.devicePixelRatioF()) != (theme.now.scale, theme.now.density):
+        if self._outgrown() or self.devicePixelRatioF() != theme.now.density:
             self.restyle()
 
     def _show_place(self) -> None:

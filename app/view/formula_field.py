@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout
 
 from app.view.controls import TextControl
 from app.view.host import SceneEditor
-from app.view.inspector import WIDTH
+from app.view.inspector_pane import WIDTH
 from app.widgets import theme
 from app.widgets.surface.gallery import GalleryPicker
 from app.widgets.text.equation import Equation, Tex

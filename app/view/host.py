@@ -23,6 +23,8 @@ class DisplayMode:
     """How much of a tab is on show."""
 
     folded: bool = False  # The controls are put away, and the equations stay.
+    foldable: bool = False  # The user may fold the whole inspector, as a narrow page does by itself.
+    compact: bool = False  # The window is low, so the picture gets the room of the chrome.
     captioned: bool = True
     bare: bool = False  # No transport either, as in an exported figure.
     concealed: bool = False  # A question is open, and nothing may give it away.

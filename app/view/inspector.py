@@ -1,11 +1,10 @@
 """The column of controls on the right."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from app.document.document import same_settings
 from app.system.waiting import retire
@@ -19,6 +18,7 @@ from app.view.controls import (
     ToggleControl,
 )
 from app.view.host import SceneEditor
+from app.view.inspector_pane import InspectorPane
 from app.widgets import theme
 from app.widgets.controls.icons import icon
 from app.widgets.controls.inputs import Menu, push_button
@@ -29,8 +29,6 @@ from compute.core.scene import Scene
 from compute.labs.storage import presets
 
 W = TypeVar("W", bound=QWidget)
-
-WIDTH = 310
 
 
 class Section(QFrame):
@@ -145,7 +143,7 @@ class Inspector(Section):
             lambda index: view.tab.document.load(self._suited(self._presets[index]))
         )
         self._note = self.note()
-        self.scroller = _Scroller(self)
+        self.pane = InspectorPane(self, cast(QWidget, view.tab), view.tab.mode.foldable)
 
     def controls(self) -> list[Control]:
         """Those on the stage too."""
@@ -196,19 +194,4 @@ class Inspector(Section):
         for part in parts:
             if not part.property("presented"):
                 part.setParent(holder)
-        self.scroller.setHidden(not any(part.property("presented") for part in parts))
-
-
-class _Scroller(QScrollArea):
-    def __init__(self, inspector: Inspector) -> None:
-        super().__init__()
-        self.setWidget(inspector)
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedWidth(theme.now.px(WIDTH))
-        inspector.setMinimumWidth(1)  # Long labels wrap or shrink; they never widen the column.
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
+        self.pane.setHidden(not any(part.property("presented") for part in parts))

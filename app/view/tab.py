@@ -40,6 +40,12 @@ def views_of(lab: Lab) -> list[type[View[Any]]]:
     return list(resolve_name(f"app.labs.{lab.name}:VIEWS"))
 
 
+def views_on_tab(lab: Lab) -> list[tuple[str, type[View[Any]]]]:
+    """Those of every lab that shares its tab, each with its lab's name."""
+    sharing = [each for each in LABS.values() if (lab.host or lab.name) in (each.name, each.host)]
+    return [(each.name, view) for each in sharing for view in views_of(each)]
+
+
 def view_type(lab: Lab, name: str) -> type[View[Any]]:
     views = views_of(lab)
     return next((view for view in views if view.name == name), views[0])
@@ -157,6 +163,10 @@ class LabTab(QWidget):
     def offer(self, scene: Scene) -> None:
         """Open a scene of another lab."""
         self.scene_offered.emit(scene)
+
+    def toggle_inspector(self) -> None:
+        if self._page is not None:
+            self.inspector.pane.toggle()
 
     def compute_again(self) -> None:
         self.results.follow(self.document.scene, again=True)
@@ -291,13 +301,11 @@ class LabTab(QWidget):
         self.view = self._view_type()(self)
         self.stage.menu_wanted.connect(self.panel_menu_wanted)
         self.inspector = Inspector(self.view, self.stage)
-        self.caption = FittedText(size=19, lines=2)
+        self.caption = FittedText(size=17 if self.mode.compact else 19, lines=2)
         self.caption.setAccessibleName(_("Caption"))
-        self.transport = Transport(self.playback)
+        self.transport = Transport(self.playback, self.mode.compact)
         self.activity = Activity()
-        host = self.lab.host or self.lab.name
-        sharing = [lab for lab in LABS.values() if host in (lab.name, lab.host)]
-        self.view_bar = ViewBar([(lab.name, view) for lab in sharing for view in views_of(lab)], self.view)
+        self.view_bar = ViewBar(views_on_tab(self.lab), self.view)
         self.view_bar.chosen.connect(self.view_chosen)
 
         self._page = QWidget(self)  # Giving it a parent later would style every widget in it again.
@@ -305,26 +313,26 @@ class LabTab(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(0)
         column = QVBoxLayout()
-        column.setContentsMargins(px(16), px(6), px(14), px(8))
+        column.setContentsMargins(*map(px, (10, 4, 8, 3) if self.mode.compact else (16, 6, 14, 8)))
         column.setSpacing(px(4))
         column.addWidget(self.view_bar)
         column.addWidget(self.stage, 1)
         column.addWidget(self.caption)
         column.addWidget(self.transport)
         row.addLayout(column, 1)
-        row.addWidget(self.inspector.scroller)
+        row.addWidget(self.inspector.pane)
         self.activity.setParent(self.stage)
 
         self.view.build(self.stage, self.inspector)
         self.inspector.finish()
         self.stage.set_focus(self.focus)
-        self.view_bar.setVisible(self.view_bar.offers_choice and not self.mode.folded)
+        self.view_bar.setVisible(self.view_bar.offers_choice and not (self.mode.folded or self.mode.compact))
         self.caption.setVisible(self.mode.captioned)
         self.transport.setHidden(self.mode.bare)
         if self.mode.folded:
             self.inspector.fold_controls_away()
         if self.mode.covered or (self.mode.folded and INSPECTOR in self.focus.hide):
-            self.inspector.scroller.hide()
+            self.inspector.pane.hide()
         self._arranged = None
         self._page.hide()
         self._layout.addWidget(self._page)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QWidget
 
 from app.view.playback import Playback
@@ -16,6 +16,7 @@ from app.widgets.text.labels import label, tooltip
 from compute.core.i18n import _
 
 SPEEDS = (0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
+FULL_WIDTH = 510  # With less, only the buttons that play and step stay beside the timeline.
 
 
 class Timeline(Track):
@@ -23,7 +24,6 @@ class Timeline(Track):
         super().__init__()
         self.marks: Sequence[Mark] = ()
         self.setAccessibleName(_("Timeline"))
-        self.setMinimumHeight(theme.now.px(36))
 
     def _x(self, frame: int) -> float:
         margin = theme.now.px(9)
@@ -50,17 +50,18 @@ class Timeline(Track):
 
 
 class Transport(QWidget):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, compact: bool) -> None:
         super().__init__()
         self._playback = playback
-        px = theme.now.px
-        self.play = icon_button("play", _("Play or pause (Space)"), 40)
+        px, side = theme.now.px, 30 if compact else 34
+        self.play = icon_button("play", _("Play or pause (Space)"), side if compact else 40)
         self.play.setProperty("role", "primary")
-        self.first = icon_button("first", _("Go to the start (Home)"), 34)
-        self.back = icon_button("back", _("Step back (Left arrow)"), 34)
-        self.forward = icon_button("forward", _("Step forward (Right arrow)"), 34)
-        self.last = icon_button("last", _("Go to the end (End)"), 34)
+        self.first = icon_button("first", _("Go to the start (Home)"), side)
+        self.back = icon_button("back", _("Step back (Left arrow)"), side)
+        self.forward = icon_button("forward", _("Step forward (Right arrow)"), side)
+        self.last = icon_button("last", _("Go to the end (End)"), side)
         self.timeline = Timeline()
+        self.timeline.setMinimumHeight(px(side + 2))
         self.position = label(role="muted", wrap=False)
         self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.speed = Menu()
@@ -90,6 +91,10 @@ class Transport(QWidget):
         self.speed.activated.connect(lambda index: setattr(playback, "speed", SPEEDS[index]))
         playback.toggled.connect(self._show_playing)
         self._show_playing()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        for extra in (self.first, self.last, self.speed):
+            extra.setHidden(self.width() < theme.now.px(FULL_WIDTH))
 
     def show_state(self, view: View[Any] | None) -> None:
         self.setEnabled(self._playback.usable)

@@ -1,0 +1,109 @@
+"""The inspector's place beside the stage. On a narrow page it folds into a handle."""
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QWidget
+
+from app.document import preferences
+from app.widgets import theme
+from app.widgets.controls.icons import paint_icon
+from compute.core.i18n import _
+
+WIDTH, HANDLE_WIDTH = 310, 26
+AMPLE_WIDTH = 1100  # In the design's pixels: a page with room for both the picture and the controls.
+NEVER_NARROW = 1000  # In the screen's pixels, so that larger text does not fold the controls away.
+FOLD_KEYS = "Ctrl+I"
+
+
+class InspectorPane(QWidget):
+    def __init__(self, inspector: QWidget, page: QWidget, foldable: bool) -> None:
+        """`page` is the widget whose width it shares with the stage."""
+        super().__init__()
+        self._page, self.foldable = page, foldable
+        self.handle, self.scroller = _Handle(), _Scroller(inspector)
+        self.handle.clicked.connect(self.toggle)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        row.addWidget(self.handle)
+        row.addWidget(self.scroller)
+        self._follow()
+        page.installEventFilter(self)
+
+    @property
+    def folded(self) -> bool:
+        return self.foldable and bool(getattr(preferences.now, self._preference))
+
+    @property
+    def _narrow(self) -> bool:
+        return self._page.width() < min(theme.now.px(AMPLE_WIDTH), NEVER_NARROW)
+
+    @property
+    def _preference(self) -> str:
+        return "folded_when_narrow" if self._narrow else "folded_when_wide"
+
+    def toggle(self) -> None:
+        if self.foldable:
+            preferences.change(**{self._preference: not self.folded})
+            self._follow()
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._follow()
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._follow()
+        return False
+
+    def _follow(self) -> None:
+        folded, px = self.folded, theme.now.px
+        with_handle = folded or (self.foldable and self._narrow)
+        self.handle.setHidden(not with_handle)
+        self.handle.setChecked(not folded)
+        self.scroller.setHidden(folded)
+        self.setFixedWidth(px(HANDLE_WIDTH) * with_handle + px(WIDTH) * (not folded))
+
+
+class _Handle(QAbstractButton):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setText(_("Controls"))
+        self.setToolTip(f"{_('Show or hide the controls')} ({FOLD_KEYS})")
+        self.setCheckable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
+        self.setFixedWidth(theme.now.px(HANDLE_WIDTH))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        look, side, text = theme.now, self.width(), self.text()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), look.tint(look.accent))
+            if self.hasFocus():
+                painter.setPen(look.pen(look.ink))
+                painter.drawRect(self.rect().adjusted(1, 1, -1, -1))
+            arrow = QRectF(0.15 * side, 0.5 * side, 0.7 * side, 0.7 * side)
+            paint_icon(painter, "forward" if self.isChecked() else "back", arrow, look.accent)
+            painter.setFont(look.font(15))
+            painter.setPen(QColor(look.accent))
+            painter.translate(0, 1.5 * side)
+            if text.isascii():
+                painter.rotate(90)
+                painter.drawText(QRectF(0, -side, self.height(), side), Qt.AlignmentFlag.AlignVCenter, text)
+            else:  # Chinese runs down the page with its characters upright.
+                box = QRectF(0, 0, side, self.height())
+                painter.drawText(box, Qt.AlignmentFlag.AlignHCenter, "\n".join(text))
+
+
+class _Scroller(QScrollArea):
+    def __init__(self, inspector: QWidget) -> None:
+        super().__init__()
+        self.setWidget(inspector)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        inspector.setMinimumWidth(1)  # Long labels wrap or shrink; they never widen the column.
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
