@@ -88,7 +88,7 @@ def test_a_line_is_found_by_name_and_unknown_names_are_ignored(open_lab):
     assert (step, unknown) == (pytest.approx(1, abs=0.05), [None, None])
 
 
-@pytest.mark.parametrize(("size", "beside"), [((1280, 720), True), ((1000, 720), False)])
+@pytest.mark.parametrize(("size", "beside"), [((1000, 720), True), ((900, 720), False)])
 def test_the_text_stands_beside_only_if_the_transport_still_fits(open_lab, size, beside):
     driver = showing(open_lab, "race/valley", size, enlarge="map")
     assert (driver.window.lessons.band.beside, problems(driver.window)) == (beside, [])
