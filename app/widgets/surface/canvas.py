@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
@@ -110,8 +110,9 @@ class Canvas(QWidget):
     def draw(self, painter: QPainter, live: bool = False) -> None:
         """Paints in the widget's coordinates. Unless `live`, at full quality however long that takes."""
         painter.save()
+        # At 150% the widget's edge may fall inside a pixel, which must be filled too.
+        painter.fillRect(self.rect().marginsAdded(QMargins() + int(live)), QColor(theme.now.paper))
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        painter.fillRect(self.rect(), QColor(theme.now.paper))
         if self.draw_ground(painter, live):
             OverlayPainter(self, painter, live).draw(self._handle() if live and self._steering() else None)
         painter.restore()
