@@ -1,7 +1,7 @@
 """One lab's page: the stage, the inspector, the caption and the transport around its current view."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -22,6 +22,7 @@ from app.view.view import View
 from app.view.view_bar import ViewBar
 from app.widgets import theme
 from app.widgets.controls.notice import Notice
+from app.widgets.surface.canvas import Canvas
 from app.widgets.text.labels import FittedText
 from app.worker.link import WorkerLink
 from compute.core.errors import Refusal, internal_error
@@ -73,6 +74,8 @@ class LabTab(QWidget):
         self.playback = Playback(self.document, self.results, self._playable)
         self.kept: dict[str, Any] = {}
         self._page: QWidget | None = None
+        self._building: Iterator[None] | None = None  # The pieces that the page still lacks.
+        self._unpainted: list[Canvas] = []
         self._outdated = self._blank = True
         self.view = self._view_type()(self)
         self._arranged: Scene | None = None
@@ -132,7 +135,11 @@ class LabTab(QWidget):
         """Show the page. In a window that is open, a new one comes a few events later."""
         self.results.follow(self.document.scene)
         self.show()
-        if self._page_suits or not self.isVisible():
+        if not self.isVisible():
+            self._build_at_once()
+        elif self._building and self._page_suits:
+            self._timer.start(BREATH_MS)
+        elif self._page_suits:
             self.refresh()
         else:
             self.renew_page()
@@ -156,8 +163,8 @@ class LabTab(QWidget):
         return later.facts() if later.scene.jobs() | drawn == self.document.scene.jobs() | drawn else None
 
     def drop(self, paths: list[Path]) -> bool:
-        if not self._page_suits:
-            self.refresh()
+        if self._building or not self._page_suits:
+            self._build_at_once()
         return self.view.drop(paths)
 
     def offer(self, scene: Scene) -> None:
@@ -185,7 +192,7 @@ class LabTab(QWidget):
 
     def discard_page(self) -> bool:
         """False if there was none. The next refresh builds it again."""
-        page, self._page = self._page, None
+        page, self._page, self._building, self._unpainted = self._page, None, None, []
         if page is not None:
             self.renew_page()
             self.view.stage = Stage(self.view)  # A command that comes meanwhile finds no panels.
@@ -208,9 +215,13 @@ class LabTab(QWidget):
         if self._page is None or not self._page_suits:
             # A new page takes several turns, with input between them. The old picture stays meanwhile.
             self.setUpdatesEnabled(False)
-            self._build_page()
-            self._blank, self._outdated = True, False
+            self._begin_page()
+            self._building, self._blank, self._outdated = self._fill_page(), True, False
             self._timer.start(BREATH_MS)
+        elif self._building:
+            self._timer.start(BREATH_MS)
+            if next(self._building, self) is self:
+                self._building = None
         elif self._page.isHidden():
             self._timer.start(BREATH_MS)
             self._page.show()
@@ -221,14 +232,23 @@ class LabTab(QWidget):
             self.stage.setUpdatesEnabled(False)  # The first drawing is the slowest. It is painted next turn.
             self._timer.start(BREATH_MS)
             self._draw()
+            self._unpainted = [each for each in self.stage.findChildren(Canvas) if each.isVisible()]
+        elif self._unpainted:
+            self._timer.start(BREATH_MS)
+            self._unpainted.pop().prepare()
         else:
             self.setUpdatesEnabled(True)
             self.stage.setUpdatesEnabled(True)
             self._draw()
 
+    def _build_at_once(self) -> None:
+        self.refresh()
+        while self._building and not self.isHidden():
+            self.refresh()
+
     def catch_up(self) -> None:
         """Suit the controls to the scene before the next drawing, so that input meets no outdated one."""
-        if self._page is not None and self._page_suits:
+        if self._page is not None and self._page_suits and not self._building:
             self._arrange()
 
     def _arrange(self) -> None:
@@ -294,7 +314,8 @@ class LabTab(QWidget):
             self.inspector.mark(refusal)
         self._refusal = refusal
 
-    def _build_page(self) -> None:
+    def _begin_page(self) -> None:
+        """The parts that every view has."""
         self.discard_page()
         px = theme.now.px
         retire(self.view)
@@ -322,8 +343,13 @@ class LabTab(QWidget):
         row.addLayout(column, 1)
         row.addWidget(self.inspector.pane)
         self.activity.setParent(self.stage)
+        self._arranged = None
+        self._page.hide()
+        self._layout.addWidget(self._page)
 
-        self.view.build(self.stage, self.inspector)
+    def _fill_page(self) -> Iterator[None]:
+        yield from self.view.build(self.stage, self.inspector) or ()
+        yield
         self.inspector.finish()
         self.stage.set_focus(self.focus)
         self.view_bar.setVisible(self.view_bar.offers_choice and not (self.mode.folded or self.mode.compact))
@@ -333,9 +359,8 @@ class LabTab(QWidget):
             self.inspector.fold_controls_away()
         if self.mode.covered or (self.mode.folded and INSPECTOR in self.focus.hide):
             self.inspector.pane.hide()
-        self._arranged = None
-        self._page.hide()
-        self._layout.addWidget(self._page)
+        yield
+        self._arrange()
 
 
 def _without_frame(scene: Scene) -> tuple[Any, ...]:

@@ -1,6 +1,6 @@
 """The base of every named view: it draws results and turns gestures into scenes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, cast, get_type_hints
@@ -48,8 +48,8 @@ class View(SceneEditor[S]):
 
     # What a view provides.
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
-        """Add the panels and controls. Called once."""
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None] | None:
+        """Add the panels and controls. Called once. With many, `yield` now and then to let input through."""
         raise NotImplementedError
 
     def arrange(self) -> None:

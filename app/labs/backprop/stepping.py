@@ -1,6 +1,6 @@
 """Stepping through one update, with numbers or with matrices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -97,7 +97,7 @@ class StepsView(DiagramView):
     title = N_("Step by step")
     detail: StepDetail | None = None
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self._chain_frame: int | None = None
         self.add_panels(stage)
         inspector.choice(
@@ -124,6 +124,7 @@ class StepsView(DiagramView):
                 _("Copy as PyTorch"), self.copy_script, _("Copy a script that prints the same gradients.")
             ),
         )
+        yield
         self.add_folds(inspector)
 
     def add_panels(self, stage: Stage) -> None:

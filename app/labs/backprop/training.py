@@ -1,6 +1,6 @@
 """Training the network, and what goes wrong in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -76,7 +76,7 @@ class TrainView(RunView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.fit, self.neurons, self.losses = FitChart(), NeuronPictures(), self.make_timeline("L")
         self._fit_panel = stage.add("fit", _("The decision boundary"), self.fit, rows=2)
         self._neurons_panel = stage.add("neurons", _("What each neuron responds to"), self.neurons, column=1)
@@ -89,6 +89,7 @@ class TrainView(RunView):
                 "marks a dead neuron."
             )
         )
+        yield
         self.add_controls(inspector)
 
     def draw(self) -> None:
@@ -129,7 +130,7 @@ class LayersView(RunView):
         "none": N_("The gradient in the first layer is {share} times as large as in the last layer."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.neurons, self.history = NeuronPictures(), self.make_timeline(_("size"))
         self.bars = Chart(_("layer"), _("size"), log_y=True)
         self.bars.x_axis.whole = True
@@ -137,6 +138,7 @@ class LayersView(RunView):
         stage.add("layers", _("Gradient size: root mean square of ∂L/∂w"), self.bars, column=1)
         stage.add("history", _("Gradient size during training"), self.history, row=1, column=1)
         self.add_rule(stage, rows=(1, 1))
+        yield
         self.add_controls(inspector)
 
     def banner(self) -> str:

@@ -1,5 +1,6 @@
 """Real training: sweep the batch size on a network, and hold the lecture's claims against the result."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,7 @@ class TrainingView(BatchesView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.per_update, self.per_epoch = (
             Chart(_("batch size"), _("time"), log_x=True, log_y=True) for _each in range(2)
         )
@@ -115,9 +116,10 @@ class TrainingView(BatchesView):
         stage.add("equation", "", self.equation, 2, 0, columns=3, pinned=True)
         stage.add("claims", _("Common claims, tested on this computer"), self.claims, 1, 0, columns=3)
         stage.share((6, 4, 0), (1, 1, 1))
-        self._build_controls(inspector)
+        yield
+        yield from self._build_controls(inspector)
 
-    def _build_controls(self, inspector: Inspector) -> None:
+    def _build_controls(self, inspector: Inspector) -> Iterator[None]:
         tip = _(
             "One network is trained with each batch size. A size larger than the training set "
             "means the full batch."
@@ -155,6 +157,7 @@ class TrainingView(BatchesView):
         inspector.button(_("Measure again"), self.tab.compute_again, _("Only the timings can change."))
         inspector.fold(_("Optimizer")).add(OptimizerControls(self, "train", rates=(1e-4, 2.0)))
 
+        yield
         network = inspector.fold(_("Network"))
         add_layer_controls(
             network, _("Type the neurons in each layer, such as 64, 32. Type 0 for no hidden layer.")

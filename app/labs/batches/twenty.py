@@ -1,5 +1,6 @@
 """Twenty examples: the full batch beside small batches, each update on its own batch's surface."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -104,7 +105,7 @@ class TwentyView(BatchesView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.full_colour, self.small_colour = theme.now.series[0], theme.now.series[3]
         self.left = SurfacePanel(self, stage, "full", 0, "fit.start", "fit.domain")
         self.right = SurfacePanel(self, stage, "batch", 1, "fit.start", "fit.domain")
@@ -120,6 +121,7 @@ class TwentyView(BatchesView):
         stage.add("shuffle", _("The shuffled examples"), self.strip, 2, 0, columns=2, pinned=True)
         stage.add("equation", "", self.equation, 3, 0, columns=3, pinned=True)
         stage.share((10, 7, 0, 0), (10, 10, 9))
+        yield
         self._build_controls(inspector)
 
     def _build_controls(self, inspector: Inspector) -> None:

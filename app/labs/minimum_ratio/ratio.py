@@ -1,5 +1,7 @@
 """The lecture's scatter of loss against minimum ratio, and one run from close by."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from app.labs.minimum_ratio.base import RunsView, sign_colours
@@ -61,7 +63,7 @@ class RatioView(RunsView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.scatter = Chart(_("minimum ratio"), _("loss L"), log_y=True)
         self.spectrum = Chart(_("rank, from the lowest"), _("eigenvalue λ"))
         self.fit = Chart(_("input x"), _("output y"))
@@ -80,6 +82,7 @@ class RatioView(RunsView):
         self.spectrum.dragged.connect(self._choose_eigenvector)
         follow_scene(self, self.slice)
 
+        yield
         inspector.number("view.run", _("chosen network"))
         inspector.row(
             inspector.button(

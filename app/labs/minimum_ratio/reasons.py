@@ -64,7 +64,7 @@ class ReasonsView(RunsView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.signs = Chart(_("fifths of the runs, by loss"), _("eigenvalues per run"))
         self.scale = Chart(_("starting scale s"), _("minimum ratio"), log_x=True)
         self.longer = Chart(_("steps"), _("−λ, lowest"), log_x=True, log_y=True)
@@ -78,6 +78,7 @@ class ReasonsView(RunsView):
         stage.share((1, 1, 0), (1, 1))
         self.signs.set_ticks(x={1: _("lowest"), 2: "2", 3: "3", 4: "4", GROUPS: _("highest")})
         self.tolerance.dragged.connect(lambda x, _y: self.edit({"flat_tolerance": float(f"{x:.2g}")}))
+        yield
         self.add_experiment(inspector)
 
     def frames_per_second(self) -> float:

@@ -1,6 +1,6 @@
 """What the Networks views share: the inspector, the curves by epoch, the legend and the table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -95,9 +95,11 @@ class RunsView(NetworksView):
     def add_own_controls(self, inspector: Inspector) -> None:
         """They go between the racers and the data."""
 
-    def add_controls(self, inspector: Inspector) -> None:
+    def add_controls(self, inspector: Inspector) -> Iterator[None]:
+        yield
         self.racers = inspector.add(Contestants(self), presented=True)
         self.add_own_controls(inspector)
+        yield
         self.setup = SetupControls(self, inspector)
         card = inspector.card(presented=True)
         card.column.setSpacing(theme.now.px(3))

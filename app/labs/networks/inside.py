@@ -1,6 +1,6 @@
 """What a network has learnt: its first layer as pictures, and its signals and gradients layer by layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ class InsideView(RunsView):
         "dead": N_("ReLU neurons that give 0 for every example looked at: {count}."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.tiles = PictureGrid()
         stage.add("weights", " ", self.tiles, 0, 0, 2, 1)
         self.spreads, self.gradients = (
@@ -52,7 +52,7 @@ class InsideView(RunsView):
         inspector.note(
             _("Blue is positive and orange negative. The charts look at the first 500 training examples.")
         )
-        self.add_controls(inspector)
+        yield from self.add_controls(inspector)
 
     def draw(self) -> None:
         if (found := self.now.current(LAYERS)) and self.fresh("layers", found):

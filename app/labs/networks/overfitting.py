@@ -1,6 +1,6 @@
 """When training stops helping, and what each cure does about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from app.labs.networks.base import RunsView, accuracy_text, class_names
 from app.labs.networks.pictures import Cell, FitGrid, PictureGrid, grey_picture
@@ -42,7 +42,7 @@ class OverfittingView(RunsView):
         "cure_diverged": N_("It cannot be compared with “{first}”, because a run diverged."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.fits, self.mistakes = FitGrid(), PictureGrid(13, least=62)
         self.fits.clicked.connect(self._add_point)
         stage.add("boundaries", " ", self.fits, 0, 0, 1, 2)
@@ -59,7 +59,7 @@ class OverfittingView(RunsView):
         )
         self._adding = inspector.row(adding, self._clear)
         self._adding.layout().setStretch(0, 1)  # type: ignore[union-attr]
-        self.add_controls(inspector)
+        yield from self.add_controls(inspector)
 
     def arrange(self) -> None:
         super().arrange()

@@ -1,5 +1,7 @@
 """The race on a real network: its loss landscape in 3D and from above, and the curves of both losses."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from app.labs.networks.base import RunsView, data_name
@@ -52,7 +54,7 @@ class RaceView(RunsView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         flat = not opengl.available()
         self.pair = SurfacePair(self, stage, 1 + flat, (1, 1 - flat), "", domain_key="landscape.domain")
         self._planes = [*stage.panels.values()]
@@ -70,7 +72,7 @@ class RaceView(RunsView):
         self.add_legend(stage, 2)
         stage.share(rows=(1, 1, 0) if flat else (69, 31, 0), columns=(11, 9) if flat else (1, 1))
 
-        self.add_controls(inspector)
+        yield from self.add_controls(inspector)
 
     def add_own_controls(self, inspector: Inspector) -> None:
         fold = inspector.fold(_("The plane"))

@@ -1,6 +1,6 @@
 """How sharp the loss is where a run ends, and how that grows on the way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ class FlatView(RunsView):
         "no_ridge": N_("No ridge lies between them: the training loss stays at or below {ridge}."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.line = Chart(_("place on the line"), _("loss L"), log_y=True)
         stage.add("line", " ", self.line, 0, 0, 2, 1)
         self.sharpness, self.scores = Chart("", log_y=True), Chart("")
@@ -56,7 +56,7 @@ class FlatView(RunsView):
         inspector.note(
             _("Sharpness is the largest eigenvalue of the Hessian, on the first 1,000 training examples.")
         )
-        self.add_controls(inspector)
+        yield from self.add_controls(inspector)
 
     def draw(self) -> None:
         now, classes = self.now, bool(self.now.about.classes)
@@ -143,7 +143,7 @@ class EdgeView(RunsView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.sharpness, self.losses, self.norms = (
             self.epoch_chart(),
             self.epoch_chart(True),
@@ -153,7 +153,7 @@ class EdgeView(RunsView):
         stage.add("loss", _("Training loss (log scale)"), self.losses, 1, 0)
         stage.add("gradient", " ", self.norms, 1, 1)
         stage.share(rows=(56, 44), columns=(1, 1))
-        self.add_controls(inspector)
+        yield from self.add_controls(inspector)
 
     def draw(self) -> None:
         now, run, colour = self.now, self.now.run, colour_of(self.now.chosen)

@@ -1,6 +1,6 @@
 """What a larger set of hypotheses costs a network: a sweep over width, and deep against wide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class SizeView(NetworksView):
         "bound": N_("Hoeffding's bound allows a gap of {bound}. The measured gap is {gap}."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.errors = Chart(_("parameters"), log_x=True)
         self.gaps = Chart(_("parameters"), log_x=True, log_y=True)
         self.fits = FitGrid()
@@ -68,6 +68,7 @@ class SizeView(NetworksView):
         stage.add("equation", "", self.equation, 2, 0, 1, 2, pinned=True)
         for chart in (self.errors, self.gaps):
             chart.dragged.connect(self._pick)
+        yield
         inspector.text(
             "sizes.widths",
             _("widths of the one hidden layer"),
@@ -79,6 +80,7 @@ class SizeView(NetworksView):
         self._optimizer = inspector.fold(_("Optimizer")).add(
             OptimizerControls(self, f"racers.{self.scene.chosen}", (1e-5, 1.0))
         )
+        yield
         self.setup = SetupControls(self, inspector, layers=False)
         self._data = inspector.note()
 

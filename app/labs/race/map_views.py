@@ -1,6 +1,6 @@
 """Every start at once, and every pair of settings at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -68,12 +68,13 @@ class BasinsView(MapView):
         "no_starts": N_("After {steps} steps, {name} is not near a minimum from any start."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.maps, self.keys = [self.start_map(), self.start_map()], [MapKey(), MapKey()]
         stage.add("map", " ", self.maps[0], 0, 0)
         stage.add("rival", " ", self.maps[1], 0, 1)
         stage.add("key", _("Where the runs end"), self.keys[0], 0, 2)
         stage.add("keys", _("Where the runs end (left map | right map)"), self.keys[1], 1, 0, 1, 2)
+        yield
         self.add_racers(inspector)
         colours = {"minimum": _("Colour by the minimum reached"), "steps": _("Colour by the steps taken")}
         inspector.choice("view.colour_by", "", colours).menu.setAccessibleName(_("Colouring"))
@@ -81,6 +82,7 @@ class BasinsView(MapView):
         self._rival.menu.setAccessibleName(_("The optimizer to compare with"))
         self._rivals: list[str] = []
         self.add_rule(inspector)
+        yield
         self.add_setup(inspector)
 
     def arrange(self) -> None:
@@ -160,7 +162,7 @@ class SettingsView(MapView):
     def sweeps(self) -> tuple[Sweep, Sweep]:
         return self.scene.map_settings.sweeps(self.scene.racers[self.scene.chosen])
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.chart, self.map, self.key = ContourMap(), self.start_map(), MapKey()
         self.chart.click_moves = "settings"
         self.chart.dragged.connect(self._load)
@@ -169,6 +171,7 @@ class SettingsView(MapView):
         stage.add("map", _("The run with the circled settings"), self.map, 0, 1)
         stage.add("key", _("Where the runs end"), self.key, 1, 1)
         stage.share(rows=(63, 37), columns=(60, 40))
+        yield
         self.add_racers(inspector)
         self._menus = [
             inspector.choice(
@@ -186,6 +189,7 @@ class SettingsView(MapView):
         )
         self._offered: tuple[str, ...] = ()
         self.add_rule(inspector)
+        yield
         self.add_setup(inspector)
 
     def arrange(self) -> None:

@@ -1,6 +1,7 @@
 """The race itself: the surface in 3D and from above, and two charts."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtGui import QAction
@@ -23,7 +24,7 @@ from compute.surfaces.scene import SURFACE
 class RaceView(RacingView):
     title = N_("Race")
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         # With no 3D view, the map takes the left half and the charts share the right.
         flat = not opengl.available()
         self.pair = SurfacePair(self, stage, rows=1 + flat, spans=(1, 1 - flat), click_moves="start")
@@ -36,12 +37,14 @@ class RaceView(RacingView):
         self.legend = Legend()
         stage.add("legend", "", self.legend, 2, 0, 1, 2, pinned=True)
         stage.share(rows=(1, 1, 0) if flat else (72, 28, 0), columns=(11, 9) if flat else (1, 1))
+        yield
         self.add_racers(inspector)
         card = self.add_rule(inspector)
         self.step_title = card.add(label(role="muted"))
         self.terms = card.add(Equation(16, tabular=True))
         if not self.presenting:
             card.toggle("view.arrows", _("Draw these as arrows"))
+        yield
         self.add_setup(inspector)
 
     def _choose_chart(self, column: int, action: QAction) -> None:

@@ -1,6 +1,6 @@
 """Who reaches the target loss first, how each racer ends, and a search that makes the race fair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -97,7 +97,7 @@ class StandingsView(RacingView):
         "winner": N_("{name} reaches the target loss first, at step {step}."),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         headings = (
             _("optimizer"),
             _("rate η"),
@@ -113,6 +113,7 @@ class StandingsView(RacingView):
         stage.add("map", _("From above"), self.map, 1, 0, hint=_("click to move the start"))
         self.chart = RaceChart(self, stage, "chart", 1, 1)
         stage.share(rows=(41, 59), columns=(4, 5))
+        yield
         self.add_racers(inspector)
         card = inspector.card()
         self._target = card.number(
@@ -129,6 +130,7 @@ class StandingsView(RacingView):
         )
         card.note(budget.format(runs=SEARCH_BUDGET, low=low, high=high))
         self.add_rule(inspector)
+        yield
         self.add_setup(inspector)
 
     def arrange(self) -> None:

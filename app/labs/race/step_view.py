@@ -1,5 +1,7 @@
 """Why the chosen racer takes this step: its rule with numbers, as arrows, and what it remembers."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from app.labs.race import rule
@@ -52,7 +54,7 @@ class StepView(RacingView):
         ),
     }
 
-    def build(self, stage: Stage, inspector: Inspector) -> None:
+    def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.map = self.start_map()
         stage.add("map", " ", self.map, 0, 0)
         self.close_up = ContourMap()
@@ -73,8 +75,10 @@ class StepView(RacingView):
             lambda action: self.edit({"view.step_chart": action.data()})
         )
         stage.share(rows=(71, 29), columns=(1, 1))
+        yield
         self.add_racers(inspector)
         inspector.toggle("view.close_up", _("Zoom in on the optimizer"))
+        yield
         self.add_setup(inspector)
 
     def frames_per_second(self) -> float:

@@ -28,6 +28,7 @@ ARROWS: dict[int, Point] = {
 }
 ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
 KEYS = {*ARROWS, *ZOOMS, Qt.Key.Key_0, Qt.Key.Key_Return, Qt.Key.Key_Enter}
+SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 class Canvas(QWidget):
@@ -112,10 +113,17 @@ class Canvas(QWidget):
         painter.save()
         # At 150% the widget's edge may fall inside a pixel, which must be filled too.
         painter.fillRect(self.rect().marginsAdded(QMargins() + int(live)), QColor(theme.now.paper))
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setRenderHints(SMOOTH)
         if self.draw_ground(painter, live):
             OverlayPainter(self, painter, live).draw(self._handle() if live and self._steering() else None)
         painter.restore()
+
+    def prepare(self) -> None:
+        """Draw the ground ahead of the first painting, which has every other panel to paint as well."""
+        if not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
+            with QPainter(_nowhere := QImage(1, 1, QImage.Format.Format_RGB32)) as painter:
+                painter.setRenderHints(SMOOTH)
+                self.draw_ground(painter, live=True)
 
     # What each kind of view supplies. Places are shares of the domain, 0 to 1.
 

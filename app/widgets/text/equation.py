@@ -15,6 +15,7 @@ from app.widgets import theme
 from app.widgets.text.labels import tooltip
 
 _EM = 40  # Everything is set at this size and scaled when painted.
+_ANY_COLOUR = "#010203"  # Stands for the colour of the text until that is known.
 
 
 @cache
@@ -23,13 +24,18 @@ def math_family() -> str:
     return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(path)))[0]
 
 
-@lru_cache(maxsize=400)  # Each holds about 60 kB.
-def _typeset(source: str, colour: str) -> QSvgRenderer:
+@lru_cache(maxsize=100)  # A formula is measured in one colour, and soon painted in another.
+def _svg(source: str) -> bytes:
     source = source.replace(
         r"\partial", "𝜕"
     )  # The italic one, set as a letter and not spaced as an operator.
     source = re.sub(r"(?<=[(,=])\s*[-−]", r"\\text{−}", source)  # A sign, not a subtraction.
-    return QSvgRenderer(QByteArray(typesetter.svg(source, _EM, colour)))
+    return typesetter.svg(source, _EM, _ANY_COLOUR)
+
+
+@lru_cache(maxsize=400)  # Each holds about 60 kB.
+def _typeset(source: str, colour: str) -> QSvgRenderer:
+    return QSvgRenderer(QByteArray(_svg(source).replace(_ANY_COLOUR.encode(), colour.encode())))
 
 
 @cache

@@ -57,10 +57,12 @@ class _TooMuchWork(BaseException):
 def _can_be_set(source: str) -> bool:
     """A short formula can take hours, as brackets a mile high do, so its CPU time is rationed."""
     Tex("x").box(1)  # Loading the typeface is not this formula's work.
-    deadline = time.thread_time() + 0.25 + 0.003 * len(source)
+    ration = 0.25 + 0.003 * len(source)
+    earliest, deadline = time.monotonic() + ration, time.thread_time() + ration
 
     def check_the_clock(_frame: object, event: str, _argument: object) -> None:
-        if event == "c_call" and time.thread_time() > deadline:
+        # The thread's clock is a system call, and the other is not.
+        if event == "c_call" and time.monotonic() > earliest and time.thread_time() > deadline:
             raise _TooMuchWork
 
     profiler = sys.getprofile()
