@@ -29,7 +29,7 @@ INFO = {
         {
             "UTTypeIdentifier": _FILE_TYPE,
             "UTTypeDescription": "Slopewise scene or lesson",
-            "UTTypeConformsTo": ["public.plain-text"],
+            "UTTypeConformsTo": ["public.data", "public.content"],
             "UTTypeTagSpecification": {"public.filename-extension": ["slopewise"]},
         }
     ],

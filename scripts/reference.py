@@ -11,12 +11,13 @@ from pydantic.fields import FieldInfo
 from app.export import animation, figure
 from compute.core import files
 from compute.core.scene import Scene, Settings
-from compute.data.pictures import reading
+from compute.data.pictures import opening
 from compute.data.pictures.collection import MAX_EXAMPLES
 from compute.data.tables import limits as table_files
 from compute.formula import builder, grammar
 from compute.formula.reading import MAX_CHARACTERS
-from compute.labs.registry import LABS
+from compute.labs.registry import BOARD, LABS
+from compute.lessons import carried
 from compute.lessons.lesson import MAX_STEPS, Condition, Lesson
 from compute.optimizers.racer import Racer
 
@@ -36,12 +37,13 @@ _LIMITS = {
 _SIZES = {
     "A scene or lesson file": f"{files.MAX_TOML_BYTES // 10**6} MB, with keys of {files.MAX_KEY_PARTS} parts",
     "A lesson": f"{MAX_STEPS} steps",
+    "The files that a lesson carries": f"{carried.MAX_BYTES // 10**6} MB, and {carried.MAX_FILES:,} files",
     "A formula": f"{MAX_CHARACTERS:,} characters, {builder.MAX_OPERATIONS:,} different operations, "
     f"and brackets {grammar.MAX_BRACKET_DEPTH} deep",
     "A table": f"{table_files.MAX_BYTES // 10**6} MB, {table_files.MAX_CELLS:,} cells (rows × columns) and "
     f"{table_files.MAX_COLUMNS:,} columns. A workbook may unpack to "
     f"{table_files.MAX_UNPACKED_BYTES // 10**6} MB. Its rows are under `data.table`",
-    "A picture that is read": f"{reading.MAX_PIXELS // 10**6} megapixels",
+    "A picture that is read": f"{opening.MAX_PIXELS // 10**6} megapixels",
     "Two folders of pictures": f"{MAX_EXAMPLES:,} files",
     "A PNG that is written": f"{figure.MAX_WIDTH:,} pixels wide, and {figure.MAX_PIXELS // 10**6} megapixels",
     "A GIF": f"{animation.MAX_WIDTH:,} pixels wide. A longer run is thinned to {animation.MAX_FRAMES} frames",
@@ -132,7 +134,8 @@ def page() -> str:
         "|---|---|",
         *(f"| {what} | {limit} |" for what, limit in _SIZES.items()),
     ]
-    sections = {**SHARED, **{lab.scene_type(): f"`{lab.name}`" for lab in LABS.values()}, Lesson: "Lessons"}
+    labs = {lab.scene_type(): f"`{lab.name}`" for lab in (*LABS.values(), BOARD)}
+    sections = {**SHARED, **labs, Lesson: "Lessons"}
     for model, title in sections.items():
         lines += ["", f"## {title}", "", *HEADER, *_rows(model, None, "")]
     return "\n".join(lines) + "\n"

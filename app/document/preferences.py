@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from app.system.startup import home
 from compute.core.errors import Refusal
 from compute.core.files import write_atomically
+from compute.core.home import home
 from compute.core.scene import Settings
 
 MAX_RECENT = 10

@@ -15,6 +15,7 @@ from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Marker
 from compute.core.errors import Refusal
 from compute.core.i18n import _
+from compute.labs.registry import BOARD
 from compute.lessons import marking
 from compute.lessons.lesson import Question
 
@@ -50,7 +51,7 @@ class Band(BandFrame):
         self.place.set_text(place)
         self.heading.set_text("  ·  ".join(filter(None, (_(step.title), "" if self.beside else place))))
         self.come_back.setVisible(strayed)
-        self.explore.setVisible(not asking)
+        self.explore.setVisible(not asking and player.lab != BOARD.name)
         self.explore.setText(_("Hide the controls") if player.exploring else _("Show the controls"))
         self.why.setVisible(bool(self._explanation()))
         self.why.setText(

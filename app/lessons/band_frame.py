@@ -168,6 +168,7 @@ class BandFrame(QFrame):
         if self.beside:
             frame += self.place.sizeHint().height() + self._bottom.sizeHint().height() + px(8)
         least, most = px(LOW_HEIGHT if self.low else HEIGHT), round(MOST_HEIGHT * window.height())
+        least *= any(texts[0])  # With nothing to say, the band is only its row of buttons.
         for pixels in range(px(LARGEST), px(SMALLEST) - 1, -1):
             heights = [
                 [self._height_of(each, pixels, share * across - 2) for each in side] for side, share in sides

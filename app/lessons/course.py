@@ -111,6 +111,7 @@ class Lessons(QObject):
     def leave(self) -> None:
         self._stop()
         self._tabs.update_modes()
+        self._tabs.put_board_away()
         self.changed.emit()
 
     def finish(self) -> None:

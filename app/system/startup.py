@@ -13,19 +13,13 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
+from compute.core.home import home
 from compute.core.i18n import _
 
 LOG_NAME = "slopewise.log"
 MAX_LOG_BYTES = 1_000_000
 
 log = logging.getLogger("slopewise")
-
-
-def home() -> Path:
-    """The folder for preferences, progress, autosaves and the log."""
-    from platformdirs import user_data_dir
-
-    return Path(os.environ.get("SLOPEWISE_HOME") or user_data_dir("Slopewise", appauthor=False))
 
 
 def _ignore_overflow() -> None:

@@ -14,7 +14,7 @@ from app.view.tab import LabTab, opening_scene
 from app.widgets.controls.notice import Notice
 from app.worker.link import WorkerLink
 from compute.core.scene import Scene
-from compute.labs.registry import LABS
+from compute.labs.registry import BOARD, LABS
 
 
 class Tabs(QStackedWidget):
@@ -33,6 +33,7 @@ class Tabs(QStackedWidget):
         self.gestures = Gestures(self)
         self.gestures.arriving.connect(lambda: self.current.catch_up())
         self._last_on_tab: dict[str, str] = {}
+        self._last_lab = next(iter(LABS))
 
     @property
     def current(self) -> LabTab:
@@ -55,11 +56,20 @@ class Tabs(QStackedWidget):
     def show_lab(self, lab: str) -> LabTab:
         tab = self.tab_of(lab)
         self._last_on_tab[tab.lab.host or lab] = lab
+        if tab.lab is not BOARD:
+            self._last_lab = lab
         self.setCurrentWidget(tab)
         tab.start()
         tab.stage.setFocus()
         self.shown.emit()
         return tab
+
+    def put_board_away(self) -> None:
+        """It has no tab, so it does not outlast its lesson."""
+        if board := self.opened.get(BOARD.name):
+            if board is self.current:
+                self.show_lab(self._last_lab)
+            board.document.clear(BOARD.default_scene())
 
     def show_tab(self, host: str) -> None:
         """Of the labs that share it, the one that was last on show."""

@@ -50,11 +50,20 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     return data
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def is_archive(path: Path) -> bool:
+    """Whether it starts as a ZIP file does. If it cannot be read, whatever reads it next says why."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(4) == b"PK\x03\x04"
+    return False
+
+
+def _decoded(data: bytes, file: str) -> str:
     try:
-        return read_bytes(path, max_bytes).decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise Refusal(_("{file} is not UTF-8 text. Save it again as UTF-8.").format(file=path.name)) from None
+        raise Refusal(_("{file} is not UTF-8 text. Save it again as UTF-8.").format(file=file)) from None
 
 
 def _overlong_lists(text: str) -> Iterator[str]:
@@ -104,10 +113,11 @@ def _check_backslashes(text: str, file: str, error: str) -> None:
 
 
 def read_toml(path: Path, max_bytes: int = MAX_TOML_BYTES) -> dict[str, Any]:
-    return _parse_toml(read_text(path, max_bytes), path.name)
+    return parse_toml(read_bytes(path, max_bytes), path.name)
 
 
-def _parse_toml(text: str, file: str) -> dict[str, Any]:
+def parse_toml(data: bytes, file: str) -> dict[str, Any]:
+    text = _decoded(data, file)
     _check_before_parsing(text, file)
     try:
         table = tomllib.loads(text)
@@ -121,17 +131,23 @@ def _parse_toml(text: str, file: str) -> dict[str, Any]:
 def write_toml(
     path: Path, table: Mapping[str, Any], parse: Callable[[dict[str, Any]], object], multiline: bool = False
 ) -> None:
+    write_atomically(path, checked_toml(table, path.name, parse, multiline))
+
+
+def checked_toml(
+    table: Mapping[str, Any], file: str, parse: Callable[[dict[str, Any]], object], multiline: bool = False
+) -> bytes:
     """The text is first read back and given to `parse`, so no file is written that would be refused."""
     text = tomli_w.dumps(table, multiline_strings=multiline)
     try:
         data = text.encode()
-        _check_size(data, MAX_TOML_BYTES, path.name)
-        parse(_parse_toml(text, path.name))
+        _check_size(data, MAX_TOML_BYTES, file)
+        parse(parse_toml(data, file))
     except (Refusal, UnicodeEncodeError) as error:
         reason = error if isinstance(error, Refusal) else _("It names a file whose name is not Unicode.")
         message = _("Nothing was saved, because Slopewise could not open the file again. {reason}")
         raise Refusal(message.format(reason=reason)) from None
-    write_atomically(path, data)
+    return data
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -38,8 +38,18 @@ class Lab:
         return kinds[scene.view.name](scene, slots)
 
 
-LABS = {
-    lab.name: lab
+BOARD = Lab("board", N_("Text and picture"), "BoardScene")
+
+
+class _Labs(dict[str, Lab]):
+    """The board is found by name, like a lab, but is not listed: it has no tab and no presets."""
+
+    def __missing__(self, name: str) -> Lab:
+        return {BOARD.name: BOARD}[name]
+
+
+LABS = _Labs(
+    (lab.name, lab)
     for lab in (
         Lab("backprop", N_("Backpropagation"), "BackpropScene"),
         Lab("critical", N_("Critical points"), "CriticalScene"),
@@ -51,4 +61,4 @@ LABS = {
         Lab("generalization", N_("Generalization"), "GeneralizationScene"),
         Lab("networks", N_("Networks"), "NetworksScene"),
     )
-}
+)

@@ -7,10 +7,10 @@ from typing import Any
 
 import resources
 from compute.core.errors import Refusal, suggestion
-from compute.core.files import read_toml, write_toml
+from compute.core.files import is_archive, read_toml, write_toml
 from compute.core.i18n import _
 from compute.core.scene import FORMAT, Scene, Settings, lowered, unknown
-from compute.labs.registry import LABS
+from compute.labs.registry import BOARD, LABS
 
 SUFFIX = ".slopewise"
 
@@ -33,14 +33,14 @@ def parse_scene(table: Mapping[str, Any], folder: Path | None = None) -> Scene:
     if "lab" not in keys:
         raise Refusal(_("A scene must name its lab.") + " " + suggestion("", LABS), "lab")
     name = str(keys["lab"])
-    if (lab := LABS.get(name.strip().lower())) is None:
-        raise unknown(name, LABS, "lab")
+    labs = {**LABS, BOARD.name: BOARD}
+    if (lab := labs.get(name.strip().lower())) is None:
+        raise unknown(name, labs, "lab")
     return lab.scene_type().parse(table, folder)
 
 
 def load_scene(path: Path) -> Scene:
-    table = read_toml(path)
-    if is_lesson(table):
+    if is_archive(path) or is_lesson(table := read_toml(path)):
         raise Refusal(_("{file} is a lesson, not a scene.").format(file=path.name))
     return parse_scene(table, path.absolute().parent)
 

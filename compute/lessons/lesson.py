@@ -10,11 +10,12 @@ from pydantic import Field, SerializeAsAny, field_validator, model_validator
 
 import resources
 from compute.core.errors import Refusal
-from compute.core.files import read_toml, write_toml
+from compute.core.files import checked_toml, is_archive, read_toml, write_atomically
 from compute.core.i18n import _
 from compute.core.scene import FORMAT, Scene, Settings, lowered, unknown
-from compute.labs.registry import LABS
+from compute.labs.registry import BOARD, LABS
 from compute.labs.storage import SUFFIX, as_table, check_format, is_lesson, parse_scene, presets
+from compute.lessons import carried
 from compute.lessons.focus import Focus, Name
 from compute.lessons.ranges import Ranges, check_ranges
 
@@ -137,6 +138,18 @@ class Step(Focus):
         if play and (play[0] < 0 or 0 <= play[1] < play[0]):
             raise Refusal(_("The first frame must come before the second."))
         return play
+
+    @model_validator(mode="after")
+    def _a_board_has_no_run(self) -> Self:
+        question = self.question
+        by_run = question and (question.kind != "choice" or any(each.when for each in question.choices))
+        if (self.reveal or self.scene).lab == BOARD.name and (by_run or self.claims):
+            message = _(
+                "A step of text or a picture has no run to check. It can ask only for a choice, "
+                "with the right answer marked as correct."
+            )
+            raise Refusal(message, "question" if by_run else "claims")
+        return self
 
     def focus(self, answered: bool) -> Focus:
         if answered and self.after:
@@ -262,7 +275,8 @@ def parse_lesson(table: Mapping[str, Any], folder: Path | None = None) -> Lesson
         raise Refusal(_("A lesson has 1 to {most} steps.").format(most=MAX_STEPS), "steps")
     steps: list[Step] = []
     for number, step in enumerate(table["steps"], 1):
-        previous = (steps[-1].reveal or steps[-1].scene) if steps else None
+        endings = (each.reveal or each.scene for each in reversed(steps))
+        previous = next((scene for scene in endings if scene.lab != BOARD.name), None)
         try:
             steps.append(Step.parse(_resolved(step, previous, folder)))
         except Refusal as refusal:
@@ -271,13 +285,18 @@ def parse_lesson(table: Mapping[str, Any], folder: Path | None = None) -> Lesson
 
 
 def load(path: Path) -> Scene | Lesson:
+    if is_archive(path):
+        return load_lesson(path)
     table = read_toml(path)
     return (parse_lesson if is_lesson(table) else parse_scene)(table, path.absolute().parent)
 
 
 def save_lesson(lesson: Lesson, path: Path) -> None:
+    """As plain TOML if it names no file, and otherwise as an archive that holds its files too."""
     folder = path.absolute().parent
-    write_toml(path, as_table(lesson, folder), partial(parse_lesson, folder=folder), multiline=True)
+    moved, files = carried.gathered(lesson, folder)
+    text = checked_toml(as_table(moved, folder), path.name, partial(parse_lesson, folder=folder), True)
+    write_atomically(path, carried.packed(text, files) if files else text)
 
 
 @cache
@@ -288,6 +307,8 @@ def course() -> dict[str, Path]:
 
 
 def load_lesson(path: Path) -> Lesson:
+    if is_archive(path):
+        return carried.unpacked(path, parse_lesson)
     return parse_lesson(read_toml(path), path.absolute().parent)
 
 

@@ -7,20 +7,8 @@ from pathlib import Path
 
 from compute.core.scene import Settings
 from compute.data.pictures.collection import MAX_EXAMPLES
-
-
-def _named(value: object) -> Iterator[Path]:
-    """Paths are found by their type, so a new key that names a file cannot be forgotten."""
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, Settings):
-        yield from _named(tuple(vars(value).values()))
-    elif isinstance(value, dict):
-        yield from _named(tuple(value.values()))
-    elif isinstance(value, tuple):
-        for item in value:
-            if not isinstance(item, int | float):
-                yield from _named(item)
+from compute.lessons import carried
+from compute.lessons.named_files import named_paths
 
 
 def _leaving(start: Path, folder: Path) -> Iterator[Path]:
@@ -45,4 +33,5 @@ def _leaving(start: Path, folder: Path) -> Iterator[Path]:
 def outside_paths(settings: Settings, file: Path) -> list[Path]:
     """The files and folders, with every link followed. No file is opened."""
     folder = Path(os.path.realpath(file.absolute().parent))
-    return sorted({path for named in set(_named(settings)) for path in _leaving(named, folder)})
+    leaving = (_leaving(named, carried.own_folder(named) or folder) for named in named_paths(settings))
+    return sorted({path for paths in leaving for path in paths})

@@ -2,7 +2,6 @@
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-slopewise">
     <comment>Slopewise scene or lesson</comment>
-    <sub-class-of type="text/plain"/>
     <icon name="slopewise"/>
     <glob pattern="*.slopewise"/>
   </mime-type>

@@ -47,7 +47,10 @@ class Drawer(QFrame):
         self.hide()
 
     def show_view(self) -> None:
-        self._open("view", self._about_view)
+        if self._view_on_show() in view_helps():
+            self._open("view", self._about_view)
+        else:  # A lesson's own text or picture.
+            self.show_glossary()
 
     def toggle_view(self) -> None:
         if self.isVisible() and self._section == "view":

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.document import preferences
 from app.widgets.controls.question import confirm
+from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Settings
 from compute.lessons.outside import outside_paths
@@ -31,6 +32,17 @@ def ask(parent: QWidget, file: Path, settings: Settings) -> bool:
     if agreed := confirm(parent, question, _("Allow and open")):
         _remember(file, paths)
     return agreed
+
+
+def require(file: Path, settings: Settings) -> None:
+    """For a command that passes the files on to others, and has no window to ask in."""
+    paths = outside_paths(settings, file)
+    if paths and _digest(file, paths) not in preferences.load().consents:
+        message = _(
+            "{file} reads {path}, which is outside its own folder. "
+            "Open the lesson in the window once, and allow this."
+        )
+        raise Refusal(message.format(file=file.name, path=_one_line(paths[0])))
 
 
 def assume(file: Path, settings: Settings) -> None:

@@ -22,7 +22,7 @@ _MARKUP = re.compile(rf"({_FORMULA}|\n)")
 _PHRASE = r"(?<![\dA-Za-zΑ-ω₀-₉)\]*])\*\*[^\s*].{0,400}?(?<![\s*])\*\*(?![\dA-Za-zΑ-ω(*])"
 _BOLD = re.compile(rf"(\*\*[^\W\d]{{2,100}}\*\*|{_PHRASE})", re.DOTALL)
 _CLOSING = tuple(".,;:!?)’”%-，。；：！？）、")
-_MATH_SCALE = 1.1  # The equations' typeface looks smaller than the interface's.
+MATH_SCALE = 1.1  # The equations' typeface looks smaller than the interface's.
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,7 @@ def _clusters(text: str) -> list[list[_Word]]:
             clusters.append([])
             joined = False
         elif part:
-            source = re.sub(r"(?<=\d),(?=\d{3})", "{,}", part[1:-1])
-            if is_markup and _can_be_set(source):
+            if is_markup and (source := formula_source(part[1:-1])):
                 words = [_Word(source, formula=True, term=part[1:-1])]
             else:
                 words = [_Word(piece, bold, term=part.strip() * bold) for piece in _unbreakable_parts(part)]
@@ -106,7 +105,7 @@ def _clusters(text: str) -> list[list[_Word]]:
 def _box(word: _Word, pixels: int) -> QRectF:
     """From the start of its baseline."""
     if word.formula:
-        return Tex(word.text).box(pixels * _MATH_SCALE)
+        return Tex(word.text).box(pixels * MATH_SCALE)
     width = QFontMetricsF(_font(pixels, word.bold)).horizontalAdvance(word.text)
     return QRectF(0, -0.98 * pixels, width, 1.32 * pixels)
 
@@ -132,6 +131,18 @@ def _flow(text: str, pixels: int, width: float) -> tuple[list[tuple[_Word, QPoin
     return placed, y
 
 
+def formula_source(latex: str) -> str | None:
+    """What to give `Tex`, or None if the formula cannot be set."""
+    source = re.sub(r"(?<=\d),(?=\d{3})", "{,}", latex)
+    return source if _can_be_set(source) else None
+
+
+def prose_width(text: str, pixels: int, width: float) -> float:
+    """Of the longest line. It passes `width` if a word or a formula does."""
+    placed = _flow(text, pixels, width)[0]
+    return max((at.x() + _box(word, pixels).width() for word, at in placed), default=0.0)
+
+
 def prose_height(text: str, pixels: int, width: float) -> float:
     return _flow(text, pixels, width)[1] if text else 0.0
 
@@ -142,7 +153,7 @@ def paint_prose(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for word, baseline in _flow(text, pixels, width)[0]:
         if word.formula:
-            Tex(word.text, colour).paint(painter, corner + baseline, pixels * _MATH_SCALE)
+            Tex(word.text, colour).paint(painter, corner + baseline, pixels * MATH_SCALE)
         else:
             painter.setFont(_font(pixels, word.bold))
             painter.setPen(QColor(colour))

@@ -7,7 +7,6 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import lru_cache
-from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.jobs import Update
 from compute.core.recent import Recent
-from compute.data.pictures import folders, reading
+from compute.data.pictures import folders, opening, reading
 from compute.data.pictures.canny import edge_count
 from compute.data.pictures.collection import (
     FAMILIES,
@@ -164,11 +163,11 @@ def _of_folders(data: PictureData, roots: tuple[Path, ...]) -> Iterator[Progress
     blank = _listed(data, {name: np.full(size, UNKNOWN) for name, size in sizes.items()})
     _check_not_empty(blank.labels, roots, skipped)
     check_classes(sizes, folders.KEY)
-    paths = tuple(path for found in files for path in sorted(found, key=methodcaller("split", os.sep)))
+    paths = tuple(path for found in files for path in folders.in_order(found))
     blank = replace(blank, paths=paths, complete=False)
     counts, failures = yield from _counted(blank, lambda index: file_count(paths[index]))
     for index, failure in sorted(failures.items()):
-        if not isinstance(failure, reading.NotAPicture):
+        if not isinstance(failure, opening.NotAPicture):
             skipped.append(Skipped(legible(paths[index]), failure.message))
     whole = replace(blank, counts=counts, skipped=tuple(skipped), complete=True)
     _check_not_empty(whole.labels[whole.known], roots, skipped)

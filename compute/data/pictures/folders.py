@@ -27,10 +27,19 @@ def class_names(folders: Sequence[Path]) -> tuple[str, str]:
         if inner.is_relative_to(outer):
             message = _("{inner} lies inside {outer}, so its pictures would be in both classes.")
             raise Refusal(message.format(inner=inner, outer=outer), KEY)
-    depth = 1
-    while folders[0].parts[-depth:] == folders[1].parts[-depth:]:
-        depth += 1
+    depth = depth_that_differs(*folders)
     return Path(*folders[0].parts[-depth:]).as_posix(), Path(*folders[1].parts[-depth:]).as_posix()
+
+
+def depth_that_differs(first: Path, second: Path) -> int:
+    """How many of their last parts it takes to tell two paths apart."""
+    depths = range(1, len(first.parts) + 2)
+    return next((depth for depth in depths if first.parts[-depth:] != second.parts[-depth:]), 1)
+
+
+def in_order(files: list[str]) -> list[str]:
+    """The same order on every system."""
+    return sorted(files, key=lambda path: path.split(os.sep))  # noqa: PTH206
 
 
 def find_files(folder: Path, other: Path, found: list[list[str]], skipped: list[Skipped]) -> Iterator[None]:
