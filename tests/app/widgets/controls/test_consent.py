@@ -100,7 +100,7 @@ def test_the_users_own_file_opens_without_a_question(open_lab, answering, sent, 
     if kind == "lesson":
         driver.window.lessons.edit().add_step()
     (driver.window.lessons.editor or driver.window.files).save()
-    assert "../private/marks.csv" in sent.read_text()
+    assert (b"files/1/marks.csv" if kind == "lesson" else b"../private/marks.csv") in sent.read_bytes()
     later = open_lab("softmax")
     preferences.now = preferences.load()
     later.drop(sent)
