@@ -85,7 +85,7 @@ class _Item:
     def of(cls, path: Path, other: Path | None, contents: Iterable[tuple[Iterable[str], bytes]]) -> "_Item":
         """A folder keeps as much of its path as the name of its class shows."""
         last = path.parts[-(folders.depth_that_differs(path, other) if other else 1) :]
-        files, taken = {}, set()
+        files, taken = dict[str, bytes](), set[str]()
         for parts, data in contents:
             name = _portable([*last, *parts])
             if name.count("/") > MAX_DEPTH:

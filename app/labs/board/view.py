@@ -54,7 +54,7 @@ class BoardView(View[BoardScene]):
         self.writing, self.picture = Writing(), Picture()
         stage.add("text", "", self.writing)
         stage.add("picture", "", self.picture, column=1)
-        inspector.scroller.hide()
+        inspector.pane.hide()
 
     def arrange(self) -> None:
         has_text, has_picture = bool(self.scene.text.strip()), self.scene.picture is not None
