@@ -116,7 +116,7 @@ def _rows(model: type[Settings], example: Any, prefix: str) -> Iterator[str]:
                     f" {subject} has the keys of [{title.lower()}](#{title.lower().replace(' ', '-')})."
                 )
         yield f"| `{prefix}{name}` | {kind} | {_written(value)} | {meaning.strip()} |"
-        for table in tables[:1]:
+        for table in tables[: name != "unfinished"]:  # It has the keys of `question`.
             yield from _rows(table, value if isinstance(value, Settings) else None, f"{prefix}{name}.")
 
 

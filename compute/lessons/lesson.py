@@ -61,6 +61,9 @@ class Question(Settings):
     slips: tuple[Slip, ...] = Field(default=(), max_length=10, description="For a number: usual mistakes.")
     choices: tuple[Choice, ...] = Field(default=(), max_length=5, description="For a choice: two or more.")
     fact: Name = Field(default="", description="For a number or a point: the fact that is asked for.")
+    place: tuple[float, float] | None = Field(
+        default=None, description="For a point that is no fact: the right place on the map."
+    )
     tolerance: float = Field(
         default=0.05, ge=0, description="For a number: the share of it by which an answer may be off."
     )
@@ -85,7 +88,11 @@ class Question(Settings):
             len(self.choices) < 2 or not any(choice.correct or choice.when for choice in self.choices)
         ):
             raise Refusal(_("Give at least two choices, and say which is correct."), "choices")
-        if self.kind in ("number", "point") and not self.fact:
+        if self.place and (self.fact or self.kind != "point"):
+            raise Refusal(
+                _("Only a question that asks for a point, and names no fact, has a place."), "place"
+            )
+        if self.kind in ("number", "point") and not (self.fact or self.place):
             raise Refusal(_("Name the fact that is asked for."), "fact")
         if self.slips and self.kind != "number":
             raise Refusal(_("Only a question that asks for a number can have slips."), "slips")
@@ -93,6 +100,14 @@ class Question(Settings):
             raise Refusal(_("Say how near a point must be."), "within")
         if self.kind == "challenge" and not (self.goals and self.free):
             raise Refusal(_("A challenge needs goals, and the keys that are free to change."), "goals")
+        return self
+
+
+class UnfinishedQuestion(Question):
+    """Its parts are valid, though together they may not be enough to mark an answer by."""
+
+    @model_validator(mode="after")
+    def _can_be_marked(self) -> Self:
         return self
 
 
@@ -117,6 +132,9 @@ class Step(Focus):
         default=None, description="Play from one frame to another (-1 is the last), after any question."
     )
     question: Question | None = Field(default=None, description="A prediction to make first.")
+    unfinished: UnfinishedQuestion | None = Field(
+        default=None, description="A question that is still being written. Students are not asked it."
+    )
     claims: Conditions = Field(default=(), description="What the text relies on. The app says if one fails.")
     after: Focus | None = Field(
         default=None, description="Replaces `enlarge`, `hide`, `point` and `beside` after the answer."

@@ -91,7 +91,7 @@ def outcome(step: Step, facts: Facts) -> Outcome:
     if question.kind == "number":
         return Outcome(written_answer(question, _number(facts, question.fact)), as_written=claimed)
     if question.kind == "point":
-        if not isinstance(point := _value(facts, question.fact), tuple):
+        if not isinstance(point := question.place or _value(facts, question.fact), tuple):
             raise Refusal(
                 _("The lesson takes “{name}” for a point, which it is not.").format(name=question.fact)
             )
@@ -110,10 +110,9 @@ def is_right(step: Step, given: Any, facts: Facts) -> bool:
     assert question is not None
     if question.kind == "choice":
         return given in outcome(step, facts).right_choices
-    truth = _value(facts, question.fact)
     if question.kind == "point":
-        return math.dist(given, truth) <= question.within
-    return _is_near(question, given, truth)
+        return math.dist(given, question.place or _value(facts, question.fact)) <= question.within
+    return _is_near(question, given, _value(facts, question.fact))
 
 
 def _is_near(question: Question, given: float, value: float) -> bool:

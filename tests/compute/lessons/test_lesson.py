@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
+from compute.lessons import marking
 from compute.lessons.lesson import Question, load, parse_lesson, save_lesson
 from compute.lessons.marking import written_answer
 from tests.fuzzing import damaged
@@ -59,3 +60,20 @@ def test_a_damaged_lesson_loads_or_is_refused(data):
 def test_an_answer_is_a_percentage_if_its_reason_writes_one(reason, answer):
     question = Question(kind="number", ask="?", fact="share", reason=reason)
     assert written_answer(question, 0.39214) == answer
+
+
+def test_a_point_is_marked_by_its_place_where_it_names_no_fact():
+    question = {"kind": "point", "ask": "Where?", "place": [1, 2], "within": 0.5}
+    step = parse_lesson({"steps": [{"scene": {"lab": "race"}, "question": question}]}).steps[0]
+    assert [marking.is_right(step, given, {}) for given in ((1.3, 2.3), (1.4, 2.4))] == [True, False]
+    assert marking.outcome(step, {}).answer == "(1, 2)"
+    with pytest.raises(Refusal, match="names no fact"):
+        step.edit({"question.fact": "start"})
+
+
+def test_an_unfinished_question_is_kept_but_is_no_question():
+    half = {"ask": "Which?", "choices": [{"text": "This"}]}
+    step = parse_lesson({"steps": [{"scene": {"lab": "race"}, "unfinished": half}]}).steps[0]
+    assert (step.question, step.unfinished.choices[0].text) == (None, "This")
+    with pytest.raises(Refusal, match="two choices"):
+        step.edit({"question": half})
