@@ -71,6 +71,7 @@ class Program:
         self.steps: list[tuple[str, str, list[str]]] = []  # Each line's operation, result and arguments.
         for node in nodes:
             if not node.args:
+                assert not node.varies, f"{node} is not among the inputs."
                 names[node] = f"({node.value!r})"
                 continue
             args = [names[arg] for arg in node.args]

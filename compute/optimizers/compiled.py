@@ -18,16 +18,21 @@ def _cheaper(node: Node, shared: set[Node]) -> Node:
         case _ if node in shared:
             pass
         case "div", (top, bottom) if bottom in shared:
-            shared.add(inverse := Node("div", ONE, bottom))
+            shared.add(inverse := _folded(Node("div", ONE, bottom)))
             return _cheaper(Node("mul", inverse, top), shared)
         case "mul", (first, second) if first in shared and second.op == "mul" and second.args[0] in shared:
-            shared.add(factor := Node("mul", first, second.args[0]))
+            shared.add(factor := _folded(Node("mul", first, second.args[0])))
             return Node("mul", factor, second.args[1])
         case "add", (product, other) | (other, product) if _is_product(product, shared):
             return Node("fma", *product.args, other)
         case "sub", (other, product) if _is_product(product, shared):
             return Node("fma", Node("neg", product.args[0]), product.args[1], other)
     return node
+
+
+def _folded(node: Node) -> Node:
+    """`Program` would fold a constant itself, and then no longer know the inputs that contain it."""
+    return lowered([node])[0]
 
 
 def _is_product(node: Node, shared: set[Node]) -> bool:

@@ -1,7 +1,7 @@
 import numpy as np
 import optax
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from compute.core.errors import Refusal
@@ -10,6 +10,7 @@ from compute.formula.source import Mistake
 from compute.optimizers.catalogue import OPTIMIZERS
 from compute.optimizers.racer import Racer
 from compute.optimizers.rule import MAX_CHARACTERS, MAX_LINES, MAX_SETTINGS, read_rule
+from compute.optimizers.update import make_plan, update
 from tests.compute.optimizers.stepping import START, gradient, ours, with_optax
 
 MEANS = "m ← β₁ m + (1 − β₁) g\nv ← β₂ v + (1 − β₂) g²\n"
@@ -158,3 +159,30 @@ def test_each_line_sees_the_lines_before_it():
         theta = theta * 0.999 + 0.001 * b
     rule = "a = b + g\nθ = θ − η a\nb = a / k\nθ = 0.999 θ + 0.001 b"
     assert ours(rule=rule)[0] == pytest.approx(theta, rel=1e-12)
+
+
+TERMS = st.recursive(
+    st.sampled_from(["g", "m", "θ", "η", "k", "a", "2", "0.3", "pi"]),
+    lambda parts: (
+        st.builds("({} {} {})".format, parts, st.sampled_from("+-*/"), parts)
+        | st.builds("({} / 4)".format, parts)
+        | st.builds("(3 * {})".format, parts)
+        | st.builds("({}^{})".format, parts, st.sampled_from(["2", "-1"]))
+    ),
+    max_leaves=6,
+)
+
+
+@given(TERMS, TERMS)
+@example("g / 2", "m")
+@example("2 * (3 * g)", "m")
+@settings(max_examples=40)
+def test_the_compiled_step_is_the_rule_as_typed(first, second):
+    text = f"m ← {first}\nθ ← θ − η ({second}) a"
+    racer, rule = Racer(rule=text, lr=0.1, settings={"a": 0.7}), read_rule(text)
+    theta, g, state = np.array([0.9, -1.7]), np.array([0.43, 1.1]), np.full((2, 2), 0.61)
+    values = {"theta": theta, "g": g, "m": 0.61, "eta": 0.1, "k": 5, "a": 0.7}
+    (wanted,) = rule.evaluate([rule.theta], values)
+    update(make_plan(racer, 10), 4, theta, g, state, np.intp(1))
+    if (np.abs(wanted) < 1e9).all():
+        np.testing.assert_allclose(theta, wanted, rtol=1e-10, atol=1e-12)
