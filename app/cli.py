@@ -55,7 +55,25 @@ def _run(options: argparse.Namespace) -> int:
     return status
 
 
+def _render_script(options: argparse.Namespace) -> int:
+    from compute.core import i18n
+    from compute.core.errors import Refusal
+    from compute.labs.registry import LABS
+    from compute.labs.storage import load_scene
+
+    i18n.set_language(options.language or "en")
+    try:
+        scene = load_scene(options.file)
+        LABS[scene.lab].script_job(scene).result().save(options.output)
+    except Refusal as refusal:
+        print(f"slopewise: {refusal}", file=sys.stderr)
+        return 1
+    return 0
+
+
 def _render(options: argparse.Namespace) -> int:
+    if options.output.suffix.lower() == ".py":
+        return _render_script(options)
     from app.export.render import render
 
     return render(options)
@@ -94,7 +112,9 @@ def _parser() -> argparse.ArgumentParser:
 
     render = commands.add_parser("render", help="write a scene's figure, or a lesson's handout, to a file")
     render.add_argument("file", type=Path, metavar="FILE", help="a scene or a lesson")
-    render.add_argument("-o", "--output", type=Path, required=True, help=".png, .svg, .pdf, .gif or .csv")
+    render.add_argument(
+        "-o", "--output", type=Path, required=True, help=".png, .svg, .pdf, .gif, .csv or .py"
+    )
     render.add_argument("--size", type=_size, metavar="WxH", help="default 1920x1080, or 960x540 for a GIF")
     render.add_argument("--panel", default="", help="draw only this panel")
     render.add_argument("--worksheet", action="store_true", help="put a lesson's answers in NAME-key.pdf")

@@ -6,11 +6,16 @@ presets in `resources/presets/name`. Each is imported when it is first needed.
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from compute.core.errors import Refusal
 from compute.core.facts import Readout, Slot
-from compute.core.i18n import N_
+from compute.core.i18n import N_, _
+from compute.core.jobs import Job
 from compute.core.scene import Scene
+
+if TYPE_CHECKING:
+    from compute.pytorch.script import Script
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Lab:
     title: str
     scene_class: str
     host: str = ""  # The lab whose tab this one shares.
+    trains: bool = True  # If so, its `script.py` writes its runs for PyTorch.
 
     def scene_type(self) -> type[Scene]:
         return resolve_name(f"compute.labs.{self.name}.scene:{self.scene_class}")
@@ -30,6 +36,12 @@ class Lab:
         """What `slopewise run` prints. It may hold arrays."""
         scene.check_run()  # Before Numba is loaded.
         return resolve_name(f"compute.labs.{self.name}.jobs:report")(scene)
+
+    def script_job(self, scene: Scene) -> "Job[Script]":
+        if not self.trains:
+            raise Refusal(_("This lab has no race or training run to write as a script."))
+        scene.check_run()
+        return Job("script", f"compute.labs.{self.name}.script:script", {"scene": scene})
 
     def readout(self, scene: Scene) -> Readout:
         """What the scene's view would show, with every job run to its end."""
@@ -57,8 +69,8 @@ LABS = _Labs(
         Lab("batches", N_("Batches"), "BatchesScene"),
         Lab("race", N_("Optimizers"), "RaceScene"),
         Lab("softmax", N_("Softmax"), "SoftmaxScene"),
-        Lab("edges", N_("Classifier"), "EdgesScene"),
-        Lab("generalization", N_("Generalization"), "GeneralizationScene"),
+        Lab("edges", N_("Classifier"), "EdgesScene", trains=False),
+        Lab("generalization", N_("Generalization"), "GeneralizationScene", trains=False),
         Lab("networks", N_("Networks"), "NetworksScene"),
     )
 )

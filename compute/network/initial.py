@@ -9,6 +9,10 @@ from compute.fast.random import normals
 from compute.network.model import Network
 
 
+def suited_scheme(activation: str) -> Literal["he", "glorot"]:
+    return "he" if activation == "relu" else "glorot"
+
+
 def initial_parameters(
     network: Network,
     seed: int,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from compute.labs.backprop.results import MoreTraining, Pass, Problem, Training,
 from compute.labs.backprop.scene import MAX_HESSIAN_PARAMETERS, BackpropScene
 from compute.labs.backprop.setup import Setup, Train, check_parameters
 from compute.network.hessian import hessian
-from compute.network.initial import initial_parameters
+from compute.network.initial import initial_parameters, suited_scheme
 from compute.network.model import trace
 
 if TYPE_CHECKING:
@@ -41,8 +41,7 @@ def prepare(setup: Setup) -> Problem:
         for weights in network.split(theta)[0]:
             weights[:] = setup.draw.scale / 2
     else:
-        scheme: Literal["he", "glorot"] = "he" if setup.activation == "relu" else "glorot"
-        theta = initial_parameters(network, setup.seed, scheme, setup.draw.scale)
+        theta = initial_parameters(network, setup.seed, suited_scheme(setup.activation), setup.draw.scale)
     return Problem(network, theta, inputs, targets, dataset)
 
 

@@ -3,13 +3,7 @@
 import numpy as np
 
 from compute.labs.backprop.results import Pass
-
-MODULES = {
-    "sigmoid": "nn.Sigmoid()",
-    "tanh": "nn.Tanh()",
-    "relu": "nn.ReLU()",
-    "softmax": "nn.Softmax(dim=1)",
-}
+from compute.pytorch.modules import loss_code, module_lines
 
 SCRIPT = """\
 import torch
@@ -45,27 +39,12 @@ def _listed(rows: list[np.ndarray] | np.ndarray) -> str:
 
 
 def pytorch_script(state: Pass) -> str:
-    network = state.network
-    functions = list(network.activations)
-    if network.loss == "squared":
-        loss = "loss = ((network(inputs) - targets) ** 2).sum()"
-    else:
-        name = "cross_entropy" if network.output == "softmax" else "binary_cross_entropy_with_logits"
-        loss = (
-            f"# This loss applies the {network.output} itself.\n"
-            f'loss = nn.functional.{name}(network(inputs), targets, reduction="sum")'
-        )
-        functions[-1] = "linear"
-    modules = ""
-    for parameters, function in zip(state.parameters, functions, strict=True):
-        neurons, entering = parameters[:, :-1].shape
-        parts = [f"nn.Linear({entering}, {neurons})", *filter(None, [MODULES.get(function)])]
-        modules += f"    {', '.join(parts)},\n"
+    *comment, loss = loss_code(state.network, "network(inputs)")
     return SCRIPT.format(
         weights=_listed([layer[:, :-1] for layer in state.parameters]),
         biases=_listed([layer[:, -1] for layer in state.parameters]),
         inputs=_listed(state.trace.inputs),
         targets=_listed(state.trace.targets),
-        modules=modules,
-        loss=loss,
+        modules="".join(f"    {line}\n" for line in module_lines(state.network)),
+        loss="\n".join([*comment, f"loss = {loss}"]),
     )

@@ -19,7 +19,7 @@ from compute.data.examples import Dataset, Shape, TrainingData
 from compute.labs.batches.limits import check_limits, training_count
 from compute.labs.batches.results import Budget, Evaluation, Run, Sweep
 from compute.network.evaluation import evaluate
-from compute.network.initial import initial_parameters
+from compute.network.initial import initial_parameters, suited_scheme
 from compute.network.model import Activation, Network
 from compute.network.training import Stretch, Trainer
 from compute.optimizers.racer import Racer
@@ -76,7 +76,7 @@ class Learner:
         return replace(run, losses=self._costs[: len(counts)] / counts)
 
 
-def _sets(dataset: Dataset, train_share: float, seed: int) -> tuple[Dataset, Dataset]:
+def sets_of(dataset: Dataset, train_share: float, seed: int) -> tuple[Dataset, Dataset]:
     if not dataset.classes:
         message = _(
             "Accuracy needs classes, but the column “{column}” seems to hold a quantity. "
@@ -107,7 +107,7 @@ def sweep(
 
     dataset = load_dataset(data, check)
     check(dataset.shape)
-    train, test = _sets(dataset, train_share, seed)
+    train, test = sets_of(dataset, train_share, seed)
     count, classes = len(train.inputs), len(train.classes)
     network = Network((train.inputs.shape[1], *hidden, classes), activation, "softmax", "cross_entropy")
     sizes = sorted({min(size, count) for size in batch_sizes})
@@ -115,7 +115,7 @@ def sweep(
     inputs, labels = np.concatenate([train.inputs, test.inputs]), np.concatenate([train.labels, test.labels])
     del train, test  # With the clothes, these copies take 110 MB.
     targets = np.eye(classes)[labels]
-    theta = initial_parameters(network, seed, "he" if activation == "relu" else "glorot")
+    theta = initial_parameters(network, seed, suited_scheme(activation))
     learners = []
     for size in sizes:
         steps = budget.updates(count, size, budget.length)

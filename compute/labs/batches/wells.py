@@ -68,6 +68,10 @@ def wells(formula: str, domain: Bounds) -> Iterator[Update[Wells]]:
     yield Update(_wells(formula, domain))
 
 
+def seed_of(seed: int, run: int) -> int:
+    return int(bits(np.uint64(seed), run)) >> 1
+
+
 def crowd(
     formula: str, start: Point, noise: float, runs: int, steps: int, train: Racer, seed: int
 ) -> Iterator[Update[Crowd]]:
@@ -82,7 +86,7 @@ def crowd(
     fresh: list[Array] = []
     showing = Pace(eager=True)
     for run in range(runs):
-        fresh.append((yield from places(noise, int(bits(np.uint64(seed), run)) >> 1)) if noise else calm)
+        fresh.append((yield from places(noise, seed_of(seed, run))) if noise else calm)
         if run + 1 == runs or showing.due():
             new = np.array(fresh)
             first = len(new) == run + 1

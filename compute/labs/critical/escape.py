@@ -93,6 +93,12 @@ def _loss_range(start: float, level: float, low: float) -> tuple[float, float] |
     return (low - 0.06 * (high - low), high + 0.25 * (high - low)) if low < high else None
 
 
+def racer_for(method: str, lr: float, momentum: float, newton_lr: float) -> Racer:
+    if method == "momentum":
+        return Racer(optimizer="momentum", lr=lr, momentum=momentum)
+    return Racer(optimizer="newton", lr=newton_lr) if method == "newton" else Racer(optimizer="gd", lr=lr)
+
+
 def descents(
     formula: str,
     domain: Bounds,
@@ -106,18 +112,15 @@ def descents(
     newton_lr: float,
     seed: int,
 ) -> Iterator[Update[Descents]]:
-    judge, plain = judge_of(formula, domain), Racer(optimizer="gd", lr=lr)
-    racers = {
-        "momentum": Racer(optimizer="momentum", lr=lr, momentum=momentum),
-        "newton": Racer(optimizer="newton", lr=newton_lr),
-    }
+    judge = judge_of(formula, domain)
     runs, slides = {}, np.zeros(0, bool)
     for index, method in enumerate(methods):
+        racer = racer_for(method, lr, momentum, newton_lr)
         if method == "eigenvector":
-            runs[method], slides = _eigenvector_run(judge.formula, at, plain, steps, stride)
+            runs[method], slides = _eigenvector_run(judge.formula, at, racer, steps, stride)
             continue
         shake = noise if method == "noise" else 0.0
-        job = paths(formula, at, (racers.get(method, plain),), steps, shake, seed, None, False)
+        job = paths(formula, at, (racer,), steps, shake, seed, None, False)
         runs[method] = (yield from stage(job, index / len(methods), (index + 1) / len(methods))).runs[0]
     saddle, is_maximum = _saddle_met(judge, list(runs.values())) if len(methods) > 1 else (None, False)
     level = math.nan if saddle is None else float(judge.formula.value(*saddle))

@@ -102,6 +102,11 @@ class CriticalScene(SurfaceScene):
     def stride_used(self) -> float:
         return self.stride or self.shorter_side / 40
 
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The descents of the view on show."""
+        return tuple(METHODS) if self.view.name == "escape" else ("eigenvector" if self.slide else "gd",)
+
     def points_job(self) -> Job[Findings]:
         return POINTS(formula=self.formula, domain=self.domain)
 
@@ -118,10 +123,8 @@ class CriticalScene(SurfaceScene):
             case "ring":
                 return RING(**probe, radius=self.radius_used)
         descent = {key: self.get(key) for key in ("steps", "lr", "noise", "momentum", "newton_lr", "seed")}
-        if self.view.name == "escape":
-            return ESCAPE(**probe, **descent, stride=self.stride_used, methods=tuple(METHODS))
-        method = "eigenvector" if self.slide else "gd"
-        return PROBE(**probe, **descent, stride=self.stride_used, methods=(method,))
+        handle = ESCAPE if self.view.name == "escape" else PROBE
+        return handle(**probe, **descent, stride=self.stride_used, methods=self.methods)
 
     def jobs(self) -> dict[str, Job]:
         return by_name(self.surface_job(), self.local_job(), self.points_job())

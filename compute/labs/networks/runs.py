@@ -19,7 +19,7 @@ from compute.labs.networks.sets import Examples, Sets, holding_back, sets_of
 from compute.labs.networks.settings import Recipe
 from compute.network.evaluation import evaluate
 from compute.network.hessian import sharpness
-from compute.network.initial import initial_parameters
+from compute.network.initial import initial_parameters, suited_scheme
 from compute.network.model import Network
 from compute.network.training import Trainer, norm
 
@@ -29,9 +29,9 @@ TURN_WORK = 150_000_000  # Parameters × examples of a forward pass that take ab
 MOST_WAITING = 32  # Epochs by which training may run ahead of its measuring.
 
 
-def _start(recipe: Recipe, network: Network) -> Array:
+def start_of(recipe: Recipe, network: Network) -> Array:
     if recipe.start is None:
-        scheme: Any = "he" if network.activation == "relu" else "glorot"
+        scheme = suited_scheme(network.activation)
         return initial_parameters(network, recipe.seed, scheme, recipe.racer.start_scale)
     weights, biases = recipe.start
     given = [(len(rows), *{len(row) for row in rows}) for rows in weights], [(len(row),) for row in biases]
@@ -73,7 +73,7 @@ class Run:
         self._end, self._least_held_back = -1, math.inf
         self._waiting: deque[tuple[int, Array]] = deque()
         self._sharpness: dict[int, float] = {}
-        self.tasks: tuple[Task, Task] = self._train(_start(recipe, self.network)), self._measure()
+        self.tasks: tuple[Task, Task] = self._train(start_of(recipe, self.network)), self._measure()
 
     @property
     def last(self) -> int:

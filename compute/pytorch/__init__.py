@@ -1,0 +1,1 @@
+"""Runs written out as PyTorch scripts. Slopewise itself never imports PyTorch."""
