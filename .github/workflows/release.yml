@@ -61,7 +61,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
-      - run: uv run packaging/build.py
+      # The runner would otherwise take wheels that need its own, later macOS.
+      - run: uv sync --no-dev --group build --python-platform aarch64-apple-darwin
+        env:
+          MACOSX_DEPLOYMENT_TARGET: "14.4"
+      - run: uv run --no-sync packaging/build.py
       - name: Install and test
         run: |
           hdiutil attach dist/*.dmg -mountpoint "$RUNNER_TEMP/disk"
@@ -75,9 +79,26 @@ jobs:
           name: macos
           path: dist/slopewise-*
 
+  tests:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 120
+    env:
+      PYTHONUTF8: "1" # The tests write their files as a release does.
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+      # Windows that share one screen take the focus from each other, so those tests run one at a time.
+      - run: uv run pytest --ignore tests/app
+      - run: uv run pytest -n0 tests/app
+        if: ${{ !cancelled() }}
+
   publish:
     if: github.ref_type == 'tag'
-    needs: [linux, windows, macos]
+    needs: [linux, windows, macos, tests]
     runs-on: ubuntu-latest
     permissions:
       contents: write

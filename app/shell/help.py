@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from app.shell.menus import EXPLAIN_KEYS, HOME_KEYS, SEARCH_KEYS
 from app.shell.tab_bar import tabbed_labs
+from app.system.keyboard import as_printed
 from app.widgets import theme
 from app.widgets.text.labels import label
 from compute.core.i18n import N_, _
@@ -37,6 +38,6 @@ def show_keys(window: QWidget) -> None:
     form = QFormLayout(dialog)
     form.setSpacing(theme.now.px(10))
     for keys, meaning in KEYS:
-        form.addRow(label(_(keys), "heading", wrap=False), label(_(meaning)))
+        form.addRow(label(as_printed(_(keys)), "heading", wrap=False), label(as_printed(_(meaning))))
     dialog.setMinimumWidth(theme.now.px(680))
     dialog.show()

@@ -24,6 +24,7 @@ from app.shell.place_menus import PlaceMenus
 from app.shell.presenter.presenter import Presenter
 from app.shell.tab_bar import TabBar, Tool, tabbed_labs
 from app.system import language
+from app.system.keyboard import menu_text
 from app.system.waiting import retire
 from app.view.inspector_pane import FOLD_KEYS
 from app.view.tabs import Tabs
@@ -98,7 +99,10 @@ def show_panel_menu(tabs: Tabs, panel: str, at: QPoint) -> None:
 
 
 def _add(app: Commands, menu: QMenu, text: str, run: Callable[[], object], *keys: Key | str) -> QAction:
-    action = menu.addAction(text)
+    action = QAction(text, menu)
+    # macOS would guess from the text, and give ⌘Q to any command that starts with the Chinese for “quit”.
+    action.setMenuRole(QAction.MenuRole.NoRole)
+    menu.addAction(action)
     shortcuts = [
         each
         for key in keys
@@ -174,9 +178,9 @@ def _play_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&Play"))
     add = partial(_add_for_lab, app, menu)
     # These keys are only named here: a focused field or plot has the first claim on them.
-    add(_("Play or pause") + "\t" + _("Space"), lambda: app.tabs.current.playback.toggle())
-    add(_("Go to the start") + "\tHome", lambda: app.tabs.current.playback.go_to(0))
-    add(_("Go to the end") + "\tEnd", lambda: app.tabs.current.playback.go_to(-1))
+    add(menu_text(_("Play or pause"), _("Space")), lambda: app.tabs.current.playback.toggle())
+    add(menu_text(_("Go to the start"), "Home"), lambda: app.tabs.current.playback.go_to(0))
+    add(menu_text(_("Go to the end"), "End"), lambda: app.tabs.current.playback.go_to(-1))
     _add(app, menu, _("Step forward"), partial(app.turn_page, 1), "PgDown")
     _add(app, menu, _("Step back"), partial(app.turn_page, -1), "PgUp")
 
@@ -276,7 +280,7 @@ def _lessons_menu(app: Commands) -> None:
                 if record.step
                 else ""
             )
-            action.setText(f"{number}. {_(outline(name)[0])}\t{state}")
+            action.setText(menu_text(f"{number}. {_(outline(name)[0])}", state))
         for action in (again, leave, change):
             action.setEnabled(lessons.player is not None)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
+from app.system.keyboard import as_printed
 from app.system.waiting import retire
 from app.widgets import theme
 from app.widgets.controls.icons import icon
@@ -86,7 +87,7 @@ class TabBar(QFrame):
         button = self._add(tool.text)
         button.setIcon(icon(tool.icon))
         button.setIconSize(QSize(1, 1) * theme.now.px(ICON))
-        button.setToolTip(f"{tool.text} ({tool.keys})")
+        button.setToolTip(f"{tool.text} ({as_printed(tool.keys)})")
         button.clicked.connect(lambda: tool.run())
         return button
 

@@ -7,20 +7,30 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QEvent, QMessageLogContext, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QMessageLogContext, Qt, QtMsgType, Signal, qInstallMessageHandler
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 import resources
-from app.system import heap, startup
+from app.system import heap, keyboard, startup, typeface
 from compute.core.i18n import _
+
+
+def _arguments() -> list[str]:
+    """macOS sends each argument back as a file to open, even the launcher. Qt drops those that it knows.
+
+    Options are left out, since Qt would take some for its own.
+    """
+    given = (each.encode(errors="replace").decode() for each in (*sys.orig_argv, *sys.argv))
+    return ["slopewise", *(each for each in given if not each.startswith("-"))]
 
 
 class Application(QApplication):
     file_opened = Signal(Path)  # macOS sends an event where other systems pass an argument.
 
     def __init__(self) -> None:
-        super().__init__(["slopewise"])
+        super().__init__(_arguments())
+        self.setFont(typeface.with_small_digits(self.font()))
         self.setDesktopFileName("slopewise")
         self.setWindowIcon(QIcon(str(resources.ROOT / "icon.svg")))
 
@@ -58,10 +68,13 @@ def fatal_messages_reported() -> Iterator[None]:
 def application() -> Application:
     if QApplication.instance() is None:
         heap.share_among_threads()
+        keyboard.reach_fcitx(os.environ)
         with fatal_messages_reported():
             Application()
     app = cast(Application, QApplication.instance())
     app.setApplicationName("Slopewise")
+    # By default, Tab on a Mac passes over buttons and sliders.
+    app.styleHints().setTabFocusBehavior(Qt.TabFocusBehavior.TabFocusAllControls)
     if not app.styleSheet():
         app.setStyle("Fusion")
     return app

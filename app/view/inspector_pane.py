@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QWidget
 
 from app.document import preferences
+from app.system.keyboard import as_printed
 from app.widgets import theme
 from app.widgets.controls.icons import paint_icon
 from compute.core.i18n import _
@@ -68,7 +69,7 @@ class _Handle(QAbstractButton):
     def __init__(self) -> None:
         super().__init__()
         self.setText(_("Controls"))
-        self.setToolTip(f"{_('Show or hide the controls')} ({FOLD_KEYS})")
+        self.setToolTip(f"{_('Show or hide the controls')} ({as_printed(FOLD_KEYS)})")
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -1,6 +1,8 @@
 """The choices that a build makes. `.ci/run` tries the built folder itself."""
 
 import importlib
+import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -50,3 +52,24 @@ def test_kernels_are_compiled_for_every_view_and_every_entry_of_a_menu(script):
     assert {"race", "basins"} <= {each.view.name for each in seed.in_every_view(scene)}
     racers = {each.racers[0].optimizer for each in seed.edited(scene, seed.choices(scene))}
     assert {"adam", "newton"} <= racers
+
+
+def test_a_mac_build_declares_its_oldest_system_and_takes_no_later_wheel(script):
+    macos = script("macos")
+    wheels = {
+        "late": "Tag: cp311-cp311-macosx_15_0_arm64",
+        "both": "Tag: cp311-cp311-macosx_15_0_arm64\nTag: cp311-cp311-macosx_10_15_universal2",
+        "qt": "Tag: cp310-abi3-macosx_14_0_universal2",
+        "pure": "Tag: py3-none-any",
+    }
+    assert macos.too_new(wheels) == ["late"]
+    workflow = (Path(__file__).parents[2] / ".github/workflows/release.yml").read_text("utf-8")
+    assert f'MACOSX_DEPLOYMENT_TARGET: "{macos.INFO["LSMinimumSystemVersion"]}"' in workflow
+
+
+def test_the_newest_python_that_is_allowed_has_wheels_of_the_compiled_packages():
+    lock = tomllib.loads((Path(__file__).parents[2] / "uv.lock").read_text("utf-8"))
+    newest = int(re.search(r"<3\.(\d+)", lock["requires-python"])[1]) - 1
+    wheels = {each["name"]: str(each.get("wheels")) for each in lock["package"]}
+    for name in "numpy", "numba", "jaxlib":
+        assert f"-cp3{newest}-" in wheels[name]

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QResizeEvent
 
+from app.system.keyboard import as_printed
 from app.widgets import theme
 from app.widgets.charts.ticks import ticks
 from app.widgets.segments import clipped
@@ -66,7 +67,9 @@ class ContourMap(Canvas):
         self._traced: dict[tuple, _Traced] = {}
         self.setAccessibleName(_("Contour map"))
         self.setAccessibleDescription(
-            _("Arrows move the point, Enter picks the next, Ctrl+arrows pan, + and − zoom, 0 resets.")
+            as_printed(
+                _("Arrows move the point, Enter picks the next, Ctrl+arrows pan, + and − zoom, 0 resets.")
+            )
         )
 
     @property

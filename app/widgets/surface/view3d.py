@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 
+from app.system.keyboard import as_printed
 from app.widgets import theme
 from app.widgets.surface import box_axes, strokes
 from app.widgets.surface.canvas import Canvas
@@ -67,7 +68,9 @@ class SurfaceView3D(Canvas):
         self._refiner.timeout.connect(self._refine)
         self.setAccessibleName(_("3D loss surface"))
         self.setAccessibleDescription(
-            _("Arrows move the point, Enter picks the next, Ctrl+arrows orbit, + and − zoom, 0 resets.")
+            as_printed(
+                _("Arrows move the point, Enter picks the next, Ctrl+arrows orbit, + and − zoom, 0 resets.")
+            )
         )
 
     def set_camera(self, camera: Camera) -> None:
