@@ -116,12 +116,12 @@ assert QRawFont.fromFont(theme.now.font()).supportsCharacter(ord("⁹"))
 
 def test_a_number_from_a_chinese_input_method_is_taken_and_a_wrong_one_keeps_the_focus(open_lab):
     driver = open_lab("softmax")
-    field = driver.control("lr").findChild(QLineEdit)
-    for text in "0。01", "零":
+    field = driver.control("steps").findChild(QLineEdit)
+    for text in "１。２e２", "零":
         driver.click(field)
         field.selectAll()
         (event := QInputMethodEvent()).setCommitString(text)
         QApplication.sendEvent(field, event)
         driver.press("Return")
-        assert driver.scene.lr == 0.01
+        assert driver.scene.steps == 120
     assert field.hasFocus()
