@@ -10,7 +10,7 @@ from app.view.tabs import Tabs
 from app.widgets import theme
 from app.widgets.controls.inputs import Menu
 from compute.core.i18n import _
-from compute.labs.registry import LABS
+from compute.labs.registry import BOARD, LABS
 
 
 class PlaceMenus(QWidget):
@@ -38,7 +38,7 @@ class PlaceMenus(QWidget):
         self._show_place()
 
     def _show_place(self) -> None:
-        if self._home.on_show or not self._tabs.opened:
+        if self._home.on_show or not self._tabs.opened or self._tabs.current.lab is BOARD:
             self.labs.setCurrentIndex(-1)
             self.views.hide()
             return

@@ -41,8 +41,9 @@ def middle_of(widget):
     return widget.grab().toImage().pixelColor(widget.rect().center()).name()
 
 
-def test_a_lesson_is_followed_through_text_and_a_picture(open_lab, answering, file):
-    driver = open_lab("softmax")
+@pytest.mark.parametrize("size", [(1280, 720), (850, 480)])
+def test_a_lesson_is_followed_through_text_and_a_picture(open_lab, answering, file, size):
+    driver = open_lab("softmax", size=size)
     driver.drop(file)
     driver.press("PgDown")
     assert driver.view.writing.blocks == [Block("A derivation:"), Block(r"y = \frac{1}{x}", displayed=True)]
@@ -57,6 +58,29 @@ def test_a_lesson_is_followed_through_text_and_a_picture(open_lab, answering, fi
     assert [answer.right for answer in progress.load().lessons["file:Mine"].answers] == [True]
     driver.click(driver.window.lessons.band.leave)
     assert driver.scene.lab == "softmax"
+
+
+def test_commands_for_a_lab_leave_a_board_as_it_is(open_lab, file):
+    driver = open_lab("softmax")
+    driver.drop(file)
+    driver.press("PgDown")
+    for title in driver.window.menuBar().actions():
+        title.menu().aboutToShow.emit()
+    for keys in (
+        "Space",
+        "End",
+        "Ctrl+I",
+        "Ctrl+R",
+        "Ctrl+Shift+R",
+        "Ctrl+Shift+C",
+        "F5",
+        "F6",
+        "F5",
+        "Ctrl+D",
+    ):
+        driver.press(keys)
+    assert driver.view.writing.isVisible()
+    assert not driver.tab.inspector.isVisible()
 
 
 def test_the_next_launch_carries_on_at_the_picture(open_lab, answering, file):
