@@ -1,15 +1,19 @@
 """Starting the application."""
 
 import sys
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, QTimer, Signal
 
 from app.document import preferences
+from app.shell.gradual import Gradual
 from app.shell.idle_work import IdleWork
 from app.shell.window import DESIGN_SIZE, Window
 from app.system import language, startup
 from app.system.application import application
+from app.view.tab import views_of
 from app.worker.link import WorkerLink
 from app.worker.process import WorkerProcess
 from compute.labs.registry import LABS
@@ -19,6 +23,8 @@ TITLE_BAR = 48  # Pixels, at most. Its real height is not known until the window
 
 class _Milestones(QObject):
     """Logs how far the launch got, and when."""
+
+    shown = Signal()
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -38,6 +44,7 @@ class _Milestones(QObject):
         if not self._shown:
             self._shown = True
             startup.log.info("The window is on screen.")
+            self.shown.emit()
         home, tab = self._window.home, self._window.tab
         whole = not home.building.isActive() if home.on_show else tab.ready and tab.drawn
         if whole:
@@ -59,6 +66,13 @@ def new_window(link: WorkerLink, size: tuple[int, int] | None = None, lab: str =
     return window
 
 
+def _load_lab(window: Window) -> Iterator[object]:
+    yield import_module("pyqtgraph")
+    yield import_module("app.system.typesetter")
+    yield views_of(window.tab.lab)
+    window.tab.start()
+
+
 def launch(worker: WorkerProcess, file: Path | None) -> int:
     app = application()
     preferences.now = preferences.load()
@@ -68,7 +82,7 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
     if preferences.now.lab:
         preferences.change(lab="")  # A lab that crashes must not open at every launch.
     window = new_window(link, lab=lab)
-    _Milestones(window)
+    milestones, loading = _Milestones(window), Gradual(window)
     IdleWork(window)
     sys.excepthook = window.notice.report_exception
     app.file_opened.connect(window.files.open)
@@ -79,6 +93,9 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
         window.home.open(at_launch=True)
     if file:
         window.files.open(file)
+    # The charts, the typesetter and the lab take a third of the launch. The window does not wait for them.
+    window.tab.hide()
+    milestones.shown.connect(lambda: loading.run(_load_lab(window)))
     status = app.exec()
     link.close()
     return status

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -77,7 +78,6 @@ class LabTab(QWidget):
         self._building: Iterator[None] | None = None  # The pieces that the page still lacks.
         self._unpainted: list[Canvas] = []
         self._outdated = self._blank = True
-        self.view = self._view_type()(self)
         self._arranged: Scene | None = None
         self._refusal: Refusal | None = None
         self._drawing_seconds = 0.0
@@ -90,6 +90,11 @@ class LabTab(QWidget):
         self.results.changed.connect(self.refresh_soon)
         self.results.crashed.connect(notice.report_fault)
         link.compiling_changed.connect(self.refresh_soon)
+
+    @cached_property
+    def view(self) -> View[Any]:
+        """Each page has a new one. The first loads the lab, which a launch does not wait for."""
+        return self._view_type()(self)
 
     @property
     def stage(self) -> Stage:
@@ -132,17 +137,20 @@ class LabTab(QWidget):
         return self.drawn and not self.results.busy
 
     def start(self) -> None:
-        """Show the page. In a window that is open, a new one comes a few events later."""
+        """Show the page. A new one comes a few events later."""
         self.results.follow(self.document.scene)
         self.show()
-        if not self.isVisible():
-            self._build_at_once()
-        elif self._building and self._page_suits:
+        if self._building and self._page_suits:
             self._timer.start(BREATH_MS)
         elif self._page_suits:
             self.refresh()
         else:
             self.renew_page()
+
+    def take_focus(self) -> None:
+        """A page that is yet to be built takes it when it is shown."""
+        if self._page is not None:
+            self.stage.setFocus()
 
     def choose_view(self, name: str, keep_scene: bool) -> None:
         scene = self.document.scene
@@ -163,8 +171,8 @@ class LabTab(QWidget):
         return later.facts() if later.scene.jobs() | drawn == self.document.scene.jobs() | drawn else None
 
     def drop(self, paths: list[Path]) -> bool:
-        if self._building or not self._page_suits:
-            self._build_at_once()
+        while (self._building or not self._page_suits) and not self.isHidden():
+            self.refresh()
         return self.view.drop(paths)
 
     def offer(self, scene: Scene) -> None:
@@ -240,11 +248,6 @@ class LabTab(QWidget):
             self.setUpdatesEnabled(True)
             self.stage.setUpdatesEnabled(True)
             self._draw()
-
-    def _build_at_once(self) -> None:
-        self.refresh()
-        while self._building and not self.isHidden():
-            self.refresh()
 
     def catch_up(self) -> None:
         """Suit the controls to the scene before the next drawing, so that input meets no outdated one."""

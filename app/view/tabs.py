@@ -60,7 +60,7 @@ class Tabs(QStackedWidget):
             self._last_lab = lab
         self.setCurrentWidget(tab)
         tab.start()
-        tab.stage.setFocus()
+        tab.take_focus()
         self.shown.emit()
         return tab
 

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
-from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
-from app.system.pyqtgraph_private import PrimitiveArray
 from app.widgets import theme
 from app.widgets.segments import crosses
 
@@ -35,7 +34,9 @@ def is_raster(painter: QPainter) -> bool:
     return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
-def _primitives(kind: type, rows: np.ndarray) -> PrimitiveArray:
+def _primitives(kind: type, rows: np.ndarray) -> Any:
+    from app.system.pyqtgraph_private import PrimitiveArray  # The window opens before pyqtgraph is loaded.
+
     array = PrimitiveArray(kind, rows.shape[1])
     array.resize(len(rows))
     array.ndarray()[:] = rows
@@ -72,6 +73,8 @@ def lines(painter: QPainter, segments: np.ndarray, stroke: QPen) -> None:
     if is_raster(painter) and (stroke.style() == Qt.PenStyle.SolidLine or len(segments) > 400):
         _bare_lines(painter, segments, stroke)
         return
+    from pyqtgraph import arrayToQPath
+
     fresh = np.ones(segments.shape[:2], dtype=bool)
     fresh[1:, 0] = abs(segments[1:, 0] - segments[:-1, 1]).max(axis=1) > 1e-3
     starts = np.zeros_like(fresh)
