@@ -12,3 +12,4 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SLOPEWISE_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("SLOPEWISE_NO_PRECOMPILE", "1")  # It would compete with the other tests.

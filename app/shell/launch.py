@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, QTimer
 
 from app.document import preferences
 from app.shell.gradual import Gradual
@@ -15,6 +15,7 @@ from app.system import language, startup
 from app.system.application import application
 from app.view.tab import views_of
 from app.worker.link import WorkerLink
+from app.worker.precompiler import start_precompiler
 from app.worker.process import WorkerProcess
 from compute.labs.registry import LABS
 
@@ -22,9 +23,7 @@ TITLE_BAR = 48  # Pixels, at most. Its real height is not known until the window
 
 
 class _Milestones(QObject):
-    """Logs how far the launch got, and when."""
-
-    shown = Signal()
+    """Logs how far the launch got, and when, and starts the work that waits for each stage."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -34,6 +33,9 @@ class _Milestones(QObject):
         self._painted.timeout.connect(self._note)
         window.installEventFilter(self)
         window.home.building.finished.connect(window.update)  # Its last cards are out of sight.
+        # The charts, the typesetter and the lab take a third of the launch, so they come later.
+        window.tab.hide()
+        window.update()
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if event.type() == (QEvent.Type.UpdateRequest if self._shown else QEvent.Type.Paint):
@@ -44,12 +46,13 @@ class _Milestones(QObject):
         if not self._shown:
             self._shown = True
             startup.log.info("The window is on screen.")
-            self.shown.emit()
+            Gradual(self).run(_load_lab(self._window))
         home, tab = self._window.home, self._window.tab
         whole = not home.building.isActive() if home.on_show else tab.ready and tab.drawn
         if whole:
             self._window.removeEventFilter(self)
             startup.log.info("The first result is on screen.")
+            start_precompiler()
 
 
 def new_window(link: WorkerLink, size: tuple[int, int] | None = None, lab: str = next(iter(LABS))) -> Window:
@@ -82,7 +85,6 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
     if preferences.now.lab:
         preferences.change(lab="")  # A lab that crashes must not open at every launch.
     window = new_window(link, lab=lab)
-    milestones, loading = _Milestones(window), Gradual(window)
     IdleWork(window)
     sys.excepthook = window.notice.report_exception
     app.file_opened.connect(window.files.open)
@@ -93,9 +95,7 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
         window.home.open(at_launch=True)
     if file:
         window.files.open(file)
-    # The charts, the typesetter and the lab take a third of the launch. The window does not wait for them.
-    window.tab.hide()
-    milestones.shown.connect(lambda: loading.run(_load_lab(window)))
+    _Milestones(window)
     status = app.exec()
     link.close()
     return status

@@ -116,12 +116,12 @@ class Scheduler:
         return reply
 
 
-def _yield_to_the_window() -> None:
+def lower_priority(to_idle: bool = False) -> None:
     if sys.platform == "win32":
-        this_process, below_normal = ctypes.c_void_p(-1), 0x4000
-        ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)
+        this_process, below_normal, idle = ctypes.c_void_p(-1), 0x4000, 0x40
+        ctypes.windll.kernel32.SetPriorityClass(this_process, idle if to_idle else below_normal)
     else:
-        os.nice(5)
+        os.nice(19 if to_idle else 5)
 
 
 def _listen(pipe: Any, inbox: SimpleQueue[list[Request]]) -> None:
@@ -138,7 +138,7 @@ def _worn_out() -> bool:
 
 
 def _serve(pipe: Any) -> None:
-    _yield_to_the_window()
+    lower_priority()
     leave_the_cores_to_numba()
     inbox: SimpleQueue[list[Request]] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, inbox), daemon=True).start()

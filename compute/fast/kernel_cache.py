@@ -30,6 +30,7 @@ _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (compute[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _TOOLS = f"{sys.version} {sys.platform} {numba.__version__} {llvmlite.__version__} {np.__version__}"
 _SEAL_BYTES = hashlib.sha256().digest_size
+_FILLED = "filled"
 _X86_64_V3 = "avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"
 
 # A release comes with this folder filled, and never writes to it.
@@ -42,6 +43,14 @@ def _folders(writing: bool) -> Iterator[Path]:
     from platformdirs import user_cache_path
 
     yield user_cache_path("Slopewise", appauthor=False) / "kernels"
+
+
+def _write(name: str, content: bytes) -> None:
+    for folder in _folders(writing=True):
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+            return
 
 
 @cache
@@ -88,11 +97,7 @@ class KernelCache(NullCache):
         if compiled.library.has_dynamic_globals:
             return  # It holds addresses that mean nothing to another process.
         name, code = self._file_name(signature, compiled.codegen), dumps(compiled._reduce())
-        for folder in _folders(writing=True):
-            with suppress(OSError):
-                folder.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(self._seal(name, code) + code)
-                return
+        _write(name, self._seal(name, code) + code)
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
         # Not the whole target, which on macOS changes with each update of the system.
@@ -102,6 +107,23 @@ class KernelCache(NullCache):
 
     def _seal(self, name: str, code: bytes) -> bytes:
         return hashlib.sha256(self._stamp + name.encode() + code).digest()
+
+
+@cache
+def _seal_of_everything() -> bytes:
+    sources = [path.read_bytes() for path in sorted((_ROOT / "compute").rglob("*.py"))]
+    processor = llvmlite.binding.get_host_cpu_name()
+    return hashlib.sha256(b"".join([_TOOLS.encode(), processor.encode(), *sources])).digest()
+
+
+def is_filled() -> bool:
+    """Whether `mark_filled` was called with the present sources."""
+    seal, marks = _seal_of_everything(), (folder / _FILLED for folder in _folders(writing=False))
+    return any(mark.is_file() and mark.read_bytes() == seal for mark in marks)
+
+
+def mark_filled() -> None:
+    _write(_FILLED, _seal_of_everything())
 
 
 def compile_for_most_processors() -> None:

@@ -139,3 +139,12 @@ def test_about_gives_the_version_the_credit_and_each_licence(open_lab, qtbot):
         about.titles.viewport(), Qt.MouseButton.LeftButton, pos=about.titles.visualItemRect(row).center()
     )
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in about.text.toPlainText()
+
+
+def test_the_window_is_built_without_the_charts_and_the_typesetter():
+    program = (
+        "import sys; from app.shell import launch; launch.application(); "
+        "launch.new_window(launch.WorkerLink()).home.open(at_launch=True); "
+        "print({'pyqtgraph', 'ziamath'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
