@@ -1,12 +1,14 @@
 """Launching, resting and memory. The release is timed too, once `packaging/build.py` has built it."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -16,12 +18,24 @@ from app.view.tab import views_of
 from benchmarks.harness import Row, window
 from compute.labs.registry import LABS
 
-RELEASE = Path(__file__).parent.parent / "dist" / "slopewise" / "slopewise"
+ROOT = Path(__file__).parent.parent
+RELEASE = ROOT / "dist" / "slopewise" / "slopewise"
 LAUNCHES = 5
 IDLE_SECONDS = 5
 
 
-def _launch(command: list[str], lab: str, own_cache: bool) -> tuple[float, float]:
+@contextmanager
+def fresh_checkout() -> Iterator[str]:
+    """A copy of the sources, with no compiled kernels and no bytecode."""
+    with tempfile.TemporaryDirectory() as folder:
+        for package in "app", "benchmarks", "compute", "resources", "scripts":
+            shutil.copytree(
+                ROOT / package, Path(folder, package), ignore=shutil.ignore_patterns("__pycache__")
+            )
+        yield folder
+
+
+def _launch(command: list[str], lab: str, own_cache: bool, folder: str | None = None) -> tuple[float, float]:
     """Seconds to the window and to the first result, for a user who has never run the app."""
     with tempfile.TemporaryDirectory() as home:
         log, scene = Path(home, LOG_NAME), Path(home, "scene.slopewise")
@@ -29,8 +43,11 @@ def _launch(command: list[str], lab: str, own_cache: bool) -> tuple[float, float
         scene.write_text(f'lab = "{lab}"')
         environment = os.environ | {"SLOPEWISE_HOME": home} | ({"XDG_CACHE_HOME": home} if own_cache else {})
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # As on a desktop, Python compiles a module once.
+        environment["SLOPEWISE_NO_PRECOMPILE"] = "1"  # It starts after the first result.
         started = time.time()
-        with subprocess.Popen([*command, *([str(scene)] if lab else [])], env=environment) as process:
+        with subprocess.Popen(
+            [*command, *([str(scene)] if lab else [])], cwd=folder, env=environment
+        ) as process:
             while "first result" not in log.read_text() and process.poll() is None:
                 time.sleep(0.05)
             process.kill()
@@ -50,6 +67,13 @@ def _launches(name: str, command: list[str], own_cache: bool) -> Iterator[Row]:
         for what, times, limit in ("the window", shown, 1), ("the first result", results, 2):
             detail = f"median of {LAUNCHES}; slowest {max(times):.2f} s"
             yield Row(f"{opened} to {what}, {name}", statistics.median(times), "s", None, limit, detail)
+
+
+def _first_launches() -> Iterator[Row]:
+    for lab, picture in ("", "the home page"), ("backprop", "the first lab"), ("race", "a race scene"):
+        with fresh_checkout() as folder:
+            _shown, result = _launch([sys.executable, "-m", "app"], lab, True, folder)
+        yield Row(f"First launch from source, with no kernels, to {picture}", result, "s", at_most=3)
 
 
 def _processor_seconds(process: int) -> float:
@@ -87,6 +111,7 @@ def _after_visiting() -> Iterator[Row]:
 
 def measure() -> Iterator[Row]:
     yield from _launches("from source", [sys.executable, "-m", "app"], own_cache=False)
+    yield from _first_launches()
     if RELEASE.exists():
         yield from _launches("release, first launch", [str(RELEASE)], own_cache=True)
     if sys.platform == "linux":

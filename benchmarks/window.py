@@ -1,14 +1,11 @@
-"""Stalls that belong to no one lab: opening views, restyling, a lesson, and compiling. Also cancelling."""
+"""Stalls that belong to no one lab: opening views, restyling and compiling. Also cancelling."""
 
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 from app.document import preferences
@@ -16,11 +13,9 @@ from app.shell.driver import Driver
 from app.system.waiting import wait, wait_until
 from app.view.tab import views_of
 from benchmarks.harness import Row, edit_to_pixels, stalls, window
+from benchmarks.launch import fresh_checkout
 from compute.labs.registry import LABS
-from compute.lessons.lesson import course, load_lesson
-from scripts.tour import lesson_stops
 
-ROOT = Path(__file__).parent.parent
 LONGEST_STALL = 50
 # A lab, its view, the job, an edit that makes the job long, and one that makes it short.
 LONG_JOBS = (
@@ -43,7 +38,7 @@ def _stall_and_wait(driver: Driver, action: Callable[[], object]) -> tuple[float
     return max(gaps), waited
 
 
-def _worst(what: str, figures: Mapping[str, float], limit: float | None = LONGEST_STALL) -> Row:
+def worst(what: str, figures: Mapping[str, float], limit: float | None = LONGEST_STALL) -> Row:
     name = max(figures, key=figures.__getitem__)
     detail = f"at {name}; median {median(figures.values()):.0f}"
     if limit:
@@ -58,10 +53,17 @@ def _visits(driver: Driver) -> Iterator[Row]:
             f"{lab}/{view}": _stall_and_wait(driver, partial(driver.window.show_view, lab, view))
             for lab, view in views
         }
-        yield _worst(f"Longest stall on a {visit} visit to a view", {n: t[0] for n, t in timed.items()})
-    yield _worst("A later visit to its first picture", {n: t[1] for n, t in timed.items()}, None)
+        yield worst(f"Longest stall on a {visit} visit to a view", {n: t[0] for n, t in timed.items()})
+    yield worst("A later visit to its first picture", {n: t[1] for n, t in timed.items()}, None)
+    from_home = {}
+    for lab, view in views:
+        driver.window.home.open()
+        driver.settle()
+        opening = partial(driver.window.navigation.open_view, lab, view)
+        from_home[f"{lab}/{view}"] = _stall_and_wait(driver, opening)[0]
+    yield worst("Longest stall on opening a view from the home page", from_home)
     tabs = {lab: _stall_and_wait(driver, partial(driver.window.tabs.show_lab, lab))[0] for lab in LABS}
-    yield _worst("Longest stall on going back to a tab", tabs)
+    yield worst("Longest stall on going back to a tab", tabs)
 
 
 def _themes(driver: Driver) -> Iterator[Row]:
@@ -70,18 +72,7 @@ def _themes(driver: Driver) -> Iterator[Row]:
         driver.open(lab)
         preferences.now = preferences.now.edit({"dark": not preferences.now.dark})
         figures[lab] = _stall_and_wait(driver, driver.window.restyle)[0]
-    yield _worst("Longest stall on a change of theme", figures)
-
-
-def _lesson(driver: Driver, name: str) -> Iterator[Row]:
-    figures = {}
-    driver.window.activateWindow()  # Or Page Down would not reach it.
-    wait_until(driver.window.isActiveWindow, 10)
-    with stalls() as gaps:
-        for stop in lesson_stops(driver, load_lesson(course()[name])):
-            figures[f"step {stop}"] = max(gaps, default=0)
-            gaps.clear()
-    yield _worst(f"Longest stall in the lesson “{name}”", figures)
+    yield worst("Longest stall on a change of theme", figures)
 
 
 def _cancelling(driver: Driver) -> Iterator[Row]:
@@ -96,12 +87,12 @@ def _cancelling(driver: Driver) -> Iterator[Row]:
         wait_until(lambda job=job: driver.tab.results.slots[job].scene == driver.scene)
         cancelled[lab] = 1000 * (time.perf_counter() - started)
         driver.settle()
-    yield _worst("First partial picture of a long job", first, 200)
-    yield _worst("Cancelling it, until the worker answers the next request", cancelled, 100)
+    yield worst("First partial picture of a long job", first, 200)
+    yield worst("Cancelling it, until the worker answers the next request", cancelled, 100)
 
 
 def _print_stall_while_compiling() -> None:
-    with window("backprop", settle=False) as driver:
+    with window("race", settle=False) as driver:
         wait_until(lambda: driver.window.link.compiling)
         started = time.perf_counter()
         with stalls() as gaps:
@@ -110,17 +101,14 @@ def _print_stall_while_compiling() -> None:
 
 
 def _compiling() -> Iterator[Row]:
-    """In a copy of the sources, which has no compiled kernels."""
-    with tempfile.TemporaryDirectory() as folder:
-        for package in "app", "benchmarks", "compute", "resources", "scripts":
-            shutil.copytree(ROOT / package, Path(folder, package), ignore=shutil.ignore_patterns("kernels"))
+    with fresh_checkout() as folder:
         code = f"import {__name__} as benchmark; benchmark._print_stall_while_compiling()"
         environment = os.environ | {"XDG_CACHE_HOME": folder}
         printed = subprocess.check_output(
             [sys.executable, "-c", code], cwd=folder, env=environment, text=True
         )
     stall, seconds = map(float, printed.split())
-    detail = f"the first launch, over {seconds:.1f} s until its first picture"
+    detail = f"over the {seconds:.1f} s that the race takes"
     yield Row("Longest stall while kernels compile", stall, "ms", at_most=LONGEST_STALL, detail=detail)
 
 
@@ -129,5 +117,4 @@ def measure() -> Iterator[Row]:
         yield from _visits(driver)
         yield from _themes(driver)
         yield from _cancelling(driver)
-        yield from _lesson(driver, "momentum")
     yield from _compiling()

@@ -7,6 +7,7 @@ from importlib import import_module
 from PySide6.QtCore import QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.shell.window import Window
 from app.system import heap, opengl
 from app.view.tab import views_of
 from compute.labs.registry import LABS
@@ -16,6 +17,7 @@ from compute.lessons.lesson import course, shipped_lesson
 REST_MS = 250
 PREPARING_MS = 20
 YOUNG_OBJECTS = 5000  # Fewer are not worth a collection.
+OVERDUE_OBJECTS = 100_000  # With fewer, a collection waits until the page is drawn.
 SWEEPS_TO_A_FULL_ONE = 10
 
 
@@ -45,8 +47,9 @@ class IdleWork(QObject):
     also collect on the thread that reads the worker's pipe, where Qt's objects must not be destroyed.
     """
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
         gc.disable()
         gc.freeze()
         self.prepared = False
@@ -61,7 +64,7 @@ class IdleWork(QObject):
             self.prepared = next(self._preparations, self) is self
             self._timer.setInterval(REST_MS if self.prepared else PREPARING_MS)
             gc.freeze()
-        elif young > YOUNG_OBJECTS:
+        elif young > (YOUNG_OBJECTS if self._window.tab.drawn else OVERDUE_OBJECTS):
             gc.collect(2 if sweeps >= SWEEPS_TO_A_FULL_ONE else 0)
             if sweeps >= SWEEPS_TO_A_FULL_ONE:
                 heap.trim()

@@ -33,12 +33,18 @@ class _Word:
     term: str = ""  # The bold phrase or the formula that it belongs to.
 
 
+@lru_cache(maxsize=64)
 def _font(pixels: int, bold: bool) -> QFont:
     font = QFont()
     font.setPixelSize(pixels)
     font.setBold(bold)
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     return font
+
+
+@lru_cache(maxsize=64)
+def _metrics(pixels: int, bold: bool) -> QFontMetricsF:
+    return QFontMetricsF(_font(pixels, bold))
 
 
 def _unbreakable_parts(text: str) -> Iterator[str]:
@@ -106,7 +112,7 @@ def _box(word: _Word, pixels: int) -> QRectF:
     """From the start of its baseline."""
     if word.formula:
         return Tex(word.text).box(pixels * MATH_SCALE)
-    width = QFontMetricsF(_font(pixels, word.bold)).horizontalAdvance(word.text)
+    width = _metrics(pixels, word.bold).horizontalAdvance(word.text)
     return QRectF(0, -0.98 * pixels, width, 1.32 * pixels)
 
 
