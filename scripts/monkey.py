@@ -297,7 +297,7 @@ class Monkey(QObject):
         return widget
 
     def _side_windows(self) -> list[QWidget]:
-        sides = self.window.lessons.editor, self.window.presenter.notes
+        sides = (self.window.presenter.notes,)
         return [side for side in sides if side is not None and side.isVisible()]
 
     def _all_sides(self) -> list[QWidget]:

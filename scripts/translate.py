@@ -17,13 +17,13 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 import resources
+from compute.lessons.wording import WORDED_KEYS
 
 ROOT = resources.ROOT.parent
 FOLDER = resources.ROOT / "translations"
 GUIDE = resources.ROOT / "guide"
 SOURCE = FOLDER / "zh_CN.po"
 MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "plural_forms": 2}  # How many of the arguments are text.
-WORDED_KEYS = {"title", "note", "summary", "text", "notes", "ask", "reason", "hint", "why", "recap"}
 
 
 def marked(code: str) -> Iterator[str | tuple[str, ...]]:

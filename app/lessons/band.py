@@ -90,7 +90,7 @@ class Band(BandFrame):
         if not (tabs.opened and tabs.current.ready and tabs.current.drawn):
             return self.beside
         tab, column = tabs.current, tabs.current.inspector.pane
-        left = (1 - WIDTH) * tabs.window().width() - (0 if column.isHidden() else column.width())
+        left = (1 - WIDTH) * self.area.width() - (0 if column.isHidden() else column.width())
         wanted = tab.stage.shows_one_map if tab.focus.beside is None else tab.focus.beside
         return wanted and left >= theme.now.px(LEAST_STAGE)
 

@@ -1,6 +1,7 @@
 """The widgets of a lesson's band, arranged under or beside the stage in type that fits."""
 
 import math
+from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -51,6 +52,7 @@ class BandFrame(QFrame):
         """`room` holds the tabs, and will hold the band."""
         super().__init__()
         self._window, self._room = window, room
+        self.area = cast(QWidget, room.parentWidget())  # Narrower than the window beside the editor.
         self.low = False
         self._fitted: object = None
         self.beside = False
@@ -109,10 +111,10 @@ class BandFrame(QFrame):
 
         for prose in (self.words, self.question, self.feedback):
             prose.term_clicked.connect(self.term_clicked)
-        window.installEventFilter(self)
+        self.area.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is self._window and event.type() == QEvent.Type.Resize:
+        if watched is self.area and event.type() == QEvent.Type.Resize:
             self.fit()
         return False
 
@@ -158,11 +160,11 @@ class BandFrame(QFrame):
         """One size of type for all the text: the largest that fits."""
         px, window, sides = theme.now.px, self._window, self._sides()
         texts = [each.text() for each in self.findChildren(Prose)], self.error.text()
-        state = texts, sides, window.size(), self.height(), self.beside, self.low, self.entry.isHidden()
+        state = texts, sides, self.area.size(), self.height(), self.beside, self.low, self.entry.isHidden()
         if state == self._fitted:
             return
         self._fitted = state
-        width = round(WIDTH * window.width()) if self.beside else window.width()
+        width = round(WIDTH * self.area.width()) if self.beside else self.area.width()
         across = width - 2 * px(MARGIN) - px(2) - (px(20) if sides[1][0] else 0)
         frame = px(10 + GAP + 4) + self._top.sizeHint().height()
         if self.beside:

@@ -10,16 +10,15 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from app.document.workspace import Bookmark
 from app.lessons.player import Phase, Player
 from app.lessons.progress import ProgressFile
-from app.system.waiting import retire
 from app.view.tabs import Tabs
 from app.widgets.controls import consent
-from compute.core import i18n
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.lessons.lesson import MAX_STEPS, Lesson, course, load_lesson, shipped_lesson
+from compute.lessons.wording import translated
 
 if TYPE_CHECKING:
-    from app.lessons.editor import Editor
+    from app.lessons.editor.dock import Editor
     from app.lessons.recap import Recap
 
 
@@ -27,9 +26,10 @@ class Lessons(QObject):
     changed = Signal()
     term_wanted = Signal(str)  # A bold phrase in the language on show, or a formula's LaTeX.
 
-    def __init__(self, tabs: Tabs, body: QBoxLayout) -> None:
+    def __init__(self, tabs: Tabs, body: QBoxLayout, dock: QBoxLayout) -> None:
         super().__init__(tabs)
-        self._tabs, self._body = tabs, body
+        self._tabs, self._body, self._dock = tabs, body, dock
+        self._presenting = False
         self.player: Player | None = None
         self.band: QWidget | None = None
         self.recap: Recap | None = None
@@ -38,6 +38,10 @@ class Lessons(QObject):
         self.progress = ProgressFile(lambda message: tabs.notice.say(message, bad=True, lasting=True))
         self._name = self._came_from = ""
         tabs.shown.connect(self._close_recap)
+
+    @property
+    def settled(self) -> bool:
+        return self.editor is None or self.editor.settled
 
     def start_shipped(self, name: str, index: int | None = None) -> None:
         self.start(shipped_lesson(name), name, index)
@@ -51,9 +55,12 @@ class Lessons(QObject):
             self.editor.load(lesson, path)
 
     def start(self, lesson: Lesson, key: str, index: int | None = None) -> None:
+        self._run(lesson, key, index, Player)
+
+    def _run(self, lesson: Lesson, key: str, index: int | None, kind: type[Player]) -> None:
         self._stop()
         self._tabs.needed.emit()
-        self.player = Player(self._tabs, lesson, key, self.progress)
+        self.player = kind(self._tabs, lesson, key, self.progress)
         self.player.finished.connect(self.finish)
         self.player.changed.connect(self.changed)
         self.player.start(index)
@@ -101,12 +108,13 @@ class Lessons(QObject):
     def edit_running(self) -> None:
         if self.player is None:
             return
-        editor, lesson = self.edit(), self.player.lesson
-        if not editor.continues(lesson, self.path):
+        editor, lesson, path, index = self.edit(show=False), self.player.lesson, self.path, self.player.index
+        if not editor.continues(lesson, path):
             with suppress(Refusal):  # The file may have been saved since, or be gone.
-                lesson = load_lesson(self.path) if self.path else lesson
-            if self.path is None or consent.ask(editor, self.path, lesson):
-                editor.load(lesson, self.path)
+                lesson = load_lesson(path) if path else translated(lesson) if self._name else lesson
+            if (path and not consent.ask(editor, path, lesson)) or not editor.load(lesson, path):
+                return
+        self.edit().open(index)
 
     def leave(self) -> None:
         self._stop()
@@ -135,32 +143,47 @@ class Lessons(QObject):
             self.player.back()
 
     def edit(self, show: bool = True) -> "Editor":
+        """During a presentation it waits out of sight, and the lesson on show goes on."""
         if self.editor is None:
-            self.editor = self._new_editor()
+            from app.lessons.editor.dock import Editor
+
+            self.editor = editor = Editor(self._tabs)
+            editor.trial_wanted.connect(self.start)
+            editor.preview_wanted.connect(self._run)
+            editor.stage_wanted.connect(self.leave)
+            self._dock.insertWidget(0, editor)
+            self.changed.connect(self._tell_editor)
         if show:
-            self.editor.show()
-            self.editor.raise_()
-            self.editor.activateWindow()
+            self.editor.wanted = True
+            if not self._presenting:
+                self._tabs.needed.emit()
+                if self.player is not None and not self.editor.previews(self.player):
+                    self.leave()
+        self._tell_editor()
         return self.editor
 
-    def _new_editor(self) -> "Editor":
-        from app.lessons.editor import Editor
+    def write(self) -> None:
+        self.edit().open()
 
-        editor = Editor(self._tabs)
-        editor.trial_wanted.connect(self.start)
-        editor.stage_wanted.connect(self.leave)
-        return editor
+    def add_view(self) -> None:
+        step = self.edit(show=False).step_on_stage()  # Before a running lesson takes its picture away.
+        self.edit().add([step])
+
+    def set_presenting(self, presenting: bool) -> None:
+        self._presenting = presenting
+        self._tell_editor()
+
+    def _tell_editor(self) -> None:
+        if self.editor is not None:
+            self.editor.follow(self.player, self._presenting)
 
     def restyle(self) -> None:
         recapping = self.recap is not None
         self._build_band()
         if recapping:
             self._show_recap()
-        if (old := self.editor) is not None and old.language != i18n.language():
-            self.editor = self._new_editor()
-            self.editor.take_over(old)
-            old.hide()
-            retire(old)
+        if self.editor is not None:
+            self.editor.restyle()
 
     def _stop(self) -> None:
         if self.player is not None:

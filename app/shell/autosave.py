@@ -126,7 +126,7 @@ class Autosave(QObject):
                 tabs += map(TabState._make, states)
         draft = None
         if (editor := self._lessons.editor) and editor.unsaved:
-            draft = Draft(editor.lesson, editor.origin, editor.path, editor.isVisible())
+            draft = Draft(editor.lesson, editor.origin, editor.path, editor.wanted)
         kept = {lab: dict(tab.kept) for lab, tab in self._tabs.opened.items() if tab.kept}
         return Workspace(self._tabs.current.lab.name, tuple(tabs), self._lessons.bookmark(), draft, kept)
 

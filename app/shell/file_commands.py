@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QFileDialog
 
 from app.document import preferences
 from app.lessons.course import Lessons
@@ -43,7 +43,7 @@ class FileCommands:
 
     def save(self, ask: bool = False) -> None:
         tab, editor = self._tabs.current, self._lessons.editor
-        if editor is not None and QApplication.focusWindow() is editor.windowHandle():
+        if editor is not None and editor.isVisible() and (editor.has_keys or tab.document.path is None):
             editor.save(ask)
             return
         path = place_to_save(self._tabs, tab.document.path, tab.document.origin, ask)
@@ -62,5 +62,7 @@ class FileCommands:
             self.open(paths[0])
         elif self._tabs.current.drop(paths):
             self._tabs.needed.emit()
+        elif (editor := self._lessons.editor) and editor.isVisible() and editor.takes(paths[0]):
+            editor.add_pictures(paths)
         else:
             self.open(paths[0])  # A scene may have any name; anything else is refused with the reason.

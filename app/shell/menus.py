@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
@@ -31,6 +31,10 @@ from app.view.tabs import Tabs
 from compute.core.i18n import LANGUAGES, _
 from compute.labs.registry import LABS
 from compute.lessons.lesson import course, shipped_lesson
+
+if TYPE_CHECKING:
+    from app.document.document import Document
+    from app.lessons.editor.draft import Draft
 
 TEXT_SIZES = [tenths / 10 for tenths in range(7, 17)]
 HOME_KEYS, SEARCH_KEYS, EXPLAIN_KEYS, PRESENT_KEYS = "Ctrl+Shift+H", "Ctrl+K", "F1", "F5"
@@ -160,12 +164,17 @@ def _file_menu(app: Commands) -> None:
 def _edit_menu(app: Commands) -> None:
     menu = _new_menu(app.window.menuBar(), _("&Edit"))
     add = partial(_add_for_lab, app, menu)
-    undo = add(_("&Undo"), lambda: app.tabs.current.document.undo(), Key.Undo)
-    redo = add(_("&Redo"), lambda: app.tabs.current.document.redo(), Key.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
+
+    def history() -> "Document | Draft":
+        editor = app.lessons.editor
+        return editor.draft if editor and editor.has_keys else app.tabs.current.document
+
+    undo = add(_("&Undo"), lambda: history().undo(), Key.Undo)
+    redo = add(_("&Redo"), lambda: history().redo(), Key.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
 
     def grey_out(showing: bool) -> None:
-        undo.setEnabled(not showing or app.tabs.current.document.can_undo)
-        redo.setEnabled(not showing or app.tabs.current.document.can_redo)
+        undo.setEnabled(not showing or history().can_undo)
+        redo.setEnabled(not showing or history().can_redo)
 
     menu.aboutToShow.connect(partial(grey_out, True))
     menu.aboutToHide.connect(partial(grey_out, False))
@@ -265,8 +274,11 @@ def _lessons_menu(app: Commands) -> None:
     leave = add(_("Leave the lesson"), lessons.leave)
     add(_("Save my answers…"), _later("app.shell.export_commands:save_answers", app.tabs, lessons.progress))
     menu.addSeparator()
-    _add_for_lab(app, menu, _("Add this view as a step"), lambda: lessons.edit().add_step(), "Ctrl+L")
-    add(_("Write a lesson…"), lessons.edit)
+    _add_for_lab(app, menu, _("Add this view as a step"), lessons.add_view, "Ctrl+L")
+    add(_("Add a text step"), lambda: lessons.edit().add_text())
+    add(_("Add a picture…"), lambda: lessons.edit().add_picture())
+    add(_("Copy steps from the course…"), lambda: lessons.edit().copy_from_course())
+    add(_("Write a lesson…"), lessons.write)
     change = add(_("Edit this lesson…"), lessons.edit_running)
 
     def show_progress() -> None:

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from app.document import preferences
 from app.lessons.course import Lessons
@@ -57,12 +57,16 @@ class Window(QMainWindow):
         body.setSpacing(0)
         body.addWidget(self.bar)
         body.addWidget(pages := QStackedWidget(), 1)
-        pages.addWidget(labs := QWidget())
+        pages.addWidget(desk := QWidget())
+        dock = QHBoxLayout(desk)  # The lesson editor comes to stand on the left.
+        dock.setContentsMargins(0, 0, 0, 0)
+        dock.setSpacing(0)
+        dock.addWidget(labs := QWidget(), 1)
         room = QVBoxLayout(labs)  # The tabs, with a lesson's text under or beside them.
         room.setContentsMargins(0, 0, 0, 0)
         room.setSpacing(0)
         room.addWidget(tabs, 1)
-        self.lessons = lessons = Lessons(tabs, room)
+        self.lessons = lessons = Lessons(tabs, room, dock)
         self.files, self.autosave = FileCommands(tabs, lessons), Autosave(tabs, lessons)
         self.navigation, self.presenter = Navigation(pages, tabs, lessons), Presenter(self, tabs, lessons)
         self.home = self.navigation.home
@@ -70,6 +74,7 @@ class Window(QMainWindow):
         self._commands = Commands(self, *parts, self.restyle, self.scale_at, self.turn_page)
         self.bar.chosen.connect(tabs.show_tab)
         self.home.toggled.connect(self._show_place)
+        self.presenter.changed.connect(lambda: lessons.set_presenting(self.presenter.active))
         self.presenter.changed.connect(self.restyle)
         tabs.view_chosen.connect(self.show_view)
         tabs.panel_menu_wanted.connect(partial(show_panel_menu, tabs))
@@ -99,7 +104,7 @@ class Window(QMainWindow):
     def settled(self) -> bool:
         player = self.lessons.player
         changing = self._resizing.isActive() or self._restyling.isActive()
-        at_rest = self.navigation.settled and (player is None or player.at_rest)
+        at_rest = self.navigation.settled and self.lessons.settled and (player is None or player.at_rest)
         return self.tab.settled and not changing and at_rest
 
     def show_view(self, lab: str, name: str) -> None:

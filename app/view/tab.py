@@ -233,7 +233,7 @@ class LabTab(QWidget):
         elif self._page.isHidden():
             self._timer.start(BREATH_MS)
             self._page.show()
-            if self.isVisible() and not isinstance(self.window().focusWidget(), QLineEdit):
+            if self.isVisible() and not _keeps_focus(self.window().focusWidget()):
                 self.stage.setFocus()
         elif self._blank and self.ready:
             self._blank = False
@@ -364,6 +364,15 @@ class LabTab(QWidget):
             self.inspector.pane.hide()
         yield
         self._arrange()
+
+
+def _keeps_focus(widget: QWidget | None) -> bool:
+    """A new page does not take the keys from a field, or from anything in the lesson editor."""
+    if widget is None:
+        return False
+    return (
+        isinstance(widget, QLineEdit) or widget.property("keeps_focus") or _keeps_focus(widget.parentWidget())
+    )
 
 
 def _without_frame(scene: Scene) -> tuple[Any, ...]:

@@ -17,6 +17,7 @@ def _sheet(look: Theme) -> str:
     QLabel[role=small]:disabled {{ color: {look.faint}; }}
     QLabel[role=heading] {{ color: {look.ink}; font-size: {px(14)}px; font-weight: 600; }}
     QLabel[role=error] {{ color: {look.bad}; font-size: {px(13)}px; }}
+    QLabel[role=good] {{ color: {look.good}; font-size: {px(13)}px; }}
     QLabel[role=waiting] {{ color: {look.muted}; background: {look.paper}; font-size: {px(19)}px; }}
     #band {{ background: {look.paper}; border-top: 2px solid {look.accent}; }}
     #band[beside=true] {{ border-top: none; border-left: 2px solid {look.accent}; }}
@@ -24,6 +25,7 @@ def _sheet(look: Theme) -> str:
     QMenuBar, QMenu {{ font-size: {px(13)}px; }}
     QMenuBar::item:selected {{ background: {wash}; color: {look.ink}; }}
     #card {{ {box} }}
+    #editor {{ background: {look.panel}; border-right: 1px solid {look.border}; }}
     #drawer {{ background: {look.paper}; border-left: 1px solid {look.border}; }}
     #notice {{ {box} border-width: 2px; }}
     QToolTip {{ {box} color: {look.ink}; font-size: {px(14)}px; padding: {px(4)}px; border-radius: 0; }}

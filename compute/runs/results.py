@@ -140,6 +140,7 @@ _REASONS = {
         ),
     ),
 }
+STATUSES = tuple(dict.fromkeys(status for status, _label, _sentence in _REASONS.values()))
 VERDICT_WORDS = {f"ends_{reason}": sentence for reason, (_status, _label, sentence) in _REASONS.items()}
 _EVENTS = {
     "warmup": N_("warm-up ends"),

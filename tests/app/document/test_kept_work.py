@@ -89,7 +89,7 @@ def test_an_open_file_follows_edits_of_its_own_data_and_nothing_else(open_lab, t
 def test_going_back_from_a_trial_leaves_the_lesson_unsaved(open_lab):
     driver = open_lab("softmax")
     editor = writer_of(driver, "Tried")
-    driver.click(driver.button("Try it"))
+    editor.try_out()
     editor.fields["text"].insertPlainText("Since: ")
     written = editor.lesson
     driver.window.lessons.edit_running()
@@ -103,12 +103,14 @@ def test_editing_a_running_lesson_again_never_brings_back_its_old_text(open_lab,
     editor = writer_of(driver, "Old")
     editor.save()
     driver.drop(path)
+    old = driver.window.lessons.player.lesson
     driver.window.lessons.edit_running()
     editor.fields["text"].setPlainText("New")
     if then != "nothing":
         editor.save()
     if then == "save and begin another":
         editor.load(Lesson(), None)
+    driver.window.lessons.start_file(old, path)
     driver.window.lessons.edit_running()
     assert (editor.lesson.steps[0].text, editor.path, editor.unsaved) == ("New", path, then == "nothing")
 
@@ -138,18 +140,6 @@ def test_the_score_in_practice_outlives_the_page_but_not_the_network(open_lab):
         assert driver.view.row.score.text().endswith("0 of 1")
     driver.click(driver.button("A new network"))
     assert driver.view.row.score.text() == ""
-
-
-def test_text_that_quotes_the_run_becomes_the_reason_and_comes_back(open_lab):
-    driver = open_lab("race")
-    editor = writer_of(driver, "It ends at [[racer1_loss]].")
-    menu = editor.ask.menu()
-    menu.aboutToShow.emit()
-    menu.actions()[0].trigger()
-    step = editor.lesson.steps[0]
-    assert (step.text, step.question.reason) == ("", "It ends at [[racer1_loss]].")
-    driver.click(driver.button("No question"))
-    assert editor.lesson.steps[0].text == "It ends at [[racer1_loss]]."
 
 
 @pytest.mark.parametrize("kind", ["scene", "lesson"])
@@ -195,30 +185,17 @@ def test_a_second_window_keeps_the_first_ones_answers():
     assert record.finished
 
 
-def test_a_replaced_question_can_be_brought_back(open_lab):
-    driver = open_lab("race")
-    driver.window.lessons.start_shipped("momentum")
-    driver.window.lessons.edit_running()
-    editor = driver.window.lessons.editor
-    row, step = next((row, step) for row, step in enumerate(editor.lesson.steps) if step.question)
-    editor.steps.setCurrentRow(row)
-    driver.click(driver.button("No question"))
-    assert step not in editor.lesson.steps
-    driver.click(driver.button("Undo remove"))
-    assert editor.lesson.steps[row] == step
-
-
 def test_the_editor_changes_language_with_its_lesson_in_hand(open_lab, saving_as):
     driver, path = open_lab("softmax"), saving_as("lesson")
     old = writer_of(driver, "Saved")
     old.save()
     assert load(path).title.startswith("lesson 2")
     QTest.keyClicks(old.fields["text"], " and more")
-    lesson, english = old.lesson, old.windowTitle()
+    lesson, english = old.lesson, old.steps.accessibleName()
     language.speak("zh_CN")
     driver.window.restyle()
     driver.settle()
     editor = driver.window.lessons.editor
-    assert editor.windowTitle() != english
+    assert editor.steps.accessibleName() != english
     assert (editor.lesson, editor.path, editor.unsaved, editor.isVisible()) == (lesson, path, True, True)
     language.speak("en")

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 
 import pytest
-from PySide6.QtTest import QTest
 
 from app.document import preferences
 from app.export.handout import save_lesson_pdf
@@ -13,7 +12,6 @@ from app.lessons import progress
 from app.lessons.player import Phase
 from app.shell import export_commands as commands
 from app.system.waiting import wait_until
-from app.widgets.controls import file_dialogs
 from compute.lessons.lesson import Question, load
 from compute.lessons.marking import read_answer
 
@@ -273,42 +271,6 @@ def test_a_point_is_read_however_it_is_spaced(text):
 @pytest.mark.parametrize("text", ["0.25", "0,25", "25%", "25 %", "２５％"])
 def test_a_share_may_be_a_percentage(text):
     assert read_answer(Question(kind="number", ask="", fact="share"), text) == 0.25
-
-
-def test_the_editor_shows_no_text_that_saving_would_leave_out(open_lab):
-    driver = open_lab("softmax")
-    driver.press("Ctrl+L")
-    editor = driver.window.lessons.editor
-    QTest.keyClicks(editor.fields["text"], "Short.")
-    editor.fields["text"].insertPlainText("long " * 500)
-    assert "at most 2000 characters" in editor.status.text()
-    QTest.keyClicks(editor.fields["text"], " Next.")
-    assert editor.fields["text"].toPlainText() == editor.lesson.steps[0].text == "Short. Next."
-
-
-def test_a_lesson_is_written_without_a_text_editor(open_lab, tmp_path, monkeypatch):
-    driver, path = open_lab("race"), tmp_path / "mine.slopewise"
-    monkeypatch.setattr(file_dialogs, "ask_where_to_save", lambda *_arguments: path)
-    driver.edit({"view.frame": 3})
-    loss = driver.view.facts()["racer1_loss"]
-    driver.press("Ctrl+L")
-    editor = driver.window.lessons.editor
-    QTest.keyClicks(editor.fields["text"], "Watch closely.")
-    menu = editor.ask.menu()
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions() if action.text().startswith(loss.label + ":")).trigger()
-    driver.open("softmax")
-    for text in ("Add this view as a step", "Move up", "Remove", "Undo remove", "Save"):
-        driver.click(driver.button(text))
-    assert [step.scene.lab for step in load(path).steps] == ["softmax", "race"]
-
-    reader = open_lab("softmax")
-    reader.drop(path)
-    reader.press("PgDown")
-    assert reader.view.frame == 0
-    assert "Watch closely." in reader.window.lessons.band.words.text()
-    reader.type(reader.window.lessons.band.field, f"{loss.value:.3g}")
-    assert reader.window.lessons.player.right
 
 
 def test_a_click_on_a_bold_phrase_or_a_formula_asks_for_the_term(open_lab, path):

@@ -189,7 +189,7 @@ def test_the_editor_keeps_every_key_when_it_saves(student, path):
     student.window.lessons.edit_running()
     editor = student.window.lessons.editor
     QTest.keyClicks(editor.fields["text"], "New.")
-    editor.recap.appendPlainText("One more.")
+    editor.draft.edit({"lesson.recap": (*editor.lesson.recap, "One more.")})
     assert editor.save()
     assert load(path) == before.edit({"steps.0.text": "New.", "recap": (*before.recap, "One more.")})
     step = load(path).steps[0]

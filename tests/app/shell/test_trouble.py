@@ -212,7 +212,7 @@ def test_a_lessons_words_stay_text_in_the_window_the_notes_and_the_editor(open_l
     driver.drop(tmp_path / "lesson")
     lessons = driver.window.lessons
     driver.window.presenter.open_notes()
-    lessons.edit().load(lessons.player.lesson, None)
+    lessons.edit_running()
     for _stage in ("asked", "answered"):
         driver.settle()
         assert taken_for_markup(driver.window) == []

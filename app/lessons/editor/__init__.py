@@ -1,0 +1,1 @@
+"""Writing a lesson beside the stage, with no text editor."""

@@ -1,0 +1,421 @@
+"""The editor's column beside the stage, and its commands."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QMessageBox, QScrollArea, QVBoxLayout, QWidget
+
+from app.document import preferences
+from app.lessons.editor import boards, changes, entries
+from app.lessons.editor.desk import Desk
+from app.lessons.editor.fields import Bound, TextField
+from app.lessons.editor.form import Form, button
+from app.lessons.editor.lesson_form import LessonForm
+from app.lessons.editor.picker import Picker
+from app.lessons.editor.preview import Preview, with_unfinished
+from app.lessons.editor.step_list import StepList, StepTools
+from app.lessons.player import Player
+from app.system.waiting import retire
+from app.view.tabs import Tabs
+from app.widgets import theme
+from app.widgets.controls import consent
+from app.widgets.controls.file_dialogs import place_to_save
+from app.widgets.controls.icons import icon_button
+from app.widgets.text.labels import label
+from compute.core.i18n import _
+from compute.lessons.lesson import Lesson, Step
+from compute.lessons.wording import translated
+
+WIDTH = 380
+
+
+class Editor(QFrame):
+    trial_wanted = Signal(object, str, int)
+    preview_wanted = Signal(object, str, int, object)
+    stage_wanted = Signal()  # The lesson that is running should make way for the lab's controls.
+
+    def __init__(self, tabs: Tabs) -> None:
+        super().__init__()
+        self._tabs, self.desk = tabs, Desk(tabs, self)
+        self.draft = self.desk.draft
+        self.wanted = False  # It is then on show, unless a lesson is running or being presented.
+        self._preview: Preview | None = None
+        self._tried: Lesson | None = None
+        self._presenting = self._steering = False
+        self._content: Form | None = None
+        self._stage_state: tuple[object, ...] = ()
+        self.setObjectName("editor")
+        self.setProperty("keeps_focus", True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAcceptDrops(True)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._refreshing = QTimer(self, singleShot=True, interval=0)
+        self._refreshing.timeout.connect(self._refresh)
+        self.draft.changed.connect(self._draft_changed)
+        self.desk.evidence.changed.connect(self._refreshing.start)
+        self.desk.looked_at.connect(self._turn_to)
+        self.desk.step_wanted.connect(self.show_step)
+        self.desk.refused.connect(lambda message: self._say(message, bad=True))
+        tabs.refreshed.connect(self._stage_changed)
+        self.hide()
+        self.restyle()
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.draft.lesson
+
+    @property
+    def origin(self) -> Lesson:
+        return self.draft.origin
+
+    @property
+    def path(self) -> Path | None:
+        return self.draft.path
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.lesson.steps) and self.lesson != self.origin
+
+    @property
+    def settled(self) -> bool:
+        return not (self.desk.evidence.busy or self._refreshing.isActive())
+
+    @property
+    def has_keys(self) -> bool:
+        focus = self.window().focusWidget()
+        return self.isVisible() and focus is not None and (focus is self or self.isAncestorOf(focus))
+
+    @property
+    def fields(self) -> dict[str, QWidget]:
+        """The widgets that take input, by their keys in the draft. Of two for one key, the one on show."""
+        found = sorted(self.findChildren(Bound), key=lambda field: field.isVisible())
+        return {field.key: field.input for field in found}
+
+    def load(self, lesson: Lesson, path: Path | None, origin: Lesson | None = None) -> bool:
+        """False if the writer would rather go on with the present lesson."""
+        if lesson.homework:
+            self._say(_("This is a students' copy, so it holds no answers."), bad=True)
+            return False
+        if self.unsaved and lesson != self.lesson and not self._may_discard():
+            return False
+        self._tried = None
+        self._leave_preview()
+        self._steer(lambda: self.draft.load(lesson, path, origin or lesson))
+        return True
+
+    def discard(self) -> None:
+        self.draft.origin = self.lesson
+        self.load(Lesson(), None)
+        self.put_away()
+
+    def open(self, row: int | None = None) -> None:
+        """Call once it is `wanted`, to start on a step."""
+        if self.isHidden():
+            self._say(_("The editor will open when you stop presenting."))
+        elif self.lesson.steps:
+            self.draft.select(self.draft.row if row is None else row)
+            self.steps.setFocus()
+        else:
+            self.set_up_scene()
+
+    def previews(self, player: Player | None) -> bool:
+        return isinstance(player, Preview)
+
+    def put_away(self) -> None:
+        """The draft stays, for when it is opened again."""
+        self.wanted = False
+        self._leave_preview()
+        self._set_shown(False)
+
+    def continues(self, lesson: Lesson, path: Path | None) -> bool:
+        """Whether the lesson being written is this one, as it is or with later changes."""
+        previewed = self._preview is not None and lesson is self._preview.lesson
+        return previewed or lesson is self._tried or (self.unsaved and path is not None and path == self.path)
+
+    def follow(self, player: Player | None, presenting: bool) -> None:
+        """Call when another lesson or step is on show, and when presenting starts or stops."""
+        self._preview = preview = player if isinstance(player, Preview) else None
+        switched, self._presenting = presenting != self._presenting, presenting
+        self._set_shown(self.wanted and not presenting and player is preview)
+        if preview and switched:
+            # The class sees no unfinished question, and no step that is added while it watches.
+            lesson = self.lesson if presenting else with_unfinished(self.lesson)
+            self._steer(lambda: preview.revise(lesson, self.draft.row))
+        elif preview and not (presenting or self._steering) and preview.index != self.draft.row:
+            self._steer(lambda: self.draft.select(preview.index))
+        self._stage_changed()
+
+    def show_step(self, key: str = "") -> None:
+        """Put the step in hand on the stage as students see it, at the moment of one of its keys."""
+        if self.isHidden() or not self.lesson.steps:
+            return
+        if self._preview is None:
+            self._steer(
+                lambda: self.preview_wanted.emit(with_unfinished(self.lesson), "", self.draft.row, Preview)
+            )
+        elif self._preview.strayed:
+            self._steer(self._preview.come_back)
+        self._turn_to(key)
+
+    def set_up_scene(self) -> None:
+        """The lab's controls come back in the place of the students' text."""
+        preferences.change(folded_when_narrow=False)
+        self.stage_wanted.emit()
+        self._tabs.current.stage.setFocus()
+
+    def add_step(self) -> None:
+        self.add([self.step_on_stage()])
+
+    def step_on_stage(self) -> Step:
+        return Step(title=_(self._tabs.current.view.title), scene=self.desk.scene_on_stage())
+
+    def add(self, steps: Sequence[Step]) -> None:
+        """After the step in hand. While the editor is out of sight, at the end and without a word of it."""
+        count = len(self.lesson.steps)
+        row = count if self.isHidden() else min(self.draft.row + 1, count)
+        if not self.desk.attempt(lambda: self.draft.insert(steps, row)):
+            return
+        if self.isHidden():
+            self._say(_("Step {number} has been added to your lesson.").format(number=row + 1))
+        else:
+            self.fields["text" if self.draft.has_run else "scene.text"].setFocus()
+
+    def add_text(self) -> None:
+        self.add([boards.board_step()])
+
+    def add_picture(self) -> None:
+        if path := boards.ask_for_picture(self):
+            self.add_pictures([path])
+
+    def takes(self, path: Path) -> bool:
+        return boards.is_picture_file(path)
+
+    def add_pictures(self, paths: list[Path]) -> None:
+        self.desk.attempt(lambda: self.add(list(map(boards.board_step, paths))))
+
+    def duplicate(self) -> None:
+        self.add(self.lesson.steps[self.draft.row :][:1])
+
+    def copy_from_course(self) -> None:
+        if self.isHidden():
+            self.open()
+        else:
+            Picker(
+                self._other_steps,
+                entries.course_steps(),
+                lambda steps: self.add(list(map(translated, steps))),
+            )
+
+    def save(self, ask: bool = False) -> bool:
+        if not self.lesson.steps:
+            self._say(_("Add a step first."), bad=True)
+            return False
+        path = place_to_save(self, self.path, self.origin, ask)
+        if path is None:
+            return False
+        if not self.lesson.title and path != self.path:  # Students' answers are kept by the title.
+            self.draft.edit({"lesson.title": f"{path.stem[:150]} {time.strftime('%Y-%m-%d %H:%M')}"})
+        if not self.desk.attempt(lambda: self.draft.save(path)):
+            return False
+        preferences.add_recent(path)
+        consent.assume(path, self.lesson)
+        message = _("Saved {file}.").format(file=path)
+        if unfinished := [str(number) for number, step in enumerate(self.lesson.steps, 1) if step.unfinished]:
+            words = _("Students are not asked the unfinished questions, in these steps: {steps}.")
+            message += " " + words.format(steps=", ".join(unfinished))
+        self._say(message)
+        return True
+
+    def restyle(self) -> None:
+        """Build the widgets again, in the present size and language."""
+        focus = next((key for key, field in self.fields.items() if field.hasFocus()), "")
+        if self._content is not None:
+            self._content.hide()
+            self._content.setParent(None)
+            retire(self._content)
+        px = theme.now.px
+        self.setFixedWidth(px(WIDTH))
+        self._content = content = Form(self.desk)
+        self._column.addWidget(content)
+        head = content.group()
+        head.box.setContentsMargins(px(10), px(8), px(10), 0)
+        self._build_head(head)
+        self.form = LessonForm(self.desk)
+        self.form.box.setContentsMargins(px(10), px(2), px(10), px(10))
+        self.form.setObjectName("inspector")
+        self.form.setMinimumWidth(1)  # Long labels wrap; they never widen the column.
+        scroller = content.add(QScrollArea(widgetResizable=True), stretch=1)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(self.form)
+        self.desk.evidence.follow(None)  # The facts' labels are in the old language.
+        self._refresh()
+        if focus in self.fields:
+            self.fields[focus].setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._take_pictures(QApplication.clipboard().mimeData())
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if boards.holds_picture(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._take_pictures(event.mimeData())
+
+    def _take_pictures(self, data: QMimeData | None) -> None:
+        if data is not None and boards.holds_picture(data):
+            self.desk.attempt(lambda: self.add_pictures(boards.pictures_in(data)))
+
+    def _build_head(self, head: Form) -> None:
+        desk, draft = self.desk, self.draft
+        top = head.add(
+            TextField(desk, "lesson.title", _("The lesson's title"), quotes=False, inline=True)
+        ).top
+        self._save = top.add(button(_("Save"), self.save, ""))
+        self._menu_button(
+            top,
+            "more",
+            _("More commands"),
+            {
+                _("Try the lesson as a student"): self.try_out,
+                _("Save as…"): lambda: self.save(ask=True),
+                _("New lesson"): lambda: self.load(Lesson(), None),
+            },
+        )
+        top.add(icon_button("close", _("Close the editor"))).clicked.connect(self.put_away)
+        self.steps = head.add(StepList(desk))
+        tools = head.row()
+        tools.add(button(_("Add this view as a step"), self.add_step, "primary", "Ctrl+L"))
+        self._other_steps = self._menu_button(
+            tools,
+            "add",
+            _("Other ways to add a step"),
+            {
+                _("Add a text step"): self.add_text,
+                _("Add a picture…"): self.add_picture,
+                _("Copy steps from the course…"): self.copy_from_course,
+                _("Duplicate this step"): self.duplicate,
+            },
+        )
+        tools.box.addStretch()
+        tools.add(StepTools(desk))
+
+        stage = head.group(lambda: draft.lesson.steps)
+        tip = _("Bring back the lab's controls, to change this step's scene or to set up the next.")
+        stage.add(button(_("Change the scene"), self.set_up_scene, tip=tip), self._shows_step)
+        away = stage.card(lambda: not self._shows_step())
+        away.add(label(_("Set the scene with the lab's controls. Then add it as a step, or:"), "small"))
+        line = away.row()
+        line.add(button(_("Use it for this step"), self._retake), lambda: draft.has_run).setProperty(
+            "edits", "scene"
+        )
+        line.add(button(_("Back to the step"), self.show_step))
+        line.box.addStretch()
+
+    def _menu_button(
+        self, row: Form, picture: str, name: str, commands: dict[str, Callable[[], object]]
+    ) -> QWidget:
+        tool = row.add(icon_button(picture, name))
+        menu = QMenu(tool)
+        for text, command in commands.items():
+            menu.addAction(text, command)
+        tool.clicked.connect(lambda: menu.popup(tool.mapToGlobal(tool.rect().bottomLeft())))
+        return tool
+
+    def _shows_step(self) -> bool:
+        return self._preview is not None and not self._preview.strayed
+
+    def _retake(self) -> None:
+        self.desk.edit(changes.showing(self.draft.step, self.desk.scene_on_stage()))
+        self.show_step()
+
+    def try_out(self) -> None:
+        if self.lesson.steps:
+            self._tried = self.lesson
+            self.trial_wanted.emit(self.lesson, "", self.draft.row)
+
+    def _may_discard(self) -> bool:
+        answer = QMessageBox.StandardButton
+        question = _("Save the lesson that you are writing first?")
+        choice = QMessageBox.question(
+            self, "Slopewise", question, answer.Save | answer.Discard | answer.Cancel
+        )
+        return choice == answer.Discard or (choice == answer.Save and self.save())
+
+    def _say(self, message: str, bad: bool = False) -> None:
+        self._tabs.notice.say(message, bad=bad)
+
+    def _set_shown(self, shown: bool) -> None:
+        if shown == self.isHidden():
+            self.setVisible(shown)
+            self._refresh()
+            if not shown and (popup := QApplication.activePopupWidget()):
+                popup.close()
+
+    def _leave_preview(self) -> None:
+        if self._preview is not None:
+            self.stage_wanted.emit()
+
+    def _steer(self, action: Callable[[], object]) -> None:
+        """The draft and the preview follow each other, and neither may answer back. The keys stay here."""
+        focus = self.window().focusWidget() if self.has_keys else None
+        steering, self._steering = self._steering, True
+        try:
+            action()
+        finally:
+            self._steering = steering
+        if focus is not None and focus.isVisible():
+            focus.setFocus()
+
+    def _draft_changed(self, key: str) -> None:
+        if not self.lesson.steps:
+            self._leave_preview()
+        elif not (self._steering or self.isHidden()):
+            if preview := self._preview:
+                self._steer(lambda: preview.revise(with_unfinished(self.lesson), self.draft.row))
+            # An edit does not take away a scene that the writer is setting up.
+            if key in ("", "reveal") or self._stage_is_unchanged():
+                self.show_step(key)
+        self._refresh()
+
+    def _stage_is_unchanged(self) -> bool:
+        step, tab = self.draft.step, self._tabs.current
+        if self._preview is not None:
+            return not self._preview.strayed
+        return not tab.document.modified and tab.document.origin in (
+            step.opening(),
+            step.starting(),
+            step.ending(),
+        )
+
+    def _turn_to(self, key: str) -> None:
+        if key and (preview := self._preview):
+            text = self.draft.get(key) if key.endswith("hint") else ""
+            self._steer(lambda: preview.turn_to(key, text))
+
+    def _stage_changed(self) -> None:
+        """Not at each frame of a run that is playing."""
+        if self.isHidden():
+            return
+        tab = self._tabs.current
+        if (state := (id(tab.view), tab.ready, self._shows_step())) != self._stage_state:
+            self._stage_state = state
+            self._refreshing.start()
+
+    def _refresh(self) -> None:
+        self._refreshing.stop()
+        assert self._content is not None
+        self.desk.evidence.follow(self.draft.step if self.lesson.steps and not self.isHidden() else None)
+        self.steps.refresh()
+        self._content.refresh()
+        self.form.refresh()
+        self._save.setText(_("Save") + " •" * self.unsaved)
