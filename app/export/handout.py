@@ -108,7 +108,7 @@ def answer_paragraphs(step: Step, facts: Facts) -> Iterator[str]:
     yield filled(step.question.reason if step.question else step.text, facts)
 
 
-def _mode(step: Step, answered: bool) -> DisplayMode:
+def figure_mode(step: Step, answered: bool) -> DisplayMode:
     return DisplayMode(
         folded=True,
         captioned=False,
@@ -144,7 +144,9 @@ def save_lesson_pdf(
             heading, asked, done = f"{index + 1}. {_(step.title)}", [], index / len(lesson.steps)
             if question := step.question:
                 hidden = question.kind != "challenge"
-                tab = studio.load(step.opening(), replace(_mode(step, answered=False), concealed=hidden))
+                tab = studio.load(
+                    step.opening(), replace(figure_mode(step, answered=False), concealed=hidden)
+                )
                 settle(tab, pace, done)
                 asked = list(_question(step, tab.view.facts()))
                 if kind == "worksheet":
@@ -153,7 +155,7 @@ def save_lesson_pdf(
                     wait = [_("Answer before you turn the page.")] if index + 1 < len(lesson.steps) else []
                     sheet.section(heading, None if question.cover else tab, [*asked, blank, *wait])
                     sheet.end_page()
-            tab = studio.load(step.ending(), _mode(step, answered=True))
+            tab = studio.load(step.ending(), figure_mode(step, answered=True))
             settle(tab, pace, done)
             facts = tab.view.facts()
             (key if question else sheet).section(

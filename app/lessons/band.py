@@ -57,8 +57,10 @@ class Band(BandFrame):
         self.why.setText(
             _("Hint") if asking else _("Close the explanation") if player.explaining else _("Why?")
         )
-        self.back.setEnabled(player.index > player.route[0])
+        self.back.setEnabled(player.index > player.route[0] or player.by_click)
         self.next.setText(_("Show the answer") if asking else _("Finish") if player.at_end else _("Next"))
+        if player.by_click and player.frames_to_come:
+            self.next.setText(_("Next frame"))
         ink = look.muted if strayed else look.ink
         doubt = (
             ""

@@ -64,6 +64,7 @@ class BandFrame(QFrame):
         self.why = push_button("")
         self.come_back = push_button(_("Back to the step"), "link")
         self.explore = push_button(_("Show the controls"), "link")
+        self.steps = icon_button("steps", _("List of steps (G)"))
         self.back = icon_button("back", _("Previous step (Page Up)"))
         self.next = push_button("", "primary")
         self.leave = icon_button("close", _("Leave the lesson"))
@@ -72,7 +73,7 @@ class BandFrame(QFrame):
             self._links.addWidget(button)
         self._links.addStretch()
         self._buttons.addStretch()
-        for each in (self.back, self.next, self.leave):
+        for each in (self.steps, self.back, self.next, self.leave):
             self._buttons.addWidget(each)
         self._top, self._bottom = QHBoxLayout(), QVBoxLayout()
         self._top.addWidget(self.heading, 1)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class Lessons(QObject):
     changed = Signal()
+    steps_wanted = Signal()
     term_wanted = Signal(str)  # A bold phrase in the language on show, or a formula's LaTeX.
 
     def __init__(self, tabs: Tabs, body: QBoxLayout, dock: QBoxLayout) -> None:
@@ -36,7 +37,10 @@ class Lessons(QObject):
         self.path: Path | None = None
         self.editor: Editor | None = None
         self.progress = ProgressFile(lambda message: tabs.notice.say(message, bad=True, lasting=True))
+        self.text_hidden = self.by_click = False  # The lecturer's switches, which outlast a lesson.
         self._name = self._came_from = ""
+        self._asked: object = None
+        self.changed.connect(self._show_new_question)
         tabs.shown.connect(self._close_recap)
 
     @property
@@ -63,6 +67,7 @@ class Lessons(QObject):
         self.player = kind(self._tabs, lesson, key, self.progress)
         self.player.finished.connect(self.finish)
         self.player.changed.connect(self.changed)
+        self.player.always_by_click = self.by_click
         self.player.start(index)
         self._build_band()
 
@@ -137,10 +142,41 @@ class Lessons(QObject):
         """One press too many at the end of a lesson can be taken back."""
         if self.recap is not None:
             self._close_recap()
+        elif self.player is not None and self.player.step_frame(-1):
+            return
         elif self.player is not None and self.player.index == 0 and self._came_from:
             self.start_shipped(self._came_from, MAX_STEPS)
         elif self.player is not None:
             self.player.back()
+
+    def toggle_text(self) -> None:
+        self.text_hidden = not self.text_hidden
+        if self.band is not None and self.recap is None:
+            self.band.setHidden(self.text_hidden)
+        self._tabs.update_modes()
+
+    def toggle_by_click(self) -> None:
+        self.by_click = not self.by_click
+        if self.player is not None:
+            self.player.go_by_click(self.by_click)
+
+    def put_lecturers_switches_back(self) -> None:
+        if self.text_hidden:
+            self.toggle_text()
+        if self.by_click:
+            self.toggle_by_click()
+
+    def finish_run(self) -> None:
+        if self.player is not None:
+            self.player.finish_run()
+
+    def _show_new_question(self) -> None:
+        """A hall cannot answer what it has not read."""
+        player = self.player
+        asked = (player.lesson, player.index) if player and player.phase is Phase.ASKING else None
+        before, self._asked = self._asked, asked
+        if self.text_hidden and asked not in (None, before):
+            self.toggle_text()
 
     def edit(self, show: bool = True) -> "Editor":
         """During a presentation it waits out of sight, and the lesson on show goes on."""
@@ -217,7 +253,7 @@ class Lessons(QObject):
             self.recap.deleteLater()
             self.recap = None
             self._tabs.show()
-            self.band.show()
+            self.band.setHidden(self.text_hidden)
             self._tabs.current.stage.setFocus()
 
     def _build_band(self) -> None:
@@ -232,4 +268,7 @@ class Lessons(QObject):
             self.band = band = Band(self.player, self._body)
             band.leave.clicked.connect(self.leave)
             band.term_clicked.connect(self.term_wanted)
+            band.steps.clicked.connect(self.steps_wanted)
             self._body.addWidget(self.band)
+            if self.text_hidden:
+                band.hide()

@@ -2,15 +2,18 @@
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from app.export.handout import answer_paragraphs
 from app.export.studio import Studio
 from app.lessons.course import Lessons
+from app.lessons.step_list import StepList
+from app.lessons.step_sheet import instruction
+from app.lessons.thumbnails import Thumbnails
 from app.view.host import DisplayMode
 from app.view.tabs import Tabs
 from app.widgets import theme
-from app.widgets.text.labels import label
+from app.widgets.text.labels import FittedText, label
 from app.widgets.text.prose import Prose
 from compute.core.errors import Refusal
 from compute.core.i18n import _
@@ -19,13 +22,22 @@ from compute.lessons.marking import filled
 
 
 class Notes(QWidget):
-    def __init__(self, tabs: Tabs, lessons: Lessons) -> None:
+    def __init__(self, tabs: Tabs, lessons: Lessons, thumbnails: Thumbnails) -> None:
         super().__init__(tabs, Qt.WindowType.Window)
-        self._tabs, self._lessons = tabs, lessons
+        self._tabs, self._lessons, self._thumbnails = tabs, lessons, thumbnails
         self.setWindowTitle(_("Lecturer's notes"))
         self.addActions(tabs.window().actions())  # The clicker works whichever window has the focus.
         self.now, self.notes, self.answer, self.following = (Prose(22) for _each in range(4))
-        grid = QGridLayout(self)
+        self.steps = StepList(lessons, thumbnails, private=True)
+        self.steps.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The keys belong to the presentation.
+        self.steps.number_typed.connect(self._show_instruction)
+        self.instruction = FittedText(size=14, lines=2, colour=theme.now.muted)
+        whole, side, grid = QHBoxLayout(self), QVBoxLayout(), QGridLayout()
+        whole.setSpacing(theme.now.px(14))
+        whole.addLayout(side, 1)
+        whole.addLayout(grid, 4)
+        side.addWidget(self.instruction)
+        side.addWidget(self.steps, 1)
         grid.setSpacing(theme.now.px(14))
         parts = (
             (_("On screen"), self.now),
@@ -44,13 +56,19 @@ class Notes(QWidget):
         self._rehearsed: Step | None = None
         lessons.changed.connect(self._show_lesson)
         self._show_lesson()
+        self._show_instruction()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         QCoreApplication.sendEvent(self._tabs.window(), event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._studio.clear()
+        self._thumbnails.stop()
         super().closeEvent(event)
+
+    def _show_instruction(self) -> None:
+        idle = _("Click a step, or press G to choose one.")
+        self.instruction.set_text(instruction(self.steps) if self.steps.choosing else idle)
 
     def _show_lesson(self) -> None:
         player = self._lessons.player
@@ -66,7 +84,7 @@ class Notes(QWidget):
         self.now.set_text("\n".join([*lines, player.text(step.question.ask, asked) if step.question else ""]))
         self.notes.set_text(player.text(step.notes))
         self.following.set_text(
-            f"**{_(later[0].title)}**\n{filled(later[0].text, None)}"
+            f"**{_(later[0].title)}**\n{filled(later[0].text, None) or getattr(later[0].scene, 'text', '')}"
             if later
             else _("That is the end of the lesson.")
         )

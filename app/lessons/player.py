@@ -41,6 +41,7 @@ class Player(QObject):
         self.index = 0
         self.phase = Phase.ENDING
         self.exploring = False
+        self.always_by_click = False  # The lecturer's switch.
         self.given: Given | None = None  # While the question is open, it is waiting to be marked.
         self.missed: Given | None = None  # A wrong first try.
         self.hint = ""
@@ -92,7 +93,19 @@ class Player(QObject):
     @property
     def at_rest(self) -> bool:
         asked = self.phase is Phase.ASKING and self.asked_facts is not None and self.given is None
-        return (asked or self.phase is Phase.SHOWN or self.strayed) and not self._looking.isActive()
+        held = self.phase is Phase.PLAYING and self.by_click and not self.tab.playback.playing
+        return (asked or held or self.phase is Phase.SHOWN or self.strayed) and not self._looking.isActive()
+
+    @property
+    def by_click(self) -> bool:
+        """Whether the run waits for a click at each frame."""
+        return self.step.play is not None and (self.step.by_click or self.always_by_click)
+
+    @property
+    def frames_to_come(self) -> bool:
+        if self.phase is Phase.SHOWN:
+            return self._frame_after(1) is not None
+        return self.phase in (Phase.STARTING, Phase.PLAYING) and not self.strayed
 
     @property
     def at_end(self) -> bool:
@@ -170,15 +183,47 @@ class Player(QObject):
                     self.answer(marking.read_answer(self.step.question, self.typed))
                     return
             self._run()
-        elif self.phase in (Phase.STARTING, Phase.PLAYING) and not self.strayed:
-            self._show(self.step.ending(), Phase.ENDING)
+        elif self.frames_to_come:
+            if self.by_click and not self.tab.playback.playing:
+                self.step_frame(1)
+            else:
+                self.finish_run()
         elif self.index < self.route[-1]:
             self.go_to(self.route[self.route.index(self.index) + 1])
         elif self.phase is Phase.SHOWN:
             self.finished.emit()
 
     def back(self) -> None:
-        self.go_to(self.route[max(0, self.route.index(self.index) - 1)])
+        if not self.step_frame(-1):
+            self.go_to(self.route[max(0, self.route.index(self.index) - 1)])
+
+    def step_frame(self, direction: int) -> bool:
+        """False if the run is not one that goes by clicks, or has no frame left on that side."""
+        if (frame := self._frame_after(direction)) is not None:
+            self.tab.playback.go_to(frame)
+        return frame is not None
+
+    def finish_run(self) -> None:
+        self._show(self.step.ending(), Phase.ENDING)
+
+    def play_on(self) -> None:
+        """From the frame on show to the step's last."""
+        self.tab.playback.play(until=self.step.last_frame)
+
+    def go_by_click(self, always: bool) -> None:
+        self.always_by_click = always
+        if self.phase is Phase.PLAYING and not self.strayed:
+            (self.tab.playback.pause if self.by_click else self.play_on)()
+        self.changed.emit()
+
+    def _frame_after(self, direction: int) -> int | None:
+        running = self.by_click and self.phase in (Phase.PLAYING, Phase.SHOWN)
+        if not (running and self.step.play and not self.strayed and self.tab.ready):
+            return None
+        view = self.tab.view
+        last = min(self.step.last_frame, view.frames() - 1)
+        frame = min(max(view.frame_after(direction), self.step.play[0]), last)
+        return frame if direction * (frame - view.frame) > 0 else None
 
     def answer(self, given: Given) -> None:
         """It is marked off screen, and the picture moves on unless it is a wrong first try."""
@@ -254,7 +299,8 @@ class Player(QObject):
             self.phase = Phase.PLAYING
             if not self.step.question:  # Its words are read while it plays, so they need their numbers now.
                 self.facts = tab.facts_at(self.step.last_frame)
-            tab.playback.play(until=self.step.last_frame)
+            if not self.by_click:
+                self.play_on()
             self._looking.start()
         elif self.phase is Phase.ENDING or tab.view.frame >= min(self.step.last_frame, tab.view.frames() - 1):
             self._conclude(tab.view.facts())

@@ -22,6 +22,7 @@ from app.shell.home.course_list import outline
 from app.shell.navigation import Navigation
 from app.shell.place_menus import PlaceMenus
 from app.shell.presenter.presenter import Presenter
+from app.shell.presenter.tools import Tools
 from app.shell.tab_bar import TabBar, Tool, tabbed_labs
 from app.system import language
 from app.system.keyboard import menu_text
@@ -51,6 +52,7 @@ class Commands(NamedTuple):
     files: FileCommands
     autosave: Autosave
     presenter: Presenter
+    tools: Tools
     navigation: Navigation
     restyle: Callable[[], None]
     scale_at: Callable[[float], float]
@@ -239,7 +241,7 @@ def _view_menu(app: Commands) -> None:
         _tick(languages, name, code == preferences.now.language, partial(prefer, language=code))
     menu.addSeparator()
     add(_("&Present"), app.presenter.toggle, PRESENT_KEYS, "Shift+F5")
-    add(_("Controls while presenting"), app.presenter.toggle_controls, "F6")
+    _offer_tools(app, _new_menu(menu, _("Presenter's tools")))
     add(_("Lecturer's notes"), app.presenter.open_notes)
     displays = _new_menu(menu, _("Present on"))
 
@@ -254,6 +256,23 @@ def _view_menu(app: Commands) -> None:
             _tick(displays, name, screen is projector(), partial(present_on, screen.name()))
 
     displays.aboutToShow.connect(list_displays)
+
+
+def _offer_tools(app: Commands, menu: QMenu) -> None:
+    actions = {}
+    for command in app.tools.commands():
+        # A letter is only named here, since a field that is being typed in has the first claim on it.
+        title = command.title if command.shortcut else f"{command.title}\t{command.key_name}"
+        actions[command] = _add(app, menu, title, command.run, command.shortcut)
+        actions[command].setCheckable(command.is_on is not None)
+
+    def show_state(showing: bool) -> None:
+        for command, action in actions.items():
+            action.setEnabled(not showing or command.applies())
+            action.setChecked(bool(command.is_on and command.is_on()))
+
+    menu.aboutToShow.connect(partial(show_state, True))
+    menu.aboutToHide.connect(partial(show_state, False))
 
 
 def _tick(menu: QMenu, text: str, ticked: bool, run: Callable[[], object]) -> None:

@@ -24,7 +24,9 @@ from app.shell.autosave import Autosave
 from app.shell.file_commands import FileCommands
 from app.shell.menus import Commands, build_menus, show_panel_menu
 from app.shell.navigation import LEAST_WIDTH, Navigation
+from app.shell.presenter.keys import BLANKING, Keys
 from app.shell.presenter.presenter import Presenter
+from app.shell.presenter.tools import Tools
 from app.shell.tab_bar import HOME, TabBar
 from app.system import opengl
 from app.view.host import DisplayMode
@@ -38,7 +40,7 @@ from compute.core.i18n import _
 
 DESIGN_SIZE = 1280, 720
 LEAST_ROOM = LEAST_WIDTH, 560  # In the design's pixels. With less, words would crowd out the pictures.
-PRESENTING_SCALE = 1.15
+PRESENTING_SCALE = 1.1  # With more, the words would take all the room that the bars give up.
 # A 1280 × 720 projector at 150% is 853 × 480, less a title bar and a task bar. Its pixels are large.
 LEAST_SIZE, COMPACT_SCALE = (800, 400), 0.8
 
@@ -69,8 +71,19 @@ class Window(QMainWindow):
         self.lessons = lessons = Lessons(tabs, room, dock)
         self.files, self.autosave = FileCommands(tabs, lessons), Autosave(tabs, lessons)
         self.navigation, self.presenter = Navigation(pages, tabs, lessons), Presenter(self, tabs, lessons)
+        self.tools = Tools(self.presenter, tabs, lessons)
+        self._presenters_keys = Keys(self.presenter, self.tools, lessons)
         self.home = self.navigation.home
-        parts = self.bar, tabs, lessons, self.files, self.autosave, self.presenter, self.navigation
+        parts = (
+            self.bar,
+            tabs,
+            lessons,
+            self.files,
+            self.autosave,
+            self.presenter,
+            self.tools,
+            self.navigation,
+        )
         self._commands = Commands(self, *parts, self.restyle, self.scale_at, self.turn_page)
         self.bar.chosen.connect(tabs.show_tab)
         self.home.toggled.connect(self._show_place)
@@ -81,7 +94,7 @@ class Window(QMainWindow):
         tabs.edited.connect(self._show_title)
         tabs.shown.connect(self._show_place)
         tabs.shown.connect(self._tell_of_missing_opengl)
-        for part in (lessons, self.navigation, self.autosave):
+        for part in (lessons, self.navigation, self.autosave, self.tools):
             self.restyled.connect(part.restyle)
         self._resizing = QTimer(self, singleShot=True, interval=150)
         self._resizing.timeout.connect(self._follow_size)
@@ -146,9 +159,9 @@ class Window(QMainWindow):
 
     def turn_page(self, direction: int) -> None:
         """What a clicker's two buttons do."""
-        if not self.presenter.blank.isHidden():
-            self.presenter.blank.hide()
-        elif self.home.on_show:
+        if self._presenters_keys.turn_page(direction):
+            return
+        if self.home.on_show:
             self.home.turn_page(direction, by_clicker=self.presenter.active)
         elif player := self.lessons.player:
             (player.forward if direction > 0 else self.lessons.turn_back)()
@@ -173,6 +186,7 @@ class Window(QMainWindow):
         if not self.autosave.finish():
             event.ignore()
             return
+        self.presenter.steps.close()
         self.presenter.close_notes()
         self.lessons.leave()
         for tab in self.tabs.opened.values():
@@ -191,7 +205,11 @@ class Window(QMainWindow):
             Qt.Key.Key_End: partial(playback.go_to, -1),
             Qt.Key.Key_Escape: self.presenter.stop,
         }
-        in_sight = player and not player.strayed and self.presenter.blank.isHidden()
+        if player and player.by_click and player.frames_to_come and not playback.playing:
+            actions[Qt.Key.Key_Space] = player.play_on
+        in_sight = player and not (
+            player.strayed or self.lessons.text_hidden or self.presenter.blank.isVisible()
+        )
         if player and in_sight and player.predicting and player.step.question:
             for index in range(len(player.step.question.choices)):
                 actions[Qt.Key(Qt.Key.Key_A + index)] = actions[Qt.Key(Qt.Key.Key_1 + index)] = partial(
@@ -201,8 +219,10 @@ class Window(QMainWindow):
             actions = {Qt.Key.Key_Escape: self.home.leave}
         if self.navigation.guide_open:
             actions[Qt.Key.Key_Escape] = self.navigation.close_guide
-        if self.presenter.active:
-            actions[Qt.Key.Key_B] = actions[Qt.Key.Key_Period] = self.presenter.toggle_blank
+        for_guide = self.navigation.guide_open and event.key() == Qt.Key.Key_Escape
+        for_home = self.home.on_show and event.key() not in BLANKING
+        if not (for_guide or for_home) and self._presenters_keys.take(event):
+            return
         if action := actions.get(event.key()):
             action()
         else:
@@ -222,8 +242,17 @@ class Window(QMainWindow):
         player, presenter = self.lessons.player, self.presenter
         if player is None or lab != player.lab:
             folded = presenter.active and not presenter.show_controls
-            return DisplayMode(folded=folded, foldable=not presenter.active, compact=self.compact)
-        return replace(player.mode(presenter.show_controls), compact=self.compact)
+            mode = DisplayMode(folded=folded, foldable=not presenter.active)
+        else:
+            mode = player.mode(presenter.show_controls)
+        captioned = mode.captioned and not self.lessons.text_hidden
+        return replace(
+            mode,
+            locked=presenter.active and mode.folded and not presenter.show_controls,
+            captioned=captioned,
+            compact=self.compact,
+            slim=self.compact or presenter.active,
+        )
 
     def _tell_of_missing_opengl(self) -> None:
         uses_3d = hasattr(self.tab.document.scene.view, "camera")

@@ -25,6 +25,8 @@ class DisplayMode:
     folded: bool = False  # The controls are put away, and the equations stay.
     foldable: bool = False  # The user may fold the whole inspector, as a narrow page does by itself.
     compact: bool = False  # The window is low, so the picture gets the room of the chrome.
+    slim: bool = False  # The transport and the margins are as low as they can be.
+    locked: bool = False  # The mouse only points, so no hint may say what it can drag.
     captioned: bool = True
     bare: bool = False  # No transport either, as in an exported figure.
     concealed: bool = False  # A question is open, and nothing may give it away.

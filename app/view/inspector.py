@@ -143,7 +143,7 @@ class Inspector(Section):
             lambda index: view.tab.document.load(self._suited(self._presets[index]))
         )
         self._note = self.note()
-        self.pane = InspectorPane(self, cast(QWidget, view.tab), view.tab.mode.foldable)
+        self.pane = InspectorPane(self, cast(QWidget, view.tab), view.tab.mode.foldable, view.tab.mode.locked)
 
     def controls(self) -> list[Control]:
         """Those on the stage too."""

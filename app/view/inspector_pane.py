@@ -11,16 +11,18 @@ from app.widgets.controls.icons import paint_icon
 from compute.core.i18n import _
 
 WIDTH, HANDLE_WIDTH = 310, 26
+SLENDER_WIDTH = 280  # In a presentation's larger type, this takes no more from the picture than WIDTH did.
 AMPLE_WIDTH = 1100  # In the design's pixels: a page with room for both the picture and the controls.
 NEVER_NARROW = 1000  # In the screen's pixels, so that larger text does not fold the controls away.
 FOLD_KEYS = "Ctrl+I"
 
 
 class InspectorPane(QWidget):
-    def __init__(self, inspector: QWidget, page: QWidget, foldable: bool) -> None:
+    def __init__(self, inspector: QWidget, page: QWidget, foldable: bool, slender: bool) -> None:
         """`page` is the widget whose width it shares with the stage."""
         super().__init__()
         self._page, self.foldable = page, foldable
+        self._width = SLENDER_WIDTH if slender else WIDTH
         self.handle, self.scroller = _Handle(), _Scroller(inspector)
         self.handle.clicked.connect(self.toggle)
         row = QHBoxLayout(self)
@@ -62,7 +64,7 @@ class InspectorPane(QWidget):
         self.handle.setHidden(not with_handle)
         self.handle.setChecked(not folded)
         self.scroller.setHidden(folded)
-        self.setFixedWidth(px(HANDLE_WIDTH) * with_handle + px(WIDTH) * (not folded))
+        self.setFixedWidth(px(HANDLE_WIDTH) * with_handle + px(self._width) * (not folded))
 
 
 class _Handle(QAbstractButton):

@@ -10,12 +10,12 @@ from compute.core.i18n import _
 
 class Panel(QWidget):
     def __init__(
-        self, name: str, title: str, content: QWidget, pinned: bool, hint: str, asking: bool
+        self, name: str, title: str, content: QWidget, pinned: bool, hint: str, hintless: bool
     ) -> None:
         super().__init__()
         self.name, self.content, self.pinned = name, content, pinned
         self.wanted = True
-        self._asking = asking
+        self._hintless = hintless
         self.title = FittedText(size=15, lines=1, colour=theme.now.muted)
         self.enlarge = icon_button("enlarge", _("Enlarge this panel, or restore it"), 22)
         self.enlarge.setProperty("tool", True)
@@ -37,8 +37,8 @@ class Panel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, down)
 
     def set_title(self, title: str, hint: str = "") -> None:
-        """A `hint` says what to do with the mouse. Exports leave it out, and so does an open question."""
-        hint = "" if self._asking else hint
+        """A `hint` says what to do with the mouse. Exports leave it out, and so does a locked picture."""
+        hint = "" if self._hintless else hint
         self.plain_title = title
         self.title.set_text(_("{title}: {hint}").format(title=title, hint=hint) if hint else title)
         self._header.setVisible(bool(title))

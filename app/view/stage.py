@@ -59,7 +59,8 @@ class Stage(QWidget):
         hint: str = "",
     ) -> Panel:
         """A `pinned` panel, such as an equation, takes its own height and stays when another is enlarged."""
-        panel = self.panels[name] = Panel(name, title, content, pinned, hint, self._view.tab.mode.concealed)
+        mode = self._view.tab.mode
+        panel = self.panels[name] = Panel(name, title, content, pinned, hint, mode.concealed or mode.locked)
         panel.enlarge.clicked.connect(lambda: self._toggle_filling(name))
         panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         panel.customContextMenuRequested.connect(

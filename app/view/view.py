@@ -60,7 +60,8 @@ class View(SceneEditor[S]):
         raise NotImplementedError
 
     def caption(self) -> str:
-        said = (each for each in self.now.situations() if not (self.tab.mode.bare and "_hint" in each.name))
+        hintless = self.tab.mode.bare or self.tab.mode.locked
+        said = (each for each in self.now.situations() if not (hintless and "_hint" in each.name))
         return " ".join(map(self._sentence, said))
 
     def _sentence(self, situation: Situation) -> str:

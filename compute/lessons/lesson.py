@@ -131,6 +131,7 @@ class Step(Focus):
     play: tuple[Frame, Frame] | None = Field(
         default=None, description="Play from one frame to another (-1 is the last), after any question."
     )
+    by_click: bool = Field(default=False, description="Whether `play` advances one frame for each click.")
     question: Question | None = Field(default=None, description="A prediction to make first.")
     unfinished: UnfinishedQuestion | None = Field(
         default=None, description="A question that is still being written. Students are not asked it."

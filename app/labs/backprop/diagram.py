@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QPainter,
     QPainterPath,
     QPaintEvent,
+    QPolygonF,
     QResizeEvent,
     QTransform,
 )
@@ -90,6 +91,16 @@ class Diagram(QWidget):
             return shape.line(*handle.weight).center() * shape.unit
         column = {"input": 0, "target": -1}.get(handle.what, handle.layer + 1)
         return shape.centres[column][handle.neuron] * shape.unit
+
+    def frame(self) -> QRectF:
+        """The box through the outermost neurons."""
+        if self.moment is None:
+            return QRectF(self.rect())
+        box = QPolygonF(
+            [at * self.shape.unit for column in self.shape.centres for at in column]
+        ).boundingRect()
+        flat = 0 if box.height() else self.shape.radius * self.shape.unit
+        return box.adjusted(0, -flat, 0, flat)
 
     def parts(self) -> dict[str, QPainterPath]:
         """By name, what a lesson can point at."""

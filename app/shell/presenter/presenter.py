@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.lessons import displays
 from app.lessons.course import Lessons
+from app.shell.presenter.step_chooser import StepChooser
 from app.view.tabs import Tabs
 from app.widgets.controls.cover import Cover
 
@@ -22,9 +23,11 @@ class Presenter(QObject):
         self.active = False
         self.show_controls = False
         self.notes: QWidget | None = None
+        self.steps = StepChooser(window, tabs, lessons)
         self.blank = Cover(window, "black")
         self.blank.setCursor(Qt.CursorShape.BlankCursor)
         self.blank.clicked.connect(self.blank.hide)
+        self.steps.covering.connect(self.blank.hide)
         self._geometry = QByteArray()
         self._restoring = QTimer(self, singleShot=True, interval=WAYLAND_REPLY_MS * displays.on_wayland())
         self._restoring.timeout.connect(lambda: window.restoreGeometry(self._geometry))
@@ -49,6 +52,7 @@ class Presenter(QObject):
         if self.active:
             self.active = self.show_controls = False
             self.close_notes()
+            self._lessons.put_lecturers_switches_back()
             self._window.showNormal()
             self._restoring.start()
             self.changed.emit()
@@ -74,14 +78,16 @@ class Presenter(QObject):
         from app.lessons.notes import Notes
 
         self.close_notes()
-        self.notes = Notes(self._tabs, self._lessons)
+        self.notes = notes = Notes(self._tabs, self._lessons, self.steps.thumbnails)
         if self.active and (own := displays.lecturers_display()):
-            displays.show_on(own, self.notes)
+            displays.show_on(own, notes)
+            self.steps.private = notes.steps
         else:
-            self.notes.resize(self._window.screen().availableSize() * 0.85)
-            self.notes.show()
+            notes.resize(self._window.screen().availableSize() * 0.85)
+            notes.show()
 
     def close_notes(self) -> None:
+        self.steps.private = None
         if self.notes is not None:
             self.notes.close()
             self.notes.deleteLater()

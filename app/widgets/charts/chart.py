@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainterPath, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene
 
@@ -88,6 +88,10 @@ class Chart(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The panel has the menu.
         self.set_labels(x_label, y_label)
+
+    def frame(self) -> QRectF:
+        """The box between the axes."""
+        return self.viewportTransform().mapRect(self._box.sceneBoundingRect())
 
     def getViewBox(self) -> Any:
         return self._box
@@ -279,7 +283,7 @@ class Chart(pg.GraphicsView):
     def parts(self) -> dict[str, QPainterPath]:
         """By name, what a lesson can point at: a line itself, or a box around anything else."""
         parts, margin = {}, theme.now.px(4)
-        axes = self.viewportTransform().mapRect(self._box.sceneBoundingRect())
+        axes = self.frame()
         for name, item in self._items.items():
             to_pixels = item.deviceTransform(self.viewportTransform())
             if isinstance(item, Curve):
