@@ -15,7 +15,7 @@ from app.system import startup
 from compute.core.i18n import LANGUAGES
 from compute.core.threads import leave_the_cores_to_numba
 
-COMMANDS = "open", "run", "render", "selftest"
+COMMANDS = "open", "run", "render", "mark", "selftest"
 
 
 def _open(options: argparse.Namespace) -> int:
@@ -74,9 +74,19 @@ def _render_script(options: argparse.Namespace) -> int:
 def _render(options: argparse.Namespace) -> int:
     if options.output.suffix.lower() == ".py":
         return _render_script(options)
+    if options.homework:
+        from app.homework.commands import run, set_homework
+
+        return run(set_homework, options)
     from app.export.render import render
 
     return render(options)
+
+
+def _mark(options: argparse.Namespace) -> int:
+    from app.homework.commands import mark, run
+
+    return run(mark, options)
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -118,9 +128,19 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument("--size", type=_size, metavar="WxH", help="default 1920x1080, or 960x540 for a GIF")
     render.add_argument("--panel", default="", help="draw only this panel")
     render.add_argument("--worksheet", action="store_true", help="put a lesson's answers in NAME-key.pdf")
+    render.add_argument("--homework", action="store_true", help="write the students' copy of a lesson")
     render.add_argument("--language", choices=LANGUAGES, default="", help="default: the system's")
     render.add_argument("--dark", action="store_true", help="use the dark theme")
     render.set_defaults(command=_render)
+
+    mark = commands.add_parser("mark", help="mark the homework that students handed in")
+    mark.add_argument("file", type=Path, metavar="LESSON", help="your own copy of the lesson")
+    mark.add_argument("places", nargs="+", type=Path, metavar="FOLDER", help="a folder or a zip of hand-ins")
+    mark.add_argument(
+        "-o", "--output", type=Path, required=True, help=".csv; a chart goes in NAME-missed.png"
+    )
+    mark.add_argument("--language", choices=LANGUAGES, default="", help="default: the system's")
+    mark.set_defaults(command=_mark)
 
     selftest = commands.add_parser("selftest", help="open the window and check every lab")
     selftest.add_argument("--shots", type=Path, metavar="DIR", help="save a screenshot of each lab here")

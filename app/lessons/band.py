@@ -141,23 +141,24 @@ class Band(BandFrame):
         return player.text(question.reason) if question and player.phase is Phase.SHOWN else ""
 
     def _show_choices(self, question: Question | None) -> None:
-        player, look = self._player, theme.now
+        player = self._player
         choices = question.choices if question and question.kind == "choice" else ()
         for button in self.choices[len(choices) :]:
             button.prose.set_text("")
         for index, (button, choice) in enumerate(zip(self.choices, choices, strict=False)):
-            sign, colour, shown = "", look.ink, player.phase is Phase.SHOWN
-            if shown and index in player.outcome.right_choices:
-                sign, colour = "  ✓", look.good
-            elif index == player.missed or (shown and index == player.given):
-                sign, colour = "  ✗", look.bad
-            elif index == player.given:
-                colour = look.accent
-            elif not player.predicting:
-                colour = look.muted
+            sign, colour = self._choice_look(index)
             text = player.text(choice.text, asked=True)
             button.prose.set_text(f"**{marking.LETTERS[index]}**{sign}  {text}", colour)
             button.setAccessibleName(text)
+
+    def _choice_look(self, index: int) -> tuple[str, str]:
+        """A sign to follow its letter, and its colour."""
+        player, look, shown = self._player, theme.now, self._player.phase is Phase.SHOWN
+        if shown and index in player.outcome.right_choices:
+            return "  ✓", look.good
+        if index == player.missed or (shown and index == player.given):
+            return "  ✗", look.bad
+        return "", look.accent if index == player.given else look.ink if player.predicting else look.muted
 
     def _prompt(self, question: Question) -> tuple[str, str]:
         player, look = self._player, theme.now
@@ -188,15 +189,17 @@ class Band(BandFrame):
             lines.append("**" + _("The run gives {answer}.").format(answer=player.outcome.answer) + "**")
         return " ".join(lines), look.ink
 
-    def _show_points(self) -> None:
+    def _markers(self) -> list[Marker]:
         tries = (
             (self._player.missed, theme.now.bad, _("first try")),
             (self._player.given, theme.now.ink, _("your answer")),
         )
-        marks = [Marker(at, colour, "cross", name) for at, colour, name in tries if isinstance(at, tuple)]
+        return [Marker(at, colour, "cross", name) for at, colour, name in tries if isinstance(at, tuple)]
+
+    def _show_points(self) -> None:
         for canvas in self._player.tab.stage.findChildren(Canvas):
             canvas.installEventFilter(self)
-            canvas.set_overlays("answer", marks)
+            canvas.set_overlays("answer", self._markers())
 
     def _choose(self, index: int, _checked: bool = False) -> None:
         self._player.answer(index)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from app.document.workspace import Bookmark
 from app.lessons.player import Phase, Player
 from app.lessons.progress import ProgressFile
+from app.system.waiting import retire
 from app.view.tabs import Tabs
 from app.widgets.controls import consent
 from compute.core.errors import Refusal
@@ -19,7 +20,6 @@ from compute.lessons.wording import translated
 
 if TYPE_CHECKING:
     from app.lessons.editor.dock import Editor
-    from app.lessons.recap import Recap
 
 
 class Lessons(QObject):
@@ -33,7 +33,8 @@ class Lessons(QObject):
         self._presenting = False
         self.player: Player | None = None
         self.band: QWidget | None = None
-        self.recap: Recap | None = None
+        self.recap: QWidget | None = None  # Or the page that homework is handed in from.
+        self.varied: tuple[Lesson, Path | None] | None = None  # What the variant on trial was drawn from.
         self.path: Path | None = None
         self.editor: Editor | None = None
         self.progress = ProgressFile(lambda message: tabs.notice.say(message, bad=True, lasting=True))
@@ -64,12 +65,18 @@ class Lessons(QObject):
     def _run(self, lesson: Lesson, key: str, index: int | None, kind: type[Player]) -> None:
         self._stop()
         self._tabs.needed.emit()
+        if lesson.homework:
+            from app.lessons.homework_player import HomeworkPlayer
+
+            kind = HomeworkPlayer
         self.player = kind(self._tabs, lesson, key, self.progress)
         self.player.finished.connect(self.finish)
         self.player.changed.connect(self.changed)
         self.player.always_by_click = self.by_click
         self.player.start(index)
         self._build_band()
+        if lesson.homework:
+            self._show_recap()
 
     def bookmark(self) -> Bookmark | None:
         """A trial from the editor has none."""
@@ -113,6 +120,9 @@ class Lessons(QObject):
     def edit_running(self) -> None:
         if self.player is None:
             return
+        if self.player.lesson.homework:
+            self._tabs.notice.say(_("This is a students' copy, so it holds no answers."), bad=True)
+            return
         editor, lesson, path, index = self.edit(show=False), self.player.lesson, self.path, self.player.index
         if not editor.continues(lesson, path):
             with suppress(Refusal):  # The file may have been saved since, or be gone.
@@ -131,6 +141,8 @@ class Lessons(QObject):
         """The last step leads to the recap, and that to the next lesson, so that a clicker is enough."""
         if self.recap is None:
             self._show_recap()
+        elif self.player is not None and self.player.lesson.homework:
+            self.recap.setFocus()
         elif following := self._following():
             finished = self._name
             self.start_shipped(following, 0)
@@ -225,6 +237,7 @@ class Lessons(QObject):
         if self.player is not None:
             self.player.stop()
         self.player, self.path, self._name, self._came_from = None, None, "", ""
+        self.varied = None
         self._build_band()
 
     def _following(self) -> str:
@@ -232,25 +245,40 @@ class Lessons(QObject):
         return next(iter(names[names.index(self._name) + 1 :]), "") if self._name else ""
 
     def _show_recap(self) -> None:
+        assert self.player is not None and self.band is not None
+        self.recap = self._new_sheet() if self.player.lesson.homework else self._new_recap()
+        self._tabs.hide()
+        self.band.hide()
+        self._body.addWidget(self.recap, 1)
+        self.recap.setFocus()
+
+    def _new_sheet(self) -> QWidget:
+        from app.lessons.homework_player import HomeworkPlayer
+        from app.lessons.homework_sheet import HomeworkSheet
+
+        assert isinstance(self.player, HomeworkPlayer)
+        sheet = HomeworkSheet(self.player)
+        sheet.leave.clicked.connect(self.leave)
+        return sheet
+
+    def _new_recap(self) -> QWidget:
         from app.lessons.recap import Recap
 
-        assert self.player is not None and self.band is not None
+        assert self.player is not None
         title = shipped_lesson(following).title if (following := self._following()) else ""
-        self.recap = recap = Recap(self.player.lesson, self.player.record, title)
+        recap = Recap(self.player.lesson, self.player.record, title)
         recap.points.term_clicked.connect(self.term_wanted)
         recap.redo.clicked.connect(lambda: self.redo_mistakes())
         recap.back.clicked.connect(self._close_recap)
         recap.leave.clicked.connect(self.leave)
         recap.next.clicked.connect(self.finish)
-        self._tabs.hide()
-        self.band.hide()
-        self._body.addWidget(recap, 1)
-        recap.next.setFocus()
+        recap.setFocusProxy(recap.next)
+        return recap
 
     def _close_recap(self) -> None:
         if self.recap is not None and self.band is not None:
             self.recap.hide()
-            self.recap.deleteLater()
+            retire(self.recap)
             self.recap = None
             self._tabs.show()
             self.band.setHidden(self.text_hidden)
@@ -263,9 +291,12 @@ class Lessons(QObject):
             self.band.deleteLater()
             self.band = None
         if self.player is not None:
-            from app.lessons.band import Band
+            if self.player.lesson.homework:
+                from app.lessons.homework_band import HomeworkBand as Band
+            else:
+                from app.lessons.band import Band  # type: ignore[assignment]
 
-            self.band = band = Band(self.player, self._body)
+            self.band = band = Band(self.player, self._body)  # type: ignore[arg-type]
             band.leave.clicked.connect(self.leave)
             band.term_clicked.connect(self.term_wanted)
             band.steps.clicked.connect(self.steps_wanted)

@@ -305,7 +305,7 @@ class Player(QObject):
         elif self.phase is Phase.ENDING or tab.view.frame >= min(self.step.last_frame, tab.view.frames() - 1):
             self._conclude(tab.view.facts())
 
-    def _take_question(self, tab: LabTab) -> None:
+    def _read_question(self, tab: LabTab) -> None:
         question = self.step.question
         assert question is not None
         if self.asked_facts is None:
@@ -313,6 +313,11 @@ class Player(QObject):
             for text in (self.step.text, question.ask, *(choice.text for choice in question.choices)):
                 marking.filled(text, facts)  # Refuses a fact that is not there.
             self.asked_facts = facts
+
+    def _take_question(self, tab: LabTab) -> None:
+        self._read_question(tab)
+        question = self.step.question
+        assert question is not None
         if self.challenging and marking.hold(question.goals, facts := tab.view.facts()):
             self.solved, self.exploring, self.explaining = True, True, False
             self._conclude(facts)

@@ -28,6 +28,8 @@ class FileCommands:
         try:
             loaded = load(path)
         except Refusal as refusal:
+            if self._took_hand_ins([path]):
+                return
             message = _("{file} was not opened. {reason}").format(file=path.name, reason=refusal)
             self._tabs.notice.say(message, bad=True, lasting=True)
             return
@@ -58,7 +60,9 @@ class FileCommands:
             consent.assume(path, tab.document.scene)
 
     def drop(self, paths: list[Path]) -> None:
-        if paths[0].suffix.lower() in (SUFFIX, ".toml"):
+        if (len(paths) > 1 or paths[0].is_dir()) and self._took_hand_ins(paths):
+            return
+        if paths[0].suffix.lower() in (SUFFIX, ".toml", ".zip"):
             self.open(paths[0])
         elif self._tabs.current.drop(paths):
             self._tabs.needed.emit()
@@ -66,3 +70,8 @@ class FileCommands:
             editor.add_pictures(paths)
         else:
             self.open(paths[0])  # A scene may have any name; anything else is refused with the reason.
+
+    def _took_hand_ins(self, paths: list[Path]) -> bool:
+        from app.shell.homework_commands import take_hand_ins
+
+        return take_hand_ins(self._tabs, self._lessons, paths)

@@ -299,6 +299,14 @@ def _lessons_menu(app: Commands) -> None:
     add(_("Copy steps from the course…"), lambda: lessons.edit().copy_from_course())
     add(_("Write a lesson…"), lessons.write)
     change = add(_("Edit this lesson…"), lessons.edit_running)
+    menu.addSeparator()
+    for text, command in (
+        (_("Save as homework…"), "save_as_homework"),
+        (_("Hand in my homework…"), "hand_in"),
+        (_("Mark a folder of homework…"), "mark_folder"),
+        (_("Mark a zip of homework…"), "mark_zip"),
+    ):
+        add(text, _later(f"app.shell.homework_commands:{command}", app.tabs, lessons))
 
     def show_progress() -> None:
         records = lessons.progress.read().lessons

@@ -43,11 +43,13 @@ class Lab:
         scene.check_run()
         return Job("script", f"compute.labs.{self.name}.script:script", {"scene": scene})
 
+    def readout_type(self, view: str) -> type[Readout]:
+        return {kind.name: kind for kind in resolve_name(f"compute.labs.{self.name}.facts:READOUTS")}[view]
+
     def readout(self, scene: Scene) -> Readout:
         """What the scene's view would show, with every job run to its end."""
-        kinds = {kind.name: kind for kind in resolve_name(f"compute.labs.{self.name}.facts:READOUTS")}
         slots = {name: Slot(job, job.result(), scene, 1, True) for name, job in scene.jobs().items()}
-        return kinds[scene.view.name](scene, slots)
+        return self.readout_type(scene.view.name)(scene, slots)
 
 
 BOARD = Lab("board", N_("Text and picture"), "BoardScene")

@@ -6,7 +6,14 @@ from operator import not_
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SerializeAsAny, field_validator, model_validator
+from pydantic import (
+    Field,
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 import resources
 from compute.core.errors import Refusal
@@ -201,6 +208,15 @@ class Step(Focus):
         return self.play[1] if self.play and self.play[1] >= 0 else 10**9
 
 
+def _given_only(value: Any, dumped: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_given_only(*pair) for pair in zip(value, dumped, strict=True)]
+    if isinstance(value, Settings) and not isinstance(value, Scene):
+        given = (key for key in dumped if key in value.model_fields_set)
+        return {key: _given_only(getattr(value, key), dumped[key]) for key in given}
+    return dumped
+
+
 class Lesson(Settings):
     format: int = Field(default=FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
     title: Name = Field(default="", description="The lesson's name.")
@@ -222,6 +238,11 @@ class Lesson(Settings):
         if not self.homework and any(step.question and step.question.sealed for step in self.steps):
             raise Refusal(_("This is a students' copy, so it holds no answers."), "homework")
         return self
+
+    @model_serializer(mode="wrap")
+    def _as_written(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """In a students' copy even `correct = false` would mislead, so only what was given is written."""
+        return _given_only(self, dump(self)) if self.homework else dump(self)
 
     @field_validator("steps")
     @classmethod

@@ -18,6 +18,7 @@ Given = int | float | tuple[float, float]  # A choice's index, a number or a poi
 
 PLACEHOLDER = re.compile(r"\[\[(\w+)(?::([1-9]?)(%?))?\]\]")
 LETTERS = "ABCDE"
+LOOKS = "view", "title", "note", "domain"  # Keys that only change how a scene looks.
 
 
 def _value(facts: Facts, name: str) -> Any:
@@ -86,6 +87,8 @@ def outcome(step: Step, facts: Facts) -> Outcome:
     question, claimed = step.question, hold(step.claims, facts)
     if question is None:
         return Outcome(as_written=claimed)
+    if question.sealed:
+        raise Refusal(_("This is a students' copy, so it holds no answers."))
     if question.kind == "challenge":
         return Outcome(as_written=claimed and (step.reveal is None or hold(question.goals, facts)))
     if question.kind == "number":
@@ -173,13 +176,21 @@ def differences(old: Any, new: Any, key: str = "") -> Iterator[str]:
         yield key[:-1]
 
 
-def broken_rules(step: Step, scene: Scene) -> list[str]:
-    """The keys that a challenge does not allow to change, and that have changed."""
-    assert step.question is not None
-    free = (*step.question.free, "view", "title", "note", "domain")
+def is_within(key: str, tables: Iterable[str]) -> bool:
+    return any(f"{key}.".startswith(f"{each}.") for each in tables)
+
+
+def free_keys(question: Question) -> tuple[str, ...]:
+    free = question.free
     for racer in [key.removesuffix("rule") for key in free if key.endswith(".rule")]:
         free += tuple(
             racer + key for key in ("optimizer", "settings", "name")
         )  # Typing a rule changes these.
-    changed = differences(step.scene, scene)
-    return [key for key in changed if not any(f"{key}.".startswith(f"{each}.") for each in free)]
+    return free
+
+
+def broken_rules(step: Step, scene: Scene) -> list[str]:
+    """The keys that a challenge does not allow to change, and that have changed."""
+    assert step.question is not None
+    free = *free_keys(step.question), *LOOKS
+    return [key for key in differences(step.scene, scene) if not is_within(key, free)]

@@ -18,10 +18,11 @@ def dotted_keys(table: Any) -> Any:
         return table
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        if isinstance(value, dict):
-            flat |= {f"{key.lower()}.{inner}": each for inner, each in dotted_keys(value).items()}
+        if isinstance(value, dict) and value:
+            flat |= dotted_keys({f"{key}.{inner}": each for inner, each in value.items()})
         else:
-            flat[key.lower()] = value
+            path, settings, name = key.partition(".settings.")  # Case matters in a typed rule's names.
+            flat[path.lower() + settings + name] = value
     return flat
 
 
@@ -41,6 +42,16 @@ def numbers_in(value: Any, key: str = "") -> Iterator[tuple[str, int | float]]:
         yield key[:-1], value
 
 
+def is_whole(scene: Scene, key: str) -> bool:
+    """A default such as 0 may stand for a fraction, which shows only once it has been validated."""
+    if not isinstance(scene.get(key), int):
+        return False
+    parts = key.split(".")
+    holders = ((scene.get(".".join(parts[:cut])) if cut else scene, cut) for cut in reversed(range(len(parts))))
+    table, cut = next(each for each in holders if isinstance(each[0], Settings))
+    return isinstance(table.parse(dict(table)).get(".".join(parts[cut:])), int)
+
+
 def check_ranges(ranges: Mapping[str, tuple[float, float]], scene: Scene) -> None:
     numbers = dict(numbers_in(scene)) if ranges else {}
     for key, (low, high) in ranges.items():
@@ -50,7 +61,7 @@ def check_ranges(ranges: Mapping[str, tuple[float, float]], scene: Scene) -> Non
             raise Refusal(f"{message} {suggestion(key, list(numbers)[:40])}", place)
         if not low < high:
             raise Refusal(_("The first end of a range must be below the second."), place)
-        whole = isinstance(numbers[key], int)
+        whole = is_whole(scene, key)
         if whole and not (low.is_integer() and high.is_integer()):
             raise Refusal(_("This setting is a whole number, so the ends of its range must be too."), place)
         for end in (low, high):

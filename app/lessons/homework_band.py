@@ -1,0 +1,60 @@
+"""The band of a homework step. It shows the student's own answer, and never whether it is right."""
+
+from PySide6.QtWidgets import QBoxLayout
+
+from app.lessons.band import Band
+from app.lessons.homework_player import HomeworkPlayer
+from app.widgets import theme
+from app.widgets.controls.inputs import push_button
+from app.widgets.surface.overlays import Marker
+from compute.core.i18n import _
+from compute.lessons.lesson import Question
+
+
+class HomeworkBand(Band):
+    _player: HomeworkPlayer
+
+    def __init__(self, player: HomeworkPlayer, room: QBoxLayout) -> None:
+        self.clear, self.overview = push_button(_("Clear"), "link"), push_button("", "link")
+        self._written: object = None
+        super().__init__(player, room)
+        for place, button in enumerate((self.overview, self.clear)):
+            self._links.insertWidget(place, button)
+        self.clear.setAccessibleName(_("Clear my answer"))
+        self.clear.clicked.connect(player.clear_answer)
+        self.overview.clicked.connect(player.finished)
+        self.field.textEdited.connect(lambda text: player.answer_in_words(text.strip()))
+        self.show_state()
+
+    def show_state(self) -> None:
+        super().show_state()
+        player, question = self._player, self._player.step.question
+        self.next.setText(_("Finish") if player.index + 1 == len(player.lesson.steps) else _("Next"))
+        self.overview.setText(_("All my answers"))
+        answer = player.answer_text(player.index)
+        if self.clear.parent():
+            self.clear.setVisible(bool(answer))
+        if question and question.kind in ("number", "point") and not self.field.isModified():
+            self.field.setText(answer)
+
+    def _verdict(self) -> tuple[str, str]:
+        values = self._player.own_values if self._player.draft.id else ""
+        return _("For you, {values}.").format(values=values) if values else "", theme.now.accent
+
+    def _choice_look(self, index: int) -> tuple[str, str]:
+        chosen = self._player.answer_to(self._player.index) == index + 1
+        return ("  ●", theme.now.accent) if chosen else ("", theme.now.ink)
+
+    def _prompt(self, question: Question) -> tuple[str, str]:
+        player, look = self._player, theme.now
+        if player.challenging and player.strayed:
+            return super()._prompt(question)
+        if answer := player.answer_text(player.index):
+            return _("Your answer: {answer}").format(answer=answer), look.ink
+        if player.challenging:
+            return _("Use the controls. The settings that you leave here are your answer."), look.muted
+        return super()._prompt(question)
+
+    def _markers(self) -> list[Marker]:
+        point = self._player.answer_to(self._player.index)
+        return [Marker(point, theme.now.ink, "cross", _("your answer"))] if point else []
