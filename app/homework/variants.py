@@ -72,6 +72,7 @@ class VariantsEditor(QWidget):
                 field.editingFinished.connect(partial(self._take, key, row))
             row.remove.clicked.connect(partial(self._remove, key))
             self._column.insertWidget(place, row)
+            row.show()
         self.menu.clear()
         for key in self._usual:
             if key not in vary:
