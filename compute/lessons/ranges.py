@@ -47,7 +47,9 @@ def is_whole(scene: Scene, key: str) -> bool:
     if not isinstance(scene.get(key), int):
         return False
     parts = key.split(".")
-    holders = ((scene.get(".".join(parts[:cut])) if cut else scene, cut) for cut in reversed(range(len(parts))))
+    holders = (
+        (scene.get(".".join(parts[:cut])) if cut else scene, cut) for cut in reversed(range(len(parts)))
+    )
     table, cut = next(each for each in holders if isinstance(each[0], Settings))
     return isinstance(table.parse(dict(table)).get(".".join(parts[cut:])), int)
 
