@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from app.labs.backprop.diagram_layout import centred, columns
 from app.labs.backprop.diagram_shapes import Text, pen
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
+from app.widgets.images import image_of
 from app.widgets.surface.regions import channels, class_colour, regions, washed
 from compute.core.i18n import _
 from compute.labs.backprop.snapshot import Snapshot, class_scores, grid, labels, real_units, real_window
@@ -219,8 +220,7 @@ class NeuronPictures(QWidget):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for neuron, box in enumerate(boxes):
             if is_map:
-                rows = np.ascontiguousarray(pixels[neuron].reshape(TILE_SIZE, TILE_SIZE, 4)[::-1])
-                painter.drawImage(box, QImage(rows.data, TILE_SIZE, TILE_SIZE, QImage.Format.Format_RGBX8888))
+                painter.drawImage(box, image_of(pixels[neuron].reshape(TILE_SIZE, TILE_SIZE, 4)[::-1]))
             else:
                 painter.fillRect(box, QColor(look.paper))
                 painter.setPen(pen(look.forward, min(2 * look.scale, box.width() / 12)))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from app.labs.edges.plots import class_colour
 from app.widgets import theme
 from app.widgets.controls.icons import paint_icon
+from app.widgets.images import image_of
 from app.widgets.text.labels import tooltip
 from compute.core.i18n import _
 from compute.data.pictures.collection import Page, Thumbnail
@@ -20,10 +21,7 @@ class Picture:
     """RGB pixels, with smoothly scaled copies for the last two sizes painted."""
 
     def __init__(self, pixels: np.ndarray) -> None:
-        height, width, _channels = pixels.shape
-        packed = np.ascontiguousarray(pixels)
-        rows = QImage(packed.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-        self.image = rows.convertToFormat(QImage.Format.Format_RGB32)
+        self.image = image_of(pixels)
         self._scaled: dict[int, QImage] = {}
 
     def paint(self, painter: QPainter, box: QRect) -> None:

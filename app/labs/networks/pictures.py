@@ -10,15 +10,11 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
+from app.widgets.images import image_of
 from app.widgets.surface.regions import channels, class_colour, regions, washed
 from compute.labs.networks.results import Fit
 
 Array = np.ndarray
-
-
-def image_of(rgba: Array) -> QImage:
-    rows = np.ascontiguousarray(rgba)
-    return QImage(rows.data, rows.shape[1], rows.shape[0], QImage.Format.Format_RGBX8888).copy()
 
 
 def grey_picture(values: Array) -> QImage:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.widgets.surface.scale import as_image
+from app.widgets.images import image_of
 from compute.core.i18n import _
 from compute.core.numbers import shown, shown_pair
 from compute.critical.ground import Ground
@@ -107,7 +107,7 @@ class MapKey(QWidget):
             self.entries = [_Entry(self._bar(), _("near a minimum"), arrived)]
         elif len(colours) > LETTERED:
             label = _("near one of {count} minima").format(count=len(colours))
-            self.entries = [_Entry(as_image(colours[:4].reshape(2, 2, 4)), label, arrived)]
+            self.entries = [_Entry(image_of(colours[:4].reshape(2, 2, 4)), label, arrived)]
         else:
             # What is only rounding error would hide where a minimum is.
             places = np.where(
@@ -117,15 +117,15 @@ class MapKey(QWidget):
             for basin, (colour, place) in enumerate(zip(colours, places, strict=True)):
                 where = _("(a curve of minima)") if found.minima[basin, 3] else shown_pair(place, 3)
                 shares = (found.basin == basin).mean(axis=(1, 2))
-                self.entries.append(_Entry(as_image(colour[None, None]), f"{letter(basin)} {where}", shares))
+                self.entries.append(_Entry(image_of(colour[None, None]), f"{letter(basin)} {where}", shares))
         for end, (label, kinds) in OTHER_ENDS.items():
             if (shares := found.share_of(*kinds)).any():
-                self.entries.append(_Entry(as_image(_texture(end, 10)), _(label), shares))
+                self.entries.append(_Entry(image_of(_texture(end, 10)[::-1]), _(label), shares))
         self.update()
 
     @staticmethod
     def _bar() -> QImage:
-        return as_image(_ramp(np.linspace(0, 1, 64)[None].repeat(2, axis=0)))
+        return image_of(_ramp(np.linspace(0, 1, 64)[None].repeat(2, axis=0)))
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         look, px, align = theme.now, theme.now.px, Qt.AlignmentFlag

@@ -11,11 +11,12 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QResizeEvent
 from app.system.keyboard import as_printed
 from app.widgets import theme
 from app.widgets.charts.ticks import ticks
+from app.widgets.images import image_of
 from app.widgets.segments import clipped
 from app.widgets.surface import strokes
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contours import contours
-from app.widgets.surface.scale import DEEP, as_image, coloured, contour_colours
+from app.widgets.surface.scale import DEEP, coloured, contour_colours
 from app.widgets.surface.thinning import shares
 from compute.core.errors import Refusal
 from compute.core.i18n import _
@@ -30,7 +31,7 @@ def relief(heights: np.ndarray) -> QImage:
     north, east = np.gradient(heights.clip(0, 1).astype(np.float32), *(1 / n for n in heights.shape))
     light = np.nan_to_num((east - north) / np.sqrt(9 + east * east + north * north))
     rgba[..., :3] = np.minimum(rgba[..., :3] * (0.985 + 0.055 * light)[..., None], 255)
-    return as_image(rgba)
+    return image_of(rgba[::-1])
 
 
 class _Traced:
@@ -203,7 +204,7 @@ class ContourMap(Canvas):
             self._draw_samples(painter, self._trace(self.surface).relief, self.surface.domain)
         if self._image:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            self._draw_samples(painter, as_image(self._image[0]), self._image[1])
+            self._draw_samples(painter, image_of(self._image[0][::-1]), self._image[1])
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         if self.surface and not (self.second and self.second_alone):
             segments, heights = self._lines(self.surface)
@@ -295,18 +296,20 @@ class ContourMap(Canvas):
         painter.setFont(theme.now.font(13))
         if self._key == "right":
             bar = QRectF(frame.right() + px(8), frame.top(), px(9), frame.height())
-            painter.drawImage(bar, as_image(coloured(heights)))
-            right = bar.right()
+            painter.drawImage(bar, image_of(coloured(heights[::-1])))
+            right, reached = bar.right(), math.inf
             for height, text in self.scale.ticks(min(6, int(bar.height() / px(50)))):
                 at = QPointF(bar.right() + px(4), bar.bottom() - max(height, 0) * bar.height())
-                right = max(right, strokes.text(painter, at, text, 1).right())
+                if strokes.beside(at, strokes.text_box(painter, text), 1).bottom() <= reached:
+                    box = strokes.text(painter, at, text, 1)
+                    right, reached = max(right, box.right()), box.top()
             strokes.upright_text(painter, QPointF(right + px(11), bar.center().y()), title)
             return
         start = min(frame.left(), max(frame.right() - px(340), px(4)))
         left = strokes.text(painter, QPointF(start, frame.top() - px(15)), title, 1).right() + px(12)
         bar = QRectF(left, frame.top() - px(14), frame.right() - left, px(8))
         if bar.width() >= px(50):
-            painter.drawImage(bar, as_image(coloured(heights.T)))
+            painter.drawImage(bar, image_of(coloured(heights.T)))
             reached = left - px(14)
             for height, text in self.scale.ticks(min(6, int(bar.width() / px(45)))):
                 at = QPointF(bar.left() + max(height, 0) * bar.width(), bar.top())

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Self
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor
 
 from app.widgets import theme
 from app.widgets.charts.ticks import ticks
@@ -123,10 +123,3 @@ def contour_colours() -> tuple[QColor, QColor]:
     """For lines below and above the height `DEEP`."""
     high = faded(theme.now.ink, 0.27)
     return high if theme.now.dark else faded(theme.now.paper, 0.5), high
-
-
-def as_image(rgba: np.ndarray) -> QImage:
-    """Rows come in ascending y, and a picture's run downwards."""
-    pixels = np.ascontiguousarray(rgba[::-1])
-    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
