@@ -8,6 +8,23 @@ def joined(points: np.ndarray) -> np.ndarray:
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
+def dashes(segments: np.ndarray, length: float, period: float, offset: float, most: int) -> np.ndarray:
+    """Pieces of a line, `length` long in each `period` along it. There are `most` at the most."""
+    ends = np.r_[0, np.hypot(*(segments[:, 1] - segments[:, 0]).T).cumsum()]
+    if not offset < ends[-1] < np.inf:
+        return segments[:0]
+    period *= 2 ** max(0, np.ceil(np.log2(ends[-1] / period / most)))  # So that they stay in their places.
+    starts = np.arange(offset, ends[-1], period)
+    cuts = np.sort(np.r_[ends, starts, np.minimum(starts + length, ends[-1])])
+    pieces = joined(cuts)
+    middles = pieces.mean(axis=1)
+    wanted = (pieces[:, 1] > pieces[:, 0]) & (middles > offset) & ((middles - offset) % period < length)
+    owners = np.searchsorted(ends, middles[wanted]) - 1
+    shares = (pieces[wanted] - ends[owners, None]) / np.diff(ends)[owners, None]
+    first, last = segments[owners, :1], segments[owners, 1:]
+    return first + shares[..., None] * (last - first)
+
+
 def clipped(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The parts inside the unit square, and which segments have one."""
     if len(segments) == 0 or (segments.min() >= 0 and segments.max() <= 1):

@@ -154,12 +154,7 @@ class Tally(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.now.font(15))
             for index, (shape, colour, text) in enumerate(self.entries):
-                middle, half = QPointF(self._row / 2, self._row * (index + 0.5)), QPointF(self._row / 3, 0)
-                if shape == "line":
-                    painter.setPen(strokes.pen(colour, 3.5))
-                    painter.drawLine(middle - half, middle + half)
-                else:
-                    strokes.shape(painter, middle, shape, colour, 6)
+                strokes.shape(painter, QPointF(self._row / 2, self._row * (index + 0.5)), shape, colour, 6)
                 painter.setPen(QColor(theme.now.ink))
                 box = QRectF(1.25 * self._row, index * self._row, self.width() - 1.25 * self._row, self._row)
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)

@@ -78,6 +78,9 @@ class Curves(pg.GraphicsObject):
         else:
             for stroke in self._strokes:
                 self._stroke(painter, stroke)
+        solid = zip(self.segments(), self._strokes, strict=True)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        strokes.show_through(painter, [(line, s.colour, s.width) for line, s in solid if not s.dashed])
         if self._now < last:
             passed = max(self._now - first, 0) / (last - first) * frame.width()
             painter.fillRect(frame.adjusted(passed, 0, 1, 1), strokes.faded(theme.now.paper, 0.7))

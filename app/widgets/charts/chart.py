@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from app.widgets import theme
 from app.widgets.charts.parts import Axis, Curve, Entry, Label, Legend
+from app.widgets.charts.stripes import Stripes
 from app.widgets.text.labels import tooltip
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -77,6 +78,7 @@ class Chart(pg.GraphicsView):
             grid.setRowPreferredHeight(1 - part, 0)
             grid.setRowStretchFactor(1 - part, stretch)
         self._legend = Legend(self._box, self._items)
+        self._stripes = Stripes(self._box)
         self._box.setMouseEnabled(False, False)
         self._box.disableAutoRange()
         self._box.sigResized.connect(self._keep_labels_inside)
@@ -126,6 +128,7 @@ class Chart(pg.GraphicsView):
             self._box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
             self._box.updateMatrix()  # Left until the painting, it would call for a second one.
         self._keep_labels_inside()
+        self._stripes.show_through([item for item in self._items.values() if isinstance(item, Curve)])
         self._legend.show_entries(self._entries, legend)
 
     def item(self, name: str, make: Callable[[], Any]) -> Any:
@@ -343,6 +346,7 @@ class Chart(pg.GraphicsView):
             item.setZValue(0)
         xs, ys = self.x_axis.placed(x), self.y_axis.placed(y).clip(*self._reach)
         if self._changed(name, xs, ys, colour, width, style):
+            item.colour, item.width, item.style = colour, width, style
             item.draw_in_segments(style == SOLID and len(xs) > 150)  # Dashes need the path.
             item.setData(xs, ys, pen=theme.now.pen(colour, width, style), connect="finite")
 

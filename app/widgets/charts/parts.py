@@ -1,7 +1,6 @@
 """A chart's axes, curves, labels and legend, legible from the back row."""
 
 import html
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
 from app.system.pyqtgraph_private import QuickAxis, Symbols
 from app.widgets import theme
-from app.widgets.charts.ticks import axis_ticks, round_ticks, tick_texts
+from app.widgets.charts.ticks import axis_ticks, clearest, log_ticks, tick_texts
 from app.widgets.segments import crosses, joined
 from compute.core.i18n import _
 
@@ -88,28 +87,34 @@ class Axis(QuickAxis):
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        if self._named is not None:
-            return [(1.0, [at for at in self._named if low <= at <= high])]
         most = pixels / theme.now.px(62 if self.orientation == "bottom" else 36)
+        if self._named is not None:
+            choices = [[at for at in self._named if low <= at <= high]]
+        else:
+            choices = log_ticks(low, high, most) if self.log else [axis_ticks(low, high, most, self.whole)]
         if not self.log:
-            return [(1.0, axis_ticks(low, high, most, self.whole))]
-        ticks = round_ticks(low, high, most, whole=True)
-        if len(ticks) < 2 and high - low < 3:
-            decades = range(math.floor(low), math.ceil(high))
-            ticks = [at for d in decades for f in (1, 2, 5) if low <= (at := d + math.log10(f)) <= high]
-            if len(ticks) > 2 * most:  # They would overlap.
-                ticks = ticks[:: math.ceil(len(ticks) / max(2 * most, 2))]
-        if len(ticks) < 2 and high - low < 1:
-            ticks = list(np.log10(round_ticks(10**low, 10**high, most)))
-        return [(1.0, ticks)]
+            return [(1.0, choices[0])]
+
+        def room(ticks: list[float]) -> list[float]:
+            """What each number takes, with a gap, in powers of ten."""
+            metrics, gap = self._metrics, theme.now.px(8)
+            upright = self.orientation == "left"
+            sizes = (
+                metrics.height() if upright else metrics.horizontalAdvance(text) + gap
+                for text in self._texts(ticks)
+            )
+            return [size * (high - low) / max(pixels, 1) for size in sizes]
+
+        return [(1.0, clearest([sorted(each) for each in choices], room))]
+
+    def _texts(self, places: Sequence[float]) -> list[str]:
+        if self._named is not None:
+            return [self._named[at] for at in places]
+        texts = tick_texts([self.value(min(at, 308) if self.log else at) for at in places])
+        return [text.removeprefix("1×") for text in texts] if self.log else texts
 
     def tickStrings(self, places: Sequence[float], _scale: float, _spacing: float) -> list[str]:
-        if self._named is not None:
-            texts = [self._named[at] for at in places]
-        else:
-            texts = tick_texts([self.value(min(at, 308) if self.log else at) for at in places])
-            if self.log:
-                texts = [text.removeprefix("1×") for text in texts]
+        texts = self._texts(places)
         if self.orientation == "left":
             needed = max(map(self._metrics.horizontalAdvance, texts), default=0)
             width = needed + theme.now.px(32 if self.labelText else 10)
@@ -126,6 +131,7 @@ class Curve(pg.PlotCurveItem):
     """
 
     _in_segments = False
+    colour, width, style = "", 0.0, Qt.PenStyle.SolidLine
 
     def __init__(self) -> None:
         super().__init__(antialias=True)

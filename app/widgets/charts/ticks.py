@@ -1,6 +1,7 @@
 """Round numbers for axes."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
 
 from compute.core.numbers import shown
@@ -23,6 +24,36 @@ def axis_ticks(low: float, high: float, most: float, whole: bool = False) -> lis
         return values
     finer = round_ticks(low, high, 5, whole)
     return finer[:: 1 + (len(finer) > 2)]
+
+
+def log_ticks(low: float, high: float, most: float) -> list[list[float]]:
+    """Ways to mark a log axis, the best first. The ends and the ticks are exponents of ten."""
+    choices = [round_ticks(low, high, most, whole=True), axis_ticks(low, high, most, whole=True)]
+    if high - low < 3:
+        decades = range(math.floor(low), math.ceil(high))
+        for factors in ((1, 2, 5), (1, 3)):
+            choices.append([at for d in decades for f in factors if low <= (at := d + math.log10(f)) <= high])
+    if high - low < 1 and high < 308:
+        choices.append([math.log10(at) for at in axis_ticks(10**low, 10**high, most) if at > 0])
+    return choices
+
+
+def _apart(places: list[float], rooms: list[float]) -> list[float]:
+    kept, reached = [], -math.inf
+    for at, room in zip(places, rooms, strict=True):
+        if at - room / 2 >= reached:
+            kept.append(at)
+            reached = at + room / 2
+    return kept
+
+
+def clearest(choices: list[list[float]], room: Callable[[list[float]], list[float]]) -> list[float]:
+    """The first with two or more numbers that all have their `room`, or else the most that can be kept."""
+    kept = [_apart(places, room(places)) for places in choices]
+    whole = (
+        places for places, clear in zip(choices, kept, strict=True) if places == clear and len(clear) > 1
+    )
+    return next(whole, max(kept, key=len))
 
 
 def tick_texts(values: list[float]) -> list[str]:

@@ -81,11 +81,13 @@ class OverlayPainter:
             fine = trail.ghost or self.canvas.thinned(trail.points, self.domain).length > SCRIBBLE
             styled.append((next(lines), trail.colour, trail.width * (0.5 if fine else 1), trail.ghost))
             self.labels.avoid(styled[-1][0][0])
+        solid = [(line[0], colour, width) for line, colour, width, ghost in styled if not ghost]
         if self.live and len(styled) > 2 and (underneath := self._unchanged(styled[:-1])):
             self.painter.drawImage(0, 0, underneath)
             styled = styled[-1:]
         for each in styled:
             self._line(*each)
+        strokes.show_through(self.painter, solid)
         for dots in overlays(Dots):
             self._dots(dots)
         for marker in markers:

@@ -10,9 +10,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
 from app.widgets import theme
-from app.widgets.segments import crosses
+from app.widgets.segments import crosses, dashes
 
 HALO = 3
+STRIPE = 6  # The length of the dashes in which a covered line shows.
+MOST_STRIPES = 80
 ROUNDED = 60  # Turns of a line, from its end. A scribble's older ones stay square, for speed.
 
 
@@ -52,7 +54,11 @@ def dots(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:
 
 def _bare_lines(painter: QPainter, segments: np.ndarray, stroke: QPen) -> None:
     """Qt fills square-ended segments ten times faster than a path. Dots round off ends and turns."""
-    if stroke.color().alpha() == 255 and stroke.widthF() > 1.5:
+    if (
+        stroke.color().alpha() == 255
+        and stroke.widthF() > 1.5
+        and stroke.capStyle() != Qt.PenCapStyle.FlatCap
+    ):
         start, end = (segments @ (1, 1j)).T
         heading = np.exp(1j * np.angle(end - start))
         smooth = (abs(start[1:] - end[:-1]) < 0.01) & (abs(heading[1:] - heading[:-1]) < 0.3)
@@ -92,6 +98,23 @@ def haloed_lines(painter: QPainter, segments: np.ndarray, colour: str, width: fl
     lines(painter, segments, stroke)
 
 
+def show_through(painter: QPainter, drawn: Sequence[tuple[np.ndarray, str, float]]) -> None:
+    """Draws dashes of each line over the later ones. They are seen only where their own line is covered.
+
+    `drawn` has each line's segments, colour and width, the lowest first.
+    """
+    colours = list(dict.fromkeys(colour for _segments, colour, _width in drawn))
+    length = STRIPE * theme.now.scale
+    for segments, colour, width in drawn:
+        if colour != drawn[-1][1]:
+            # The periods differ, so that no line's dashes keep landing on another's.
+            place = colours.index(colour)
+            period = length * (2.7 + 0.57 * place)
+            stroke = pen(colour, width)
+            stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
+            lines(painter, dashes(segments, length, period, length * (1 + place), MOST_STRIPES), stroke)
+
+
 def _polygon(radii: list[float], turn: float) -> list[complex]:
     return [r * np.exp(1j * (turn + 2 * math.pi * k / len(radii))) for k, r in enumerate(radii)]
 
@@ -123,6 +146,9 @@ def shape(painter: QPainter, at: QPointF, name: str, colour: str, size: float) -
         for edge in (pen(theme.now.paper, 2.5 + HALO), pen(colour, 2.5)):
             painter.setPen(edge)
             painter.drawEllipse(at, radius, radius)
+    elif name == "line":
+        painter.setPen(pen(colour, 3))
+        painter.drawLine(at - QPointF(radius, 0), at + QPointF(radius, 0))
     elif name == "circle":
         painter.setPen(pen(theme.now.paper, 2))
         painter.setBrush(QColor(colour))
