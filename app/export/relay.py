@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QLine, QLineF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import (
+    QFont,
     QImage,
     QPaintDevice,
     QPaintEngine,
@@ -30,6 +31,14 @@ from app.widgets.text.equation import math_family
 Metric = QPaintDevice.PaintDeviceMetric
 MANY_SEGMENTS = 500
 QUICK_SCALE = 2.01
+
+
+def _claimed(font: QFont) -> QFont:
+    """A label's font comes with nothing marked as set, and a painter would use the application's instead."""
+    if font.pixelSize() > 0:
+        font.setPixelSize(font.pixelSize())
+    font.setWeight(font.weight())
+    return font
 
 
 class _Engine(QPaintEngine):
@@ -111,7 +120,7 @@ class _Engine(QPaintEngine):
             self._target.fillPath(outline, colour)
         else:
             self._target.setPen(colour)
-            self._target.setFont(item.font())
+            self._target.setFont(_claimed(item.font()))
             self._target.drawText(QPointF(at), item.text())
 
     def drawImage(self, box: Any, image: QImage, part: Any, _flags: Any = None) -> None:
