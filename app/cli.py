@@ -126,6 +126,9 @@ def _parser() -> argparse.ArgumentParser:
         "-o", "--output", type=Path, required=True, help=".png, .svg, .pdf, .gif, .csv or .py"
     )
     render.add_argument("--size", type=_size, metavar="WxH", help="default 1920x1080, or 960x540 for a GIF")
+    render.add_argument(
+        "--text-size", type=int, choices=range(70, 151, 10), default=100, help="per cent; default 100"
+    )
     render.add_argument("--panel", default="", help="draw only this panel")
     render.add_argument("--worksheet", action="store_true", help="put a lesson's answers in NAME-key.pdf")
     render.add_argument("--homework", action="store_true", help="write the students' copy of a lesson")

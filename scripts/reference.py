@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import tomli_w
 from pydantic.fields import FieldInfo
 
-from app.export import animation, figure
+from app.export import animation, order
 from compute.core import files
 from compute.core.scene import Scene, Settings
 from compute.data.pictures import opening
@@ -45,8 +45,9 @@ _SIZES = {
     f"{table_files.MAX_UNPACKED_BYTES // 10**6} MB. Its rows are under `data.table`",
     "A picture that is read": f"{opening.MAX_PIXELS // 10**6} megapixels",
     "Two folders of pictures": f"{MAX_EXAMPLES:,} files",
-    "A PNG that is written": f"{figure.MAX_WIDTH:,} pixels wide, and {figure.MAX_PIXELS // 10**6} megapixels",
-    "A GIF": f"{animation.MAX_WIDTH:,} pixels wide. A longer run is thinned to {animation.MAX_FRAMES} frames",
+    "A PNG that is written": f"{order.MAX_WIDTH:,} pixels wide, and {order.MAX_PIXELS // 10**6} megapixels",
+    "A GIF": f"{order.MAX_ANIMATION_WIDTH:,} pixels wide. "
+    f"A longer run is thinned to {animation.MAX_FRAMES} frames",
 }
 
 

@@ -1,9 +1,7 @@
-"""A panel or a whole stage as PNG, SVG or PDF."""
+"""A panel or a whole stage as a bitmap, SVG or PDF."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSizeF
@@ -12,15 +10,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from app.export.relay import paint_widget
-from app.system.waiting import aside
 from app.view.panel import Panel
 from app.widgets import theme
 from compute.core.errors import Refusal
-from compute.core.files import write_atomically
 from compute.core.i18n import _
-
-MAX_WIDTH = 10_000
-MAX_PIXELS = 80_000_000
 
 
 @contextmanager
@@ -62,16 +55,9 @@ def paint_figure(widget: QWidget, painter: QPainter) -> None:
         paint_widget(widget, painter)
 
 
-def check_picture_size(width: int, height: int, key: str = "") -> None:
-    if not 16 <= width <= MAX_WIDTH or width * height > MAX_PIXELS:
-        message = _("A picture may be 16 to {width} pixels wide, with at most {area} million pixels.")
-        raise Refusal(message.format(width=MAX_WIDTH, area=MAX_PIXELS // 1_000_000), key)
-
-
 def picture(widget: QWidget, width: int, height: int = 0) -> QImage:
     scale = width / widget.width()
     height = height or max(1, round(widget.height() * scale))
-    check_picture_size(width, height)
     image = QImage(width, height, QImage.Format.Format_RGB32)
     image.fill(QColor(theme.now.paper))
     with QPainter(image) as painter:
@@ -89,16 +75,12 @@ def pdf_writer(buffer: QBuffer, page: QPageSize, dots_per_inch: int) -> QPdfWrit
     return writer
 
 
-def save_figure(widget: QWidget, path: Path, width: int, height: int = 0) -> None:
-    """The size is a PNG's, in pixels."""
+def figure_of(widget: QWidget, suffix: str, size: tuple[int, int]) -> bytes:
+    """The size is a bitmap's, in pixels."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    suffix, dots = path.suffix.lower(), widget.logicalDpiX()
-    if suffix == ".png":
-        image: Any = picture(widget, width, height)
-        if not aside(partial(image.save, buffer, "PNG")):  # Compressing takes longer than drawing.
-            raise Refusal(_("There is not enough memory for a picture of this size."))
-    elif suffix == ".svg":
+    dots = widget.logicalDpiX()
+    if suffix == ".svg":
         svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         svg.setOutputDevice(buffer)
         svg.setResolution(dots)
@@ -115,5 +97,7 @@ def save_figure(widget: QWidget, path: Path, width: int, height: int = 0) -> Non
         with QPainter(writer) as painter:
             paint_figure(widget, painter)
     else:
-        raise Refusal(_("The name {file} must end in .png, .svg or .pdf.").format(file=path.name))
-    write_atomically(path, bytes(buffer.data().data()))
+        image: Any = picture(widget, *size)
+        if not image.save(buffer, suffix[1:].upper()):
+            raise Refusal(_("There is not enough memory for a picture of this size."))
+    return bytes(buffer.data().data())

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
@@ -12,14 +11,15 @@ from PySide6.QtWidgets import QWidget
 
 from app.export.figure import paint_figure, pdf_writer
 from app.export.relay import relayed
-from app.export.studio import Pace, Studio, settle
+from app.export.sheet import Sheet
+from app.export.studio import Pace, settle
 from app.view.host import DisplayMode
+from app.view.tab import LabTab
 from app.widgets import theme
 from app.widgets.text.prose import paint_prose, prose_height
 from app.worker.link import WorkerLink
-from compute.core.errors import Refusal
-from compute.core.files import write_atomically
 from compute.core.i18n import _
+from compute.core.scene import Scene
 from compute.lessons.lesson import Lesson, Step
 from compute.lessons.marking import LETTERS, Facts, filled, outcome
 
@@ -119,19 +119,22 @@ def figure_mode(step: Step, answered: bool) -> DisplayMode:
     )
 
 
-def key_path(worksheet: Path) -> Path:
-    return worksheet.with_stem(f"{worksheet.stem}-key")
+def _figure(studio: Sheet, scene: Scene, mode: DisplayMode, pace: Pace, done: float) -> LabTab:
+    tab = studio.load(scene, mode)
+    settle(tab, pace, done)
+    studio.annotate(tab, pace, done)
+    # The panels keep their size, however much is written under them.
+    foot = studio.foot.heightForWidth(studio.width()) if studio.foot.isVisible() else 0
+    studio.setFixedHeight(theme.now.px(FIGURE_SIZE[1]) + max(foot, 0))
+    settle(tab, pace, done)
+    return tab
 
 
-def save_lesson_pdf(
-    lesson: Lesson, kind: Literal["handout", "worksheet"], path: Path, link: WorkerLink, pace: Pace
-) -> None:
-    """A worksheet's key is saved beside it."""
-    if path.suffix.lower() != ".pdf":
-        raise Refusal(
-            _("A lesson is saved as PDF, so the name {file} must end in .pdf.").format(file=path.name)
-        )
-    studio = Studio(link, (theme.now.px(FIGURE_SIZE[0]), theme.now.px(FIGURE_SIZE[1])))
+def lesson_pdfs(
+    lesson: Lesson, kind: Literal["handout", "worksheet"], link: WorkerLink, pace: Pace
+) -> list[bytes]:
+    """A handout, or a worksheet and its key."""
+    studio = Sheet(link, (theme.now.px(FIGURE_SIZE[0]), theme.now.px(FIGURE_SIZE[1])), margin=0)
     title = _(lesson.title)
     sheet = key = _Paper(title, studio)
     if kind == "worksheet":
@@ -143,26 +146,20 @@ def save_lesson_pdf(
         for index, step in enumerate(lesson.steps):
             heading, asked, done = f"{index + 1}. {_(step.title)}", [], index / len(lesson.steps)
             if question := step.question:
-                hidden = question.kind != "challenge"
-                tab = studio.load(
-                    step.opening(), replace(figure_mode(step, answered=False), concealed=hidden)
-                )
-                settle(tab, pace, done)
+                mode = replace(figure_mode(step, answered=False), concealed=question.kind != "challenge")
+                tab = _figure(studio, step.opening(), mode, pace, done)
                 asked = list(_question(step, tab.view.facts()))
                 if kind == "worksheet":
                     blank = _("Your answer") + ": " + "_" * 40
                     # Later steps build on the answer, so none of them may be in sight.
                     wait = [_("Answer before you turn the page.")] if index + 1 < len(lesson.steps) else []
-                    sheet.section(heading, None if question.cover else tab, [*asked, blank, *wait])
+                    sheet.section(heading, None if question.cover else studio, [*asked, blank, *wait])
                     sheet.end_page()
-            tab = studio.load(step.ending(), figure_mode(step, answered=True))
-            settle(tab, pace, done)
+            tab = _figure(studio, step.ending(), figure_mode(step, answered=True), pace, done)
             facts = tab.view.facts()
             (key if question else sheet).section(
-                heading, tab, [*asked, *answer_paragraphs(step, facts), filled(step.why, facts)]
+                heading, studio, [*asked, *answer_paragraphs(step, facts), filled(step.why, facts)]
             )
         if lesson.recap:
             key.section(_("Recap"), None, [filled(point, None) for point in lesson.recap])
-        write_atomically(path, sheet.finished())
-        if key is not sheet:
-            write_atomically(key_path(path), key.finished())
+        return [sheet.finished()] if key is sheet else [sheet.finished(), key.finished()]

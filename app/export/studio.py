@@ -1,6 +1,7 @@
 """A tab that is never on screen, for drawing and computing scenes without disturbing the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -11,6 +12,7 @@ from app.view.tab import LabTab
 from app.widgets.controls.notice import Notice
 from app.worker.link import WorkerLink
 from compute.core.errors import Refusal, internal_error
+from compute.core.facts import Slot
 from compute.core.scene import Scene
 from compute.labs.registry import LABS
 
@@ -50,11 +52,17 @@ class Studio(QWidget):
         self.setFixedSize(*size)
         self.show()
 
-    def load(self, scene: Scene, mode: DisplayMode) -> LabTab:
-        if self.tab is None or self.tab.lab.name != scene.lab:
+    def load(
+        self, scene: Scene, mode: DisplayMode, slots: Mapping[str, Slot] = {}, kept: Mapping[str, Any] = {}
+    ) -> LabTab:
+        """`slots` are another tab's finished results for this scene, and `kept` is its `kept`."""
+        if self.tab is None or slots or self.tab.lab.name != scene.lab:
             self.clear()
             self.tab = LabTab(LABS[scene.lab], self._link, lambda: None, self.notice)
-            self._layout.addWidget(self.tab)
+            self.tab.hide()  # So that it asks for nothing until it has the scene.
+            self.tab.results.slots.update(slots)
+            self.tab.kept.update(kept)
+            self._layout.insertWidget(0, self.tab, 1)
         self.tab.set_mode(mode)
         self.tab.document.load(scene)
         self.tab.start()

@@ -21,7 +21,7 @@ def _cell(value: Any) -> Any:
     return "" if isinstance(value, float) and math.isnan(value) else value
 
 
-def save_table(columns: Mapping[str, Sequence[Any]], path: Path) -> None:
+def csv_of(columns: Mapping[str, Sequence[Any]]) -> bytes:
     if not columns:
         raise Refusal(_("This view has no table of numbers."))
     text = io.StringIO()
@@ -31,4 +31,8 @@ def save_table(columns: Mapping[str, Sequence[Any]], path: Path) -> None:
         itertools.zip_longest(*(map(_cell, column) for column in columns.values()), fillvalue="")
     )
     # Excel needs the byte-order mark for Chinese.
-    write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def save_table(columns: Mapping[str, Sequence[Any]], path: Path) -> None:
+    write_atomically(path, csv_of(columns))

@@ -5,43 +5,45 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QInputDialog, QProgressDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QProgressDialog
 
-from app.export import figure
-from app.export.animation import save_gif
-from app.export.handout import key_path, save_lesson_pdf
+from app.export.files import check_lesson_name, key_path, suffix_of, write_files
+from app.export.order import ANIMATION_SIZE, PICTURE_SIZE, LessonOrder, Order, Subject
+from app.export.preview import Format, Preview
+from app.export.process import exporter
 from app.export.studio import Pace, settle
 from app.export.table import save_table
 from app.lessons import progress
-from app.system.waiting import aside
+from app.system.waiting import aside, wait
 from app.view.tabs import Tabs
 from app.widgets.controls.file_dialogs import ask_where_to_save, may_write
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.lessons.lesson import Lesson
 
-GIF_WIDTH = 960
+# What was last chosen in the preview, for a picture and for an animation.
+_formats = {False: Format(PICTURE_SIZE[0]), True: Format(ANIMATION_SIZE[0])}
 
 
 class _Cancelled(Exception):
     pass
 
 
-def _export(tabs: Tabs, path: Path, work: Callable[[Pace], object]) -> None:
-    """The dialog is modal, so that the scene holds still while it is drawn."""
+def _with_progress(tabs: Tabs, text: str, work: Callable[[Pace], object]) -> bool:
+    """Whether it was finished. The dialog is modal, so that the scene holds still meanwhile."""
     tabs.current.playback.pause()
-    dialog = QProgressDialog(_("Saving…"), _("Cancel"), 0, 100, tabs)
+    dialog = QProgressDialog(text, _("Cancel"), 0, 100, tabs)
     dialog.setWindowTitle("Slopewise")
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
-    dialog.show()
 
     def pace(done: float) -> None:
         if dialog.wasCanceled():
             raise _Cancelled
         dialog.setValue(int(99 * done))
 
+    dialog.show()
     try:
         work(pace)
     except _Cancelled:
@@ -49,57 +51,66 @@ def _export(tabs: Tabs, path: Path, work: Callable[[Pace], object]) -> None:
     except Refusal as refusal:
         tabs.notice.say(refusal.message, bad=True, lasting=True)
     else:
-        tabs.notice.say(_("Saved {file}.").format(file=path))
+        return True
     finally:
         dialog.reset()
         dialog.deleteLater()
+    return False
 
 
-def _widget(tabs: Tabs, panel: str) -> QWidget:
-    """Looked up late: the page is built again if the window is resized while a dialog is open."""
-    return tabs.current.stage.panels.get(panel, tabs.current.stage)
+def _export(tabs: Tabs, path: Path, work: Callable[[Pace], object]) -> None:
+    if _with_progress(tabs, _("Saving…"), work):
+        tabs.notice.say(_("Saved {file}.").format(file=path))
+
+
+def _made(order: Order, pace: Pace) -> list[bytes]:
+    export = exporter().start(order)
+    try:
+        while not export.contents.done():
+            pace(export.progress)
+            wait(0.01)
+    finally:
+        export.cancelled.set()
+    return export.contents.result()
+
+
+def _save(tabs: Tabs, path: Path, order: Callable[[], Order]) -> None:
+    """The window writes the files itself, so a cancelled export leaves none."""
+    _export(tabs, path, lambda pace: aside(partial(write_files, _made(order(), pace), path)))
 
 
 def copy_picture(tabs: Tabs, panel: str = "") -> None:
-    if not tabs.current.on_show:
-        QTimer.singleShot(10, tabs, partial(copy_picture, tabs, panel))
+    def work(pace: Pace) -> None:
+        settle(tabs.current, pace)
+        (bitmap,) = _made(_formats[False].order(Subject.on_screen(tabs.current, panel), ".bmp"), pace)
+        QGuiApplication.clipboard().setImage(QImage.fromData(bitmap))
+
+    if _with_progress(tabs, _("Copying…"), work):
+        tabs.notice.say(_("The picture is on the clipboard."))
+
+
+def _save_figure(tabs: Tabs, panel: str, title: str, kinds: dict[str, str]) -> None:
+    tab, animated = tabs.current, ".gif" in kinds
+    tab.playback.pause()
+    if not (tab.settled and tab.ready) and not _with_progress(tabs, _("Computing…"), partial(settle, tab)):
         return
-    widget = _widget(tabs, panel)
-    QGuiApplication.clipboard().setImage(figure.picture(widget, 2 * widget.width()))
-    tabs.notice.say(_("The picture is on the clipboard."))
+    subject = Subject.on_screen(tab, panel)
+    preview = Preview(tabs, subject, _formats[animated], animated)
+    accepted, chosen = preview.exec(), preview.chosen
+    preview.deleteLater()
+    if accepted:
+        _formats[animated] = chosen
+        if path := ask_where_to_save(tabs, title, panel or tab.lab.name, kinds):
+            _save(tabs, path, lambda: chosen.order(subject, suffix_of(path, *kinds)))
 
 
 def save_picture(tabs: Tabs, panel: str = "") -> None:
     kinds = {".png": _("PNG picture"), ".svg": _("SVG drawing"), ".pdf": _("PDF drawing")}
-    path = ask_where_to_save(tabs, _("Save picture"), panel or tabs.current.lab.name, kinds)
-    if path is None:
-        return
-    width = 2 * _widget(tabs, panel).width()
-    if path.suffix.lower() == ".png":
-        width, chosen = QInputDialog.getInt(
-            tabs, _("Save picture"), _("Width in pixels"), width, 16, figure.MAX_WIDTH
-        )
-        if not chosen:
-            return
-
-    def work(pace: Pace) -> None:
-        settle(tabs.current, pace)
-        figure.save_figure(_widget(tabs, panel), path, width)
-
-    _export(tabs, path, work)
+    _save_figure(tabs, panel, _("Save picture"), kinds)
 
 
 def save_animation(tabs: Tabs, panel: str = "") -> None:
-    def work(pace: Pace) -> None:
-        assert path is not None
-        settle(tabs.current, pace, 0)
-        widget = _widget(tabs, panel)
-        save_gif(tabs.current, widget, path, min(GIF_WIDTH, 2 * widget.width()), pace)
-
-    if path := ask_where_to_save(
-        tabs, _("Save animation"), tabs.current.lab.name, {".gif": _("GIF animation")}
-    ):
-        _export(tabs, path, work)
+    _save_figure(tabs, panel, _("Save animation"), {".gif": _("GIF animation")})
 
 
 def save_numbers(tabs: Tabs) -> None:
@@ -125,4 +136,9 @@ def save_on_paper(tabs: Tabs, lesson: Lesson, kind: Literal["handout", "workshee
     if kind == "worksheet" and not may_write(tabs, key_path(path)):
         tabs.notice.say(_("Nothing was saved."))
         return
-    _export(tabs, path, lambda pace: save_lesson_pdf(lesson, kind, path, tabs.link, pace))
+
+    def order() -> Order:
+        check_lesson_name(path)
+        return LessonOrder(lesson, kind)
+
+    _save(tabs, path, order)

@@ -1,6 +1,7 @@
 """Who is who, on the stage, so that an exported figure explains itself."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
@@ -10,17 +11,35 @@ from app.view.racer_looks import colour_of, shape_of
 from app.widgets import theme
 from app.widgets.surface import strokes
 
-MOST_LINES = 5
+MOST_LINES = 8
+
+
+class Entry(NamedTuple):
+    shape: str  # A marker's, or "line".
+    colour: str
+    text: str
+
+
+def racer_entry(index: int, text: str) -> Entry:
+    return Entry(shape_of(index), colour_of(index), text)
 
 
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.texts: list[str] = []
+        self.entries: list[Entry] = []
         self._lines = 1
 
+    @property
+    def texts(self) -> list[str]:
+        return [entry.text for entry in self.entries]
+
     def show_texts(self, texts: Sequence[str]) -> None:
-        self.texts = list(texts[: len(theme.now.series)])
+        """One for each racer."""
+        self.show_entries([racer_entry(*each) for each in enumerate(texts[: len(theme.now.series)])])
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        self.entries = list(entries)
         self._count_lines()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
@@ -58,10 +77,10 @@ class Legend(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(look.font(size))
-            for index, text in enumerate(self.texts):
+            for index, (shape, colour, text) in enumerate(self.entries):
                 row, column = divmod(index, len(widths))
                 box = QRectF(sum(widths[:column]) + px(21), row * px(20), widths[column], px(20))
                 at = QPointF(box.left() - px(12), box.center().y())
-                strokes.shape(painter, at, shape_of(index), colour_of(index), 6)
+                strokes.shape(painter, at, shape, colour, 6)
                 painter.setPen(QColor(look.ink))
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)

@@ -97,6 +97,10 @@ class Stage(QWidget):
             self._lay_out()
 
     @property
+    def focus(self) -> Focus:
+        return self._focus
+
+    @property
     def shows_one_map(self) -> bool:
         """Whether the picture is a single map or surface, which is about as high as it is wide."""
         shown = [panel for panel in self.panels.values() if not panel.isHidden() and not panel.pinned]

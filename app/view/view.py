@@ -7,6 +7,7 @@ from typing import Any, ClassVar, cast, get_type_hints
 
 from app.view.host import Host, SceneEditor
 from app.view.inspector import Inspector
+from app.view.racer_legend import Entry
 from app.view.stage import Stage
 from app.widgets.controls.notice import Action
 from compute.core.errors import Refusal
@@ -33,6 +34,7 @@ class View(SceneEditor[S]):
     words: Mapping[str, str | tuple[str, str]] = {}
     opens_on: ClassVar[str] = ""  # A preset that suits it better than the untouched default scene.
     name: ClassVar[str]
+    explained_by: Mapping[str, tuple[str, ...]] = {}  # By panel, the others that are exported with it.
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -92,6 +94,18 @@ class View(SceneEditor[S]):
         """The numbers behind the picture, as columns by heading, for saving as CSV."""
         return {}
 
+    def stated(self) -> tuple[str, ...]:
+        """The keys of the settings that an exported figure states. Each has a control, or is an optimizer."""
+        return ()
+
+    def figure_notes(self) -> list[str]:
+        """What else it states, in a few words each."""
+        return []
+
+    def figure_legend(self) -> list[Entry]:
+        """What its colours mean, where a panel alone does not say. It replaces a legend on the stage."""
+        return []
+
     def drop(self, paths: list[Path]) -> bool:
         """Take files or folders (never scenes) dropped on the window, and say whether they were of use."""
         return False
@@ -130,6 +144,10 @@ class View(SceneEditor[S]):
     def concealed(self) -> bool:
         """A question is open: draw nothing past this frame, and no verdict or answer."""
         return self.tab.mode.concealed
+
+    def in_figures(self, name: str) -> str:
+        """The name of an axis that on screen leaves its room to the curves, since the title names it."""
+        return name if self.tab.mode.bare else ""
 
     def reading(self, value: float) -> str:
         """A number for the inspector, or a question mark if it is the answer to the open question."""

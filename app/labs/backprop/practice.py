@@ -68,6 +68,7 @@ class PracticeView(DiagramView):
         self.row.finished.connect(self._go_on)
         stage.add("network", "", self.make_diagram())
         stage.add("equation", "", self.card, row=1, pinned=True)
+        self.row.setProperty("tool", True)
         stage.add("answer", "", self.row, row=2, pinned=True)
         stage.share(rows=(1, 0, 0))
         inspector.button(_("A new network"), self._new_network, role="primary")

@@ -91,6 +91,9 @@ class DiagramView(NetworkView):
             name: np.concatenate(layers, axis=None).tolist() for name, layers in columns.items()
         }
 
+    def stated(self) -> tuple[str, ...]:
+        return "activation", "output", "loss"
+
 
 class StepsView(DiagramView):
     now: StepsReadout

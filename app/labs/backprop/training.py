@@ -61,6 +61,9 @@ class RunView(NetworkView):
         sizes = {heading.format(number=n): each for n, each in enumerate(run.layer_gradients.T.tolist(), 1)}
         return {_("update"): run.kept.tolist(), _("loss L"): run.losses[run.kept].tolist()} | sizes
 
+    def stated(self) -> tuple[str, ...]:
+        return "data", "data.examples", "draw.hidden", "activation", "output", "loss", "train"
+
 
 class TrainView(RunView):
     title, opens_on = N_("Training"), "circles"

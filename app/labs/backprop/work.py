@@ -83,3 +83,6 @@ class WorkView(NetworkView):
 
     def _choose(self, size: float, _work: float) -> None:
         self.tab.playback.go_to(int(np.abs(np.log(self.now[WORK].parameters / size)).argmin()))
+
+    def stated(self) -> tuple[str, ...]:
+        return ("draw.hidden",)

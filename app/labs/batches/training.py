@@ -259,7 +259,8 @@ class TrainingView(BatchesView):
                 for index, run in enumerate(sweep.runs):
                     values = factor * np.array([getattr(each, key) for each in run.evaluations])
                     now, colour = min(self.frame, len(values) - 1), colours[index % len(colours)]
-                    label = "" if key == "loss" else _("size {size}").format(size=f"{run.batch_size:,}")
+                    label = _("size {size}").format(size=f"{run.batch_size:,}")
+                    label = self.in_figures(label) if key == "loss" else label
                     stops, symbol = sweep.stops[: len(values)], SYMBOLS[index % len(SYMBOLS)]
                     chart.line(f"{index}", stops, values, colour, 2, upto=now, future=not self.concealed)
                     chart.points(f"{index} now", [stops[now]], [values[now]], colour, 11, symbol, label=label)
@@ -276,3 +277,6 @@ class TrainingView(BatchesView):
             _("seconds per update"): [run.seconds_per_update for run, _each in rows],
             _("seconds per epoch"): [run.seconds_per_epoch for run, _each in rows],
         }
+
+    def stated(self) -> tuple[str, ...]:
+        return "data.source", "hidden", "activation", "train", "compare", self.scene.compare

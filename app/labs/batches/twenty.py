@@ -11,6 +11,7 @@ from app.labs.batches.shuffle import ShuffleStrip
 from app.labs.batches.surface_panel import SurfacePanel, add_solid_switch
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls
+from app.view.racer_legend import Entry
 from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.view.view import Mark
@@ -280,3 +281,10 @@ class TwentyView(BatchesView):
         return _(
             "The full batch follows the mean gradient, and batch size 1 makes 20 updates per epoch."
         ), holds
+
+    def stated(self) -> tuple[str, ...]:
+        return "fit.model", "fit.examples", "fit.train"
+
+    def figure_legend(self) -> list[Entry]:
+        size = _("batch size {size:,}").format(size=self.now[FIT].small.batch_size)
+        return [Entry("line", self.full_colour, _("full batch")), Entry("line", self.small_colour, size)]

@@ -214,3 +214,6 @@ class WellsView(BatchesView):
             _("step"): self.now[CROWD].stops.tolist(),
             **dict(zip(self.names, self.now.tally.tolist(), strict=True)),
         }
+
+    def stated(self) -> tuple[str, ...]:
+        return "wells.train", "wells.noise", "wells.shift", "wells.runs"

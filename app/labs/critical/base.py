@@ -12,6 +12,7 @@ from app.labs.critical.marks import Tally, marks, remark
 from app.system import opengl
 from app.view.formula_field import FormulaField
 from app.view.inspector import Inspector, Section
+from app.view.racer_legend import Entry
 from app.view.stage import Stage
 from app.view.surface_pair import add_height_switch, follow_scene, show_surface
 from app.view.view import View
@@ -234,6 +235,12 @@ class CriticalView(View[CriticalScene]):
 
     def hidden(self, text: str) -> str:
         return "?" if self.concealed else text
+
+    def stated(self) -> tuple[str, ...]:
+        return "probe.0", "probe.1"
+
+    def figure_legend(self) -> list[Entry]:
+        return [Entry(*each) for each in self.tally.entries]
 
 
 def with_headroom(*values: Any) -> tuple[float, float] | None:

@@ -127,3 +127,6 @@ class EscapeView(CriticalView):
             for symbol, values in zip(symbols, (*run.points.T, run.losses), strict=True):
                 columns[f"{_(METHODS[name])} {symbol}"] = [*values.tolist(), *missing]
         return columns
+
+    def stated(self) -> tuple[str, ...]:
+        return "lr", "noise", "momentum", "stride", "newton_lr"

@@ -137,3 +137,6 @@ class ProbeView(CriticalView):
         found = self.now.found
         holds = found is not None and found.eigenvalues.tolist() == [[-2, 2]] and len(found.curves) == 2
         return _("one saddle with eigenvalues −2 and 2, and two curves of minima"), holds
+
+    def stated(self) -> tuple[str, ...]:
+        return "lr", "steps"

@@ -108,3 +108,6 @@ class RingView(CriticalView):
     def table(self) -> dict[str, Any]:
         ring = self.now[RING]
         return {_("angle in degrees"): ring.angles, _("L on the ring − L at the centre"): ring.rises}
+
+    def stated(self) -> tuple[str, ...]:
+        return *super().stated(), "radius"

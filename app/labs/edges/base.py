@@ -133,3 +133,6 @@ class EdgesView(View[EdgesScene]):
             "predicted": [collection.names[label] for label in collection.classes.predicted(counts, h)],
             "picture": [collection.picture_name(index) for index in known.tolist()],
         }
+
+    def figure_notes(self) -> list[str]:
+        return [_("{setting}: {value}").format(setting=_("threshold h"), value=f"{self.now.h:,}")]

@@ -117,3 +117,6 @@ class CalculatorView(View[GeneralizationScene]):
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         return dict(zip(("|H|", _("examples needed")), self._needs(), strict=True))
+
+    def stated(self) -> tuple[str, ...]:
+        return "n", "epsilon", "delta", "hypotheses"

@@ -240,3 +240,6 @@ class DrawView(DataView):
         excess, widest = self.now[SAMPLE].excess, self.now[SAMPLE].widest_gap
         text = _("{needed} examples are enough, and the learnt threshold is {excess:.3f} worse than the best")
         return text.format(needed=needed, excess=excess), needed == 611 and 0 <= excess <= 2 * widest
+
+    def stated(self) -> tuple[str, ...]:
+        return "n", "epsilon", "hypotheses"

@@ -133,3 +133,6 @@ class OftenView(DataView):
             _("union bound"): bound(sweep.sizes, sweep.epsilon, sweep.hypotheses),
         }
         return {heading: column.tolist() for heading, column in columns.items()}
+
+    def stated(self) -> tuple[str, ...]:
+        return "n", "epsilon", "hypotheses", "trials"

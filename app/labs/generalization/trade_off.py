@@ -113,3 +113,6 @@ class TradeOffView(DataView):
             "L(h_all, D_all) + 2ε": means.guarantee.tolist(),
             "L(h_train, D_all)": means.reached_loss.tolist(),
         }
+
+    def stated(self) -> tuple[str, ...]:
+        return ("trade_off_n",)

@@ -110,3 +110,6 @@ class UnionView(DataView):
             for h, bad in zip(overlap.thresholds, overlap.bad.T, strict=True)
         }
         return {_("draw"): range(1, len(overlap.bad) + 1), **columns}
+
+    def stated(self) -> tuple[str, ...]:
+        return "n", "epsilon"

@@ -65,3 +65,6 @@ class RunsView(View[MinimumRatioScene]):
             _("lowest eigenvalue"): runs.eigenvalues[:, 0],
         }
         return {heading: column.tolist() for heading, column in columns.items()}
+
+    def stated(self) -> tuple[str, ...]:
+        return "networks", "hidden", "activation", "examples", "train", "flat_tolerance"

@@ -22,6 +22,7 @@ from compute.labs.networks.facts import RunsReadout
 from compute.labs.networks.results import BLOWN_UP, TEST_LOSS, TRAIN_LOSS, About, Curves
 from compute.labs.networks.scene import NetworksScene
 from compute.labs.networks.settings import TITLES
+from compute.optimizers.names import rules_of, summary
 
 MEASURES = N_("training loss"), N_("test loss"), N_("training accuracy"), N_("test accuracy")
 
@@ -110,8 +111,9 @@ class RunsView(NetworksView):
         self.legend = Legend()
         stage.add("legend", "", self.legend, row, 0, 1, columns, pinned=True)
 
-    def epoch_chart(self, log: bool = False, named: bool = True) -> Chart:
-        chart = Chart(_("epoch") * named, log_y=log)
+    def epoch_chart(self, quantity: str, log: bool = False, named: bool = True) -> Chart:
+        across = _("epoch") if named else self.in_figures(_("epoch"))
+        chart = Chart(across, self.in_figures(quantity), log_y=log)
         chart.x_axis.whole = True
         chart.dragged.connect(self._scrub)
         return chart
@@ -178,6 +180,17 @@ class RunsView(NetworksView):
         return _("epoch {epoch} / {epochs}").format(
             epoch=f"{self.now.epoch:,}", epochs=f"{self.now.stops[-1]:,}"
         )
+
+    def stated(self) -> tuple[str, ...]:
+        return ("activation",)
+
+    def figure_notes(self) -> list[str]:
+        now, shape = self.now, self._shape.text().rstrip(".。")
+        if len({(run.network.sizes, run.batch_size) for run in now.runs}) > 1:
+            shape = _("{setting}: {value}").format(setting=now.names[now.chosen], value=shape)
+        racers = [run.recipe.racer for run in now.runs]
+        rates = dict.fromkeys(summary(racer.title, racer) for racer in racers)
+        return [*rates, *rules_of(racers), self._data.text(), shape]
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         count = max(run.last for run in self.now.runs) + 1

@@ -41,8 +41,8 @@ class InsideView(RunsView):
         self.tiles = PictureGrid()
         stage.add("weights", " ", self.tiles, 0, 0, 2, 1)
         self.spreads, self.gradients = (
-            Chart(_("hidden layer"), log_y=True),
-            Chart(_("layer of weights"), log_y=True),
+            Chart(_("hidden layer"), self.in_figures(_("spread")), log_y=True),
+            Chart(_("layer of weights"), self.in_figures(_("size")), log_y=True),
         )
         self.spreads.x_axis.whole = self.gradients.x_axis.whole = True
         stage.add("signals", _("Signal: the activations' spread (log scale)"), self.spreads, 0, 1)

@@ -47,7 +47,7 @@ class OverfittingView(RunsView):
         self.fits.clicked.connect(self._add_point)
         stage.add("boundaries", " ", self.fits, 0, 0, 1, 2)
         stage.add("mistakes", " ", self.mistakes, 0, 0, 1, 2)
-        self.both, self.tests = self.epoch_chart(log=True), self.epoch_chart(log=True)
+        self.both, self.tests = (self.epoch_chart(_("loss L"), log=True) for _each in range(2))
         stage.add("losses", " ", self.both, 1, 0)
         stage.add("test", _("Test loss of every network (log scale)"), self.tests, 1, 1)
         self.add_legend(stage, 2)

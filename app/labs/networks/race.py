@@ -59,7 +59,7 @@ class RaceView(RunsView):
         self.pair = SurfacePair(self, stage, 1 + flat, (1, 1 - flat), "", domain_key="landscape.domain")
         self._planes = [*stage.panels.values()]
         self.charts = [
-            self.epoch_chart(log=self.scene.view.measure == "loss", named=False) for _each in range(2)
+            self.epoch_chart("", log=self.scene.view.measure == "loss", named=False) for _each in range(2)
         ]
         for n, (name, chart) in enumerate(zip(("train", "test"), self.charts, strict=True)):
             panel = stage.add(name, " ", chart, *((n, 1) if flat else (1, n)))
@@ -70,7 +70,8 @@ class RaceView(RunsView):
         if not self.presenting:
             panel.add_tool(self._switch)
         self.add_legend(stage, 2)
-        stage.share(rows=(1, 1, 0) if flat else (69, 31, 0), columns=(11, 9) if flat else (1, 1))
+        low = 38 if self.tab.mode.bare else 31  # In a figure the charts name their axes.
+        stage.share(rows=(1, 1, 0) if flat else (100 - low, low, 0), columns=(11, 9) if flat else (1, 1))
 
         yield from self.add_controls(inspector)
 
@@ -110,6 +111,9 @@ class RaceView(RunsView):
     def draw(self) -> None:
         self._draw_terrain()
         self._draw_charts()
+        quantity = _("accuracy, %") if self._accuracies else _("loss L")
+        for chart in self.charts:
+            chart.y_axis.set_name(self.in_figures(quantity))
         self.show_inspector()
 
     def _draw_terrain(self) -> None:

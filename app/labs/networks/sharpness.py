@@ -48,7 +48,7 @@ class FlatView(RunsView):
     def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.line = Chart(_("place on the line"), _("loss L"), log_y=True)
         stage.add("line", " ", self.line, 0, 0, 2, 1)
-        self.sharpness, self.scores = Chart("", log_y=True), Chart("")
+        self.sharpness, self.scores = Chart("", self.in_figures(_("sharpness")), log_y=True), Chart("")
         stage.add("sharpness", _("Sharpness on each seed (log scale)"), self.sharpness, 0, 1)
         stage.add("scores", " ", self.scores, 1, 1)
         self.add_legend(stage, 2)
@@ -69,6 +69,8 @@ class FlatView(RunsView):
             (self.sharpness, SHARPNESS),
             (self.scores, TEST_ACCURACY if classes else TEST_LOSS),
         ):
+            if measure is not None:
+                chart.y_axis.set_name(self.in_figures(_("accuracy, %") if classes else _("loss L")))
             values = (
                 np.empty((0, 0))
                 if outcomes is None
@@ -145,9 +147,9 @@ class EdgeView(RunsView):
 
     def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
         self.sharpness, self.losses, self.norms = (
-            self.epoch_chart(),
-            self.epoch_chart(True),
-            self.epoch_chart(True),
+            self.epoch_chart(_("sharpness")),
+            self.epoch_chart(_("loss L"), log=True),
+            self.epoch_chart("‖g‖", log=True),
         )
         stage.add("sharpness", " ", self.sharpness, 0, 0, 1, 2)
         stage.add("loss", _("Training loss (log scale)"), self.losses, 1, 0)

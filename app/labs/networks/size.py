@@ -58,8 +58,8 @@ class SizeView(NetworksView):
     }
 
     def build(self, stage: Stage, inspector: Inspector) -> Iterator[None]:
-        self.errors = Chart(_("parameters"), log_x=True)
-        self.gaps = Chart(_("parameters"), log_x=True, log_y=True)
+        self.errors = Chart(_("parameters"), self.in_figures(_("error rate")), log_x=True)
+        self.gaps = Chart(_("parameters"), self.in_figures(_("gap")), log_x=True, log_y=True)
         self.fits = FitGrid()
         stage.add("errors", _("Error rate (%), the mean over the seeds"), self.errors, 0, 0, 2, 1)
         stage.add("gap", _("Gap between test and training error (log scale)"), self.gaps, 0, 1)
@@ -197,3 +197,9 @@ class SizeView(NetworksView):
             _("training error"): errors[:, 0].tolist(),
             _("test error"): errors[:, 1].tolist(),
         }
+
+    def stated(self) -> tuple[str, ...]:
+        return f"racers.{self.scene.chosen}", "activation", "epochs", "batch_size"
+
+    def figure_notes(self) -> list[str]:
+        return [self._data.text()]

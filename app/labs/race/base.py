@@ -8,6 +8,7 @@ import numpy as np
 from app.view.formula_field import FormulaField
 from app.view.inspector import Inspector, Section
 from app.view.optimizer_controls import on_one_line
+from app.view.racer_legend import Entry, racer_entry
 from app.view.racer_list import RacerList
 from app.view.racer_looks import colour_of, shape_of
 from app.view.rule_lines import rule_lines
@@ -23,6 +24,7 @@ from compute.formula import parse
 from compute.labs.race.facts import RaceReadout
 from compute.labs.race.scene import GHOSTS, MAX_GHOSTS, Ghost, RaceScene
 from compute.optimizers.explain import Account
+from compute.optimizers.names import rules_of, summary
 from compute.runs.results import VERDICT_WORDS
 from compute.surfaces.gallery import Landscape
 
@@ -224,6 +226,22 @@ class RacingView(View[RaceScene]):
                 for step in event.steps[:MOST_PULLS]
             ]
         return self._marks
+
+    def racers_drawn(self) -> Sequence[int]:
+        return range(len(self.now.paths.runs))
+
+    def stated(self) -> tuple[str, ...]:
+        return "start.0", "start.1", "steps", *["noise"] * bool(self.scene.noise)
+
+    def figure_notes(self) -> list[str]:
+        return rules_of(self.scene.racers)
+
+    def figure_legend(self) -> list[Entry]:
+        names, runs = self.now.names, self.now.paths.runs
+        racers = [racer_entry(each, summary(names[each], runs[each].racer)) for each in self.racers_drawn()]
+        pinned = (summary(ghost.racer.title, ghost.racer) for ghost in self.scene.ghosts)
+        ghosts = [Entry("line", theme.now.muted, _("pinned: {name}").format(name=name)) for name in pinned]
+        return [*racers, *ghosts, Entry("ring", theme.now.accent, _("start"))]
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         count, labels = self.frames(), parse(self.now.paths.formula).labels

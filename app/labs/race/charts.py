@@ -32,6 +32,8 @@ TITLES = {
     "first": N_("Parameter {first}"),
     "second": N_("Parameter {second}"),
 }
+AXES = {"loss": N_("loss L"), "gradient": "‖g‖", "rate": "ηᵗ", "sigma": "σ", "distance": N_("distance")}
+AXES |= dict.fromkeys(("effective", "limit"), N_("effective rate"))
 DEPTH = 1e-8  # A log axis shows at most this much below its top.
 
 
@@ -183,6 +185,8 @@ class RaceChart(Chart):
         title = _(TITLES[kind]).format(name=name, first=labels[0], second=labels[1])
         words = _("{quantity} (log scale) by step") if log else _("{quantity} by step")
         self.panel.set_title(words.format(quantity=title))
+        symbol = {"first": labels[0], "second": labels[1]}.get(kind) or _(AXES[kind])
+        self.set_labels(self._view.in_figures(_("step")), self._view.in_figures(symbol))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self._view.tab.ready:

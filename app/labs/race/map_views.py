@@ -52,10 +52,14 @@ class MapView(RacingView):
             columns[_("{name}: steps to a minimum").format(name=name)] = steps
         return {heading: values.ravel().tolist() for heading, values in columns.items()}
 
+    def racers_drawn(self) -> Sequence[int]:
+        return self.scene.mapped
+
 
 class BasinsView(MapView):
     now: BasinsReadout
     title = N_("Map of starts")
+    explained_by = {"map": ("key", "keys"), "rival": ("keys",)}
     words = {
         "rivals": N_(
             "{name} ends near a minimum from {share} of the starts, and {rival} from "
@@ -146,6 +150,7 @@ def _setting(sweep: Sweep, place: float, figures: int) -> float:
 class SettingsView(MapView):
     now: SettingsReadout
     title = N_("Map of settings")
+    explained_by = {"settings": ("key",)}
     words = {
         "quickest": N_(
             "{name} reaches a minimum soonest with {x} and {y}, at step {step}. It diverges with "

@@ -36,7 +36,8 @@ class RaceView(RacingView):
             chart.offer_choice().triggered.connect(partial(self._choose_chart, column))
         self.legend = Legend()
         stage.add("legend", "", self.legend, 2, 0, 1, 2, pinned=True)
-        stage.share(rows=(1, 1, 0) if flat else (72, 28, 0), columns=(11, 9) if flat else (1, 1))
+        low = 38 if self.tab.mode.bare else 28  # In a figure the charts name their axes.
+        stage.share(rows=(1, 1, 0) if flat else (100 - low, low, 0), columns=(11, 9) if flat else (1, 1))
         yield
         self.add_racers(inspector)
         card = self.add_rule(inspector)

@@ -67,7 +67,7 @@ class StepView(RacingView):
         sheet.column.addWidget(self.rule, 4)
         sheet.column.setStretchFactor(sheet.row(self.inputs, self.terms), 3)
         stage.add("rule", " ", sheet, 0, 1)
-        self.memory = Chart("")
+        self.memory = Chart(self.in_figures(_("step")), self.in_figures(_("weight, %")))
         self.memory.x_axis.whole = True
         stage.add("memory", " ", self.memory, 1, 0)
         self.chart = RaceChart(self, stage, "chart", 1, 1)
@@ -157,3 +157,6 @@ class StepView(RacingView):
         unweighted = _("This rule gives the past gradients no fixed weights")
         title = _("Weight (%) of the gradient from each step")
         self.stage.panels["memory"].set_title(unweighted if step and remembers and not kept else title)
+
+    def racers_drawn(self) -> list[int]:
+        return sorted({self.now.chosen, *(each.racer for each in self.chart.series)})

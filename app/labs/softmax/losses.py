@@ -10,6 +10,7 @@ from app.labs.softmax.symbols import SYMBOLS
 from app.system import opengl
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls
+from app.view.racer_legend import Entry
 from app.view.stage import Stage
 from app.view.surface_pair import follow_scene, show_surface
 from app.view.view import Mark, View
@@ -206,3 +207,9 @@ class LossesView(View[SoftmaxScene]):
     def check(self) -> tuple[str, bool]:
         crossings = tuple(self.now.crossings.values())
         return _("cross-entropy takes 7 steps and squared error 24,859"), crossings == (24_859, 7)
+
+    def stated(self) -> tuple[str, ...]:
+        return "racer", "start.0", "start.1", "third_logit"
+
+    def figure_legend(self) -> list[Entry]:
+        return [Entry("line", colour_of(loss), _(LOSS_TITLES[loss])) for loss in LOSSES]

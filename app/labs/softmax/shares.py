@@ -183,3 +183,6 @@ class SharesView(View[SoftmaxScene]):
             _("gradient of squared error"): list(result.gradients["squared"]),
             _("gradient of cross-entropy"): list(result.gradients["cross_entropy"]),
         }
+
+    def stated(self) -> tuple[str, ...]:
+        return *(f"logits.{index}" for index in range(len(self.scene.logits))), "target"

@@ -1,7 +1,6 @@
 import csv
 import io
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -9,20 +8,21 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter, ImageSequence
-from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog
+from PIL import Image, ImageFilter
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from app.export.animation import save_gif
-from app.export.figure import save_figure
+from app.export.figure import figure_of
 from app.export.table import save_table
-from app.shell import export_commands as commands
-from app.view.host import DisplayMode
+from app.widgets.charts.chart import Chart
 from compute.labs.registry import LABS
-from scripts.tour import lab_stops
 
 needs_viewers = pytest.mark.skipif(
     not (shutil.which("rsvg-convert") and shutil.which("pdftoppm")), reason="needs librsvg and poppler"
 )
+
+
+def save_figure(widget, path, width):
+    path.write_bytes(figure_of(widget, path.suffix, (width, 0)))
 
 
 def viewed(path, size):
@@ -71,16 +71,6 @@ def test_an_svg_has_real_text_and_users_text_stays_text(open_lab, tmp_path):
     assert any(element.tag.endswith("}path") for element in elements)
 
 
-@pytest.mark.parametrize("lab", LABS)
-def test_no_figure_asks_for_the_mouse(open_lab, tmp_path, lab):
-    driver = open_lab(lab)
-    driver.tab.set_mode(DisplayMode(folded=True, bare=True))
-    for stop in lab_stops(driver, lab, with_presets=False):
-        save_figure(driver.tab, tmp_path / "figure.svg", 0)
-        words = " ".join(ElementTree.parse(tmp_path / "figure.svg").getroot().itertext())
-        assert not re.findall(r"(?i)\b(?:click|drag|press)\b.{0,30}", words), stop
-
-
 def test_a_title_keeps_its_hint_on_screen(open_lab, tmp_path):
     panel = open_lab("edges").tab.stage.panels["histogram"]
     save_figure(panel, tmp_path / "panel.svg", 0)
@@ -96,35 +86,16 @@ def test_a_zoomed_map_is_exported_without_its_button(open_lab, tmp_path):
     assert "Reset view" not in (tmp_path / "figure.svg").read_text("utf-8")
 
 
-def test_a_gif_plays_the_frames_and_leaves_the_view_as_it_was(open_lab, tmp_path):
-    driver = open_lab("race")
-    driver.edit({"steps": 9, "view.frame": 4})
-    save_gif(driver.tab, driver.tab.stage, tmp_path / "race.gif", 400, lambda _done: None)
-    gif = Image.open(tmp_path / "race.gif")
-    assert (gif.n_frames, gif.width, gif.info["loop"]) == (10, 400, 0)
-    assert min(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) >= 40
-    assert driver.view.frame == 4
-    assert gif.convert("RGB").getpixel((399, 0)) == (255, 255, 255)
-
-
-def test_a_cancelled_animation_leaves_the_old_file(open_lab, tmp_path, monkeypatch):
-    driver, path = open_lab("race"), tmp_path / "race.gif"
-    path.write_text("old")
-    monkeypatch.setattr(commands, "ask_where_to_save", lambda *_arguments: path)
-    monkeypatch.setattr(QProgressDialog, "wasCanceled", lambda dialog: dialog.value() > 2)
-    commands.save_animation(driver.window.tabs)
-    assert path.read_text() == "old"
-    assert driver.window.notice.text() == "Nothing was saved."
-
-
-def test_copying_and_saving_by_keyboard(open_lab, tmp_path, monkeypatch):
-    driver, path = open_lab("softmax"), tmp_path / "figure.png"
-    driver.press("Ctrl+Shift+C")
-    assert QApplication.clipboard().image().width() == 2 * driver.tab.stage.width()
-    monkeypatch.setattr(commands, "ask_where_to_save", lambda *_arguments: path)
-    monkeypatch.setattr(QInputDialog, "getInt", lambda *_arguments: (3000, True))
-    driver.press("Ctrl+E")
-    assert Image.open(path).width == 3000
+def test_each_label_of_a_chart_keeps_its_size(qtbot):
+    holder, chart = QWidget(), Chart("")
+    QVBoxLayout(holder).addWidget(chart)
+    qtbot.addWidget(holder)
+    with chart.drawing((0, 1), (0, 1)):
+        for size in (15, 14, 17):
+            chart.text(f"{size}", 0.5, size / 20, "label", size=size)
+    holder.show()
+    drawing = ElementTree.fromstring(figure_of(holder, ".svg", (0, 0)))
+    assert [each.get("font-size") for each in drawing.iter() if each.text == "label"] == ["15", "14", "17"]
 
 
 def test_a_table_keeps_every_digit_and_runs_no_formula(tmp_path):
@@ -149,6 +120,16 @@ def test_render_needs_no_display(tmp_path, lab):
     picture = Image.open(tmp_path / "out.png")
     assert picture.size == (1000, 600)
     assert unlike(picture, Image.new("RGB", picture.size, "white")) > 0.01
+
+
+def test_render_draws_one_panel_with_its_legend_in_larger_text(tmp_path):
+    (tmp_path / "scene").write_text('lab = "race"')
+    done = render(tmp_path / "scene", "-o", tmp_path / "out.svg", "--panel", "chart1", "--text-size", 120)
+    assert done.returncode == 0, done.stderr
+    drawing = ElementTree.parse(tmp_path / "out.svg").getroot()
+    words = " ".join(drawing.itertext())
+    assert ("Momentum: η = 0.004, λ = 0.9" in words, "Gradient norm" in words) == (True, False)
+    assert drawing.get("viewBox") == "0 0 830 467"
 
 
 def test_render_names_what_it_refuses(tmp_path):

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from app.document import preferences
-from app.export.handout import save_lesson_pdf
+from app.export.files import write_files
+from app.export.handout import lesson_pdfs
 from app.lessons import progress
 from app.lessons.player import Phase
 from app.shell import export_commands as commands
@@ -241,7 +242,8 @@ def test_the_lecturer_sees_the_answer_before_the_class(student):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
 def test_a_worksheet_keeps_its_answers_in_the_key(student, path, tmp_path):
-    save_lesson_pdf(load(path), "worksheet", tmp_path / "sheet.pdf", student.window.link, lambda _done: None)
+    contents = lesson_pdfs(load(path), "worksheet", student.window.link, lambda _done: None)
+    write_files(contents, tmp_path / "sheet.pdf")
     sheet, key = (
         " ".join(subprocess.check_output(["pdftotext", tmp_path / name, "-"], text=True).split())
         for name in ("sheet.pdf", "sheet-key.pdf")
@@ -254,7 +256,8 @@ def test_a_worksheet_keeps_its_answers_in_the_key(student, path, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
 def test_nothing_follows_a_question_on_its_page_of_a_worksheet(student, path, tmp_path):
-    save_lesson_pdf(load(path), "worksheet", tmp_path / "sheet.pdf", student.window.link, lambda _done: None)
+    contents = lesson_pdfs(load(path), "worksheet", student.window.link, lambda _done: None)
+    write_files(contents, tmp_path / "sheet.pdf")
     pages = subprocess.check_output(["pdftotext", tmp_path / "sheet.pdf", "-"], text=True).split("\f")[:-1]
     steps = [[step.title for step in load(path).steps if f". {step.title}" in page] for page in pages]
     assert steps == [["Halving", "A choice"], ["A number"], ["A point"], ["A challenge"], ["A false claim"]]

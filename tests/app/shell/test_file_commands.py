@@ -45,7 +45,7 @@ def test_a_name_typed_without_its_suffix_replaces_nothing_unasked(driver, answer
 def test_an_export_asks_too(driver, answering, tmp_path, monkeypatch, command, suffix):
     exported = []
     monkeypatch.setattr(commands, "_export", lambda _window, path, _work: exported.append(path.name))
-    monkeypatch.setattr(commands.QInputDialog, "getInt", lambda *_arguments: (100, True))
+    monkeypatch.setattr(commands.Preview, "exec", lambda _dialog: True)
     (tmp_path / f"old.{suffix}").touch()
     answering(tmp_path / "old", "Cancel", tmp_path / "new")
     answers = [driver.window.lessons.progress] if command == "save_answers" else []

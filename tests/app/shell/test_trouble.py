@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from app import cli
-from app.export.figure import save_figure
+from app.export.figure import figure_of
 from app.export.studio import settle
 from app.shell import export_commands as commands
 from app.system.waiting import wait_until
@@ -130,6 +130,7 @@ def test_an_export_to_a_read_only_disk_says_so_and_leaves_the_old_file(
     driver.edit({"steps": 2})
     path.write_text("old")
     monkeypatch.setattr(commands, "ask_where_to_save", lambda *_arguments: path)
+    monkeypatch.setattr(commands.Preview, "exec", lambda _dialog: True)
     monkeypatch.setattr("os.fsync", read_only)
     getattr(commands, command)(driver.window.tabs)
     assert "Read-only file system" in driver.window.notice.text()
@@ -197,7 +198,7 @@ def test_class_names_headings_and_titles_stay_text_in_every_view(open_lab, tmp_p
         driver.settle()
         assert driver.tab.ready, stop
         assert taken_for_markup(driver.window) == [], stop
-        save_figure(driver.tab.stage, tmp_path / "figure.svg", 800)
+        (tmp_path / "figure.svg").write_bytes(figure_of(driver.tab.stage, ".svg", (0, 0)))
         assert not [each for each in xml.parse(tmp_path / "figure.svg").iter() if each.tag.endswith("}u")]
 
 

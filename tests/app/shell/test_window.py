@@ -160,7 +160,7 @@ def test_commands_that_come_while_the_theme_changes_do_no_harm(race, tmp_path):
     QApplication.clipboard().clear()
     copy_picture(window.tabs)
     wait_until(lambda: not QApplication.clipboard().image().isNull(), 30)
-    assert QApplication.clipboard().image().width() == 2 * race.tab.stage.width() > 1500
+    assert QApplication.clipboard().image().pixelColor(1, 1).name() == theme.DARK.paper
     window.restyle()
     race.drop(table)
     assert race.scene.data.table == table

@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QRectF
 
-from app.export.handout import key_path, save_lesson_pdf
+from app.export.files import key_path, write_files
+from app.export.handout import lesson_pdfs
 from app.labs.board.writing import Block, blocks_of
 from app.lessons import progress
 from app.widgets import theme
@@ -139,7 +140,8 @@ def test_the_lines_of_a_derivation_have_room_between_them(qapp):
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
 def test_a_worksheet_has_the_boards_and_only_its_key_what_is_revealed(open_lab, link, file, tmp_path):
     open_lab("softmax")
-    save_lesson_pdf(load_lesson(file), "worksheet", pdf := tmp_path / "a.pdf", link, lambda _done: None)
+    contents = lesson_pdfs(load_lesson(file), "worksheet", link, lambda _done: None)
+    write_files(contents, pdf := tmp_path / "a.pdf")
     sheet, key = (subprocess.check_output(["pdftotext", each, "-"]) for each in (pdf, key_path(pdf)))
     assert b"derivation" in sheet
     assert b"Revealed" not in sheet
