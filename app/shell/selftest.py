@@ -1,5 +1,6 @@
-"""The check before a lecture: every lab and the home page, in the real window, against a known result."""
+"""The check before a lecture: every lab, the home page and an export, in the real window, against a known result."""
 
+import io
 import platform
 import sys
 import time
@@ -10,8 +11,11 @@ from pathlib import Path
 
 import numpy
 import PySide6
+from PIL import Image, ImageSequence
 
 from app import __version__
+from app.export.order import FigureOrder, Subject
+from app.export.process import exporter
 from app.shell.driver import Driver, wait, wait_until
 from app.shell.guide.glossary import glossary
 from app.shell.home.gallery import ViewCard
@@ -72,6 +76,16 @@ def _try_home(driver: Driver, shots: Path | None) -> tuple[str, bool]:
     return finding, pictured == views and found
 
 
+def _try_export(_shots: Path | None) -> tuple[str, bool]:
+    """With no results sent along, so that the export's process has to start a worker too."""
+    subject = Subject(LABS["race"].default_scene().edit({"steps": 2}))
+    export = exporter().start(FigureOrder(subject, ".gif", (480, 270)))
+    wait_until(export.contents.done)
+    with Image.open(io.BytesIO(export.contents.result()[0])) as gif:
+        frames = len(ImageSequence.all_frames(gif))
+    return f"a race of 2 steps was drawn in another process, as a GIF of {frames} frames", frames == 3
+
+
 def selftest(shots: Path | None) -> int:
     application()
     link = WorkerLink()
@@ -79,6 +93,7 @@ def selftest(shots: Path | None) -> int:
     sys.excepthook = driver.window.notice.report_exception
     failures = 0
     trials = {lab: partial(_try_lab, driver, lab) for lab in LABS} | {"home": partial(_try_home, driver)}
+    trials["export"] = partial(_try_export)
     try:
         for line in _machine(link):
             print(line, flush=True)

@@ -146,7 +146,7 @@ class View(SceneEditor[S]):
         return self.tab.mode.concealed
 
     def in_figures(self, name: str) -> str:
-        """The name of an axis that on screen leaves its room to the curves, since the title names it."""
+        """The name of an axis or a line. On screen the title or another panel gives it, which saves room."""
         return name if self.tab.mode.bare else ""
 
     def reading(self, value: float) -> str:

@@ -14,7 +14,7 @@ from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.charts.ticks import round_ticks
+from app.widgets.ticks import round_ticks
 from app.widgets.surface.overlays import Curve, Dots, Handle, Marker, Overlay, Shape
 from app.widgets.text.equation import Equation, Plain, Tex
 from compute.core.i18n import N_, _

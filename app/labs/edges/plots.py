@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, SOLID, Chart
-from app.widgets.charts.ticks import round_ticks
+from app.widgets.ticks import round_ticks
 from compute.data.thresholds import Classes
 
 CURVE_POINTS = 240

@@ -139,7 +139,8 @@ class DrawView(DataView):
         if self.fresh("histogram", sample):
             histograms = Histograms(sample.train, ends, 25)
             with self.histogram.drawing(x=ends, y=(0, 1.15 * histograms.tallest)):
-                histograms.draw(self.histogram, ("", ""))
+                first, second = (self.in_figures(sample.titles[label][:20]) for label in (0, 1))
+                histograms.draw(self.histogram, (first, second))
                 self.histogram.rule("h", x=sample.h_train, colour=_colour("train"), width=2.5)
         self._draw_curves(ends)
         self.equation.set_lines(self._formula())

@@ -85,7 +85,9 @@ class LikelihoodView(View[SoftmaxScene]):
         heights = np.linspace(0, 1, 140) ** 2 * top
         with self.chart.drawing(x=(-0.02, 1.04), y=(-0.03 * top, top)):
             if not self.concealed:
-                self.chart.line("curve", np.exp(-heights), heights, theme.now.ink)
+                self.chart.line(
+                    "curve", np.exp(-heights), heights, theme.now.ink, label=self.in_figures("−ln p")
+                )
             for n, cost in enumerate(costs):
                 p, colour, height = math.exp(-cost), colour_of(n), 0 if self.concealed else cost
                 self.chart.line(f"guide {n}", [p, p, -0.02], [0, height, height], colour, 2, DOTTED)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
 from app.system.pyqtgraph_private import QuickAxis, Symbols
 from app.widgets import theme
-from app.widgets.charts.ticks import axis_ticks, clearest, log_ticks, tick_texts
+from app.widgets.ticks import axis_ticks, clearest, log_ticks, tick_texts
 from app.widgets.segments import crosses, joined
 from compute.core.i18n import _
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from app.widgets import theme
-from app.widgets.charts.ticks import ticks
+from app.widgets.ticks import ticks
 from app.widgets.surface import strokes
 from app.widgets.surface.projection import FLOOR, Projection
 from app.widgets.surface.scale import HeightScale

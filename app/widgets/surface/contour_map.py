@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QResizeEvent
 
 from app.system.keyboard import as_printed
 from app.widgets import theme
-from app.widgets.charts.ticks import ticks
+from app.widgets.ticks import ticks
 from app.widgets.images import image_of
 from app.widgets.segments import clipped
 from app.widgets.surface import strokes

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from app.widgets import theme
-from app.widgets.charts.ticks import ticks
+from app.widgets.ticks import ticks
 from app.widgets.surface.strokes import faded
 from compute.core.i18n import _
 from compute.core.numbers import shown

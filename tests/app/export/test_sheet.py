@@ -124,7 +124,7 @@ def test_a_map_of_starts_takes_its_key_with_it(sheet):
 def test_a_figure_states_schedules_and_typed_rules(sheet):
     racers = [
         {"optimizer": "adam", "lr": 0.1, "schedule": {"decay": "step", "gamma": 0.5, "every": 20}, "sam": {}},
-        {"optimizer": "custom", "name": "<b>Mine", "lr": 0.01, "rule": "theta = theta - lr * sign(g)"},
+        {"optimizer": "custom", "name": "<b>Mine", "lr": 0.01, "rule": "theta = theta - eta * sign(g)"},
     ]
     sheet.compose(
         Subject(LABS["race"].default_scene().edit({"racers": racers, "noise": 0.5}), "map"), no_pace
@@ -133,7 +133,7 @@ def test_a_figure_states_schedules_and_typed_rules(sheet):
     assert (
         "Adam: η = 0.1, β₁ = 0.9, β₂ = 0.999, Step decay (γ = 0.5, every = 20), SAM (radius = 0.05)" in words
     )
-    assert "<b>Mine: theta = theta - lr * sign(g)" in words
+    assert "<b>Mine: theta = theta - eta * sign(g)" in words
     assert "gradient noise: 0.5" in words
 
 

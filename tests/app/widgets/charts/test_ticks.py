@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from app.system.waiting import wait
 from app.widgets.charts.chart import Chart
 from app.widgets.charts.parts import Axis
-from app.widgets.charts.ticks import ticks
+from app.widgets.ticks import ticks
 from compute.core.numbers import typed
 from scripts.layout import painted_texts
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import KDTree
 from skimage.measure import find_contours
 
-from app.widgets.charts.ticks import ticks
+from app.widgets.ticks import ticks
 from app.widgets.segments import clipped
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import LEVELS, HeightScale
