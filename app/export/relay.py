@@ -191,6 +191,6 @@ def paint_widget(widget: QWidget, target: QPainter) -> None:
     for item in items:
         item.setExportMode(True, {})
     with relayed(widget, target) as painter:
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        QWidget.render(widget, painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
     for item in items:
         item.setExportMode(False)

@@ -64,7 +64,8 @@ class Sheet(Studio):
         if subject.mode.covered:
             # A drawing would still hold what lies under the cover.
             raise Refusal(_("Make your prediction first."))
-        mode = replace(subject.mode, folded=True, foldable=False, compact=False, captioned=False, bare=True)
+        mode = replace(subject.mode, folded=True, bare=True, captioned=False)
+        mode = replace(mode, foldable=False, compact=False, slim=False)  # These suit the window's size.
         tab = self.load(subject.scene, mode, subject.slots, subject.kept)
         settle(tab, pace)
         if subject.panel:

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 
-from app.export.figure import save_figure
+from app.export.figure import figure_of
 from app.system.waiting import wait
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
+from compute.core.files import write_atomically
 from compute.core.i18n import _
 from compute.homework.marks import Marks
 
@@ -43,6 +44,6 @@ def save_missed_chart(marks: Marks, path: Path) -> None:
     chart.show()
     wait(0)  # Its axes are laid out in the event loop.
     try:
-        save_figure(chart, path, 2 * SIZE[0])
+        write_atomically(path, figure_of(chart, ".png", (2 * SIZE[0], 2 * SIZE[1])))
     finally:
         chart.deleteLater()

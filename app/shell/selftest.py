@@ -1,4 +1,4 @@
-"""The check before a lecture: every lab, the home page and an export, in the real window, against a known result."""
+"""The check before a lecture: every lab, the home page and an export, each against a known result."""
 
 import io
 import platform

@@ -14,9 +14,9 @@ from app.view.rule_lines import rule_in_a_row
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, DOTTED, SOLID, Chart
-from app.widgets.ticks import round_ticks
 from app.widgets.surface.overlays import Curve, Dots, Handle, Marker, Overlay, Shape
 from app.widgets.text.equation import Equation, Plain, Tex
+from app.widgets.ticks import round_ticks
 from compute.core.i18n import N_, _
 from compute.core.numbers import shown
 from compute.labs.batches.facts import PLACE_NAMES, PLACES, WellsReadout

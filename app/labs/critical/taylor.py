@@ -76,8 +76,8 @@ class TaylorView(CriticalView):
             if not self.concealed:
                 self.chart.line("loss", distances, taylor.losses, theme.now.ink, 3, label=_("real loss"))
                 self.chart.line("taylor", distances, taylor.approximations, colour, 3, DASHED, _("Taylor"))
-                ends, name = [taylor.estimate, taylor.actual], self.in_figures(_("error"))
-                self.chart.line("error", [length] * 2, ends, theme.now.bad, 3, label=name)
+                span, name = [taylor.estimate, taylor.actual], self.in_figures(_("error"))
+                self.chart.line("error", [length] * 2, span, theme.now.bad, 3, label=name)
                 self.chart.points("estimate", [length], [taylor.estimate], colour)
                 self.chart.points("actual", [length], [taylor.actual], theme.now.ink)
             self.chart.points("probe", [0], [reading.value], theme.now.ink, 13, hollow=True)

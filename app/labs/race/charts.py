@@ -13,8 +13,8 @@ from app.view.racer_looks import colour_of
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import DASHED, SOLID, Chart
-from app.widgets.ticks import ticks as named_ticks
 from app.widgets.controls.icons import icon_button
+from app.widgets.ticks import ticks as named_ticks
 from compute.core.i18n import N_, _
 from compute.formula import parse
 from compute.labs.race.facts import names_of

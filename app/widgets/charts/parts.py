@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
 from app.system.pyqtgraph_private import QuickAxis, Symbols
 from app.widgets import theme
-from app.widgets.ticks import axis_ticks, clearest, log_ticks, tick_texts
 from app.widgets.segments import crosses, joined
+from app.widgets.ticks import axis_ticks, clearest, log_ticks, tick_texts
 from compute.core.i18n import _
 
 _LABEL_MARGINS = 8  # Pixels that Qt leaves around a text item.

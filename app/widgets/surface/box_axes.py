@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from app.widgets import theme
-from app.widgets.ticks import ticks
 from app.widgets.surface import strokes
 from app.widgets.surface.projection import FLOOR, Projection
 from app.widgets.surface.scale import HeightScale
+from app.widgets.ticks import ticks
 from compute.surfaces.grid import Surface
 from compute.surfaces.scene import Camera
 

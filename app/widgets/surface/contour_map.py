@@ -10,7 +10,6 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QResizeEvent
 
 from app.system.keyboard import as_printed
 from app.widgets import theme
-from app.widgets.ticks import ticks
 from app.widgets.images import image_of
 from app.widgets.segments import clipped
 from app.widgets.surface import strokes
@@ -18,6 +17,7 @@ from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import DEEP, coloured, contour_colours
 from app.widgets.surface.thinning import shares
+from app.widgets.ticks import ticks
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.numbers import shown

@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from app.widgets import theme
-from app.widgets.ticks import ticks
 from app.widgets.surface.strokes import faded
+from app.widgets.ticks import ticks
 from compute.core.i18n import _
 from compute.core.numbers import shown
 from compute.surfaces.scene import Height

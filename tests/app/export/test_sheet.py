@@ -130,8 +130,8 @@ def test_a_figure_states_schedules_and_typed_rules(sheet):
         Subject(LABS["race"].default_scene().edit({"racers": racers, "noise": 0.5}), "map"), no_pace
     )
     words = words_of(figure_of(sheet, ".svg", (0, 0)))
-    assert (
-        "Adam: η = 0.1, β₁ = 0.9, β₂ = 0.999, Step decay (γ = 0.5, every = 20), SAM (radius = 0.05)" in words
+    assert sheet.legend.texts[0] == (
+        "Adam + SAM: η = 0.1, β₁ = 0.9, β₂ = 0.999, Step decay (γ = 0.5, every = 20), SAM (radius = 0.05)"
     )
     assert "<b>Mine: theta = theta - eta * sign(g)" in words
     assert "gradient noise: 0.5" in words

@@ -3,11 +3,11 @@ import pytest
 from scipy.spatial import KDTree
 from skimage.measure import find_contours
 
-from app.widgets.ticks import ticks
 from app.widgets.segments import clipped
 from app.widgets.surface.contours import contours
 from app.widgets.surface.scale import LEVELS, HeightScale
 from app.widgets.surface.thinning import BUDGET, Thinner
+from app.widgets.ticks import ticks
 from compute.formula import parse
 from compute.surfaces.grid import Surface, grid
 
