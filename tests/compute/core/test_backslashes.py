@@ -7,7 +7,7 @@ from compute.labs.storage import load_scene
 
 
 def scene_with(tmp_path, lines):
-    (tmp_path / "scene").write_text(lines, encoding="utf-8")
+    (tmp_path / "scene").write_text(lines, encoding="utf-8", newline="")
     return load_scene(tmp_path / "scene")
 
 
