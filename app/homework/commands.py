@@ -12,6 +12,7 @@ from app.homework.spreadsheet import check_name, save_marks
 from app.system import language, startup
 from app.system.application import application
 from app.widgets import theme
+from app.widgets.controls import consent
 from app.widgets.style import apply_theme
 from compute.core.errors import Refusal, internal_error
 from compute.core.i18n import _
@@ -34,7 +35,8 @@ def _lecturers_copy(path: Path) -> Lesson:
 
 
 def set_homework(options: argparse.Namespace) -> None:
-    save_students_copy(lesson := _lecturers_copy(options.file), options.output)
+    consent.require(options.file, lesson := _lecturers_copy(options.file))
+    save_students_copy(lesson, options.output)
     _say(*WARNINGS(lesson=lesson).result())
 
 

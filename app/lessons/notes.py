@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from app.export.handout import answer_paragraphs
 from app.export.studio import Studio
+from app.labs.board.writing import as_prose
 from app.lessons.course import Lessons
 from app.lessons.step_list import StepList
 from app.lessons.step_sheet import instruction
@@ -17,8 +18,13 @@ from app.widgets.text.labels import FittedText, label
 from app.widgets.text.prose import Prose
 from compute.core.errors import Refusal
 from compute.core.i18n import _
+from compute.labs.board.scene import BoardScene
 from compute.lessons.lesson import Step
 from compute.lessons.marking import filled
+
+
+def _on_board(step: Step) -> str:
+    return as_prose(step.scene.text) if isinstance(step.scene, BoardScene) else ""
 
 
 class Notes(QWidget):
@@ -80,11 +86,11 @@ class Notes(QWidget):
             return
         step, later = player.step, player.lesson.steps[player.index + 1 :]
         asked = step.question is not None
-        lines = [f"**{player.index + 1}. {_(step.title)}**", player.text(step.text, asked)]
+        lines = [f"**{player.index + 1}. {_(step.title)}**", player.text(step.text, asked) or _on_board(step)]
         self.now.set_text("\n".join([*lines, player.text(step.question.ask, asked) if step.question else ""]))
         self.notes.set_text(player.text(step.notes))
         self.following.set_text(
-            f"**{_(later[0].title)}**\n{filled(later[0].text, None) or getattr(later[0].scene, 'text', '')}"
+            f"**{_(later[0].title)}**\n{filled(later[0].text, None) or _on_board(later[0])}"
             if later
             else _("That is the end of the lesson.")
         )

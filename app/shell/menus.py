@@ -262,7 +262,7 @@ def _offer_tools(app: Commands, menu: QMenu) -> None:
     actions = {}
     for command in app.tools.commands():
         # A letter is only named here, since a field that is being typed in has the first claim on it.
-        title = command.title if command.shortcut else f"{command.title}\t{command.key_name}"
+        title = menu_text(command.title, "" if command.shortcut else command.key_name)
         actions[command] = _add(app, menu, title, command.run, command.shortcut)
         actions[command].setCheckable(command.is_on is not None)
 

@@ -45,6 +45,11 @@ def blocks_of(text: str) -> Iterator[Block]:
             yield from (Block(each.strip()) for each in re.split(r"\n\s*\n", part) if each.strip())
 
 
+def as_prose(text: str) -> str:
+    """For a plain block of text, which gives each equation a line but does not centre it."""
+    return "\n".join(f"${block.text}$" if block.displayed else block.text for block in blocks_of(text))
+
+
 class Layout(NamedTuple):
     pixels: int
     boxes: list[QRectF]  # One for each block, before the scale.

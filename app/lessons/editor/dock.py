@@ -18,6 +18,7 @@ from app.lessons.editor.picker import Picker
 from app.lessons.editor.preview import Preview, with_unfinished
 from app.lessons.editor.step_list import StepList, StepTools
 from app.lessons.player import Player
+from app.system.keyboard import as_printed
 from app.system.waiting import retire
 from app.view.tabs import Tabs
 from app.widgets import theme
@@ -294,7 +295,7 @@ class Editor(QFrame):
         top.add(icon_button("close", _("Close the editor"))).clicked.connect(self.put_away)
         self.steps = head.add(StepList(desk))
         tools = head.row()
-        tools.add(button(_("Add this view as a step"), self.add_step, "primary", "Ctrl+L"))
+        tools.add(button(_("Add this view as a step"), self.add_step, "primary", as_printed("Ctrl+L")))
         self._other_steps = self._menu_button(
             tools,
             "add",

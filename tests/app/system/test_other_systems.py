@@ -43,6 +43,7 @@ def test_on_macos_no_menu_text_becomes_a_shortcut(open_lab, on_mac):
 def test_on_macos_no_text_names_the_ctrl_key(open_lab, on_mac):
     window = open_lab("race").window
     show_keys(window)
+    window.lessons.edit()
     texts = [each.text() for each in window.findChildren(QLabel)]
     texts += [each.toolTip() + each.accessibleDescription() for each in window.findChildren(QWidget)]
     assert {"⌘K", "⇧⌘H"} <= set(texts)

@@ -196,7 +196,7 @@ def test_a_standardized_table_is_drawn_in_its_own_units(open_lab, tmp_path, inpu
 def test_a_dropped_table_is_learnt_and_a_bad_one_is_named(open_lab, tmp_path):
     driver = open_lab("backprop", preset="xor")
     rows = "".join(f"{n},5;{n % 3};{'<b>tall' if n > 9 else 'short'}\r\n" for n in range(20))
-    (tmp_path / "trees.csv").write_text("\ufeffheight;age;kind\r\n" + rows, "utf-8")
+    (tmp_path / "trees.csv").write_text("\ufeffheight;age;kind\r\n" + rows, "utf-8", newline="")
     driver.drop(tmp_path / "trees.csv")
     driver.click(driver.button("Train on this table"))
     assert driver.view.facts()["final_accuracy"].value == 1

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from argparse import Namespace
 
 import pytest
 from PIL import Image
@@ -7,8 +8,10 @@ from PySide6.QtCore import QRectF
 
 from app.export.files import key_path, write_files
 from app.export.handout import lesson_pdfs
+from app.homework.commands import set_homework
 from app.labs.board.writing import Block, blocks_of
 from app.lessons import progress
+from app.lessons.notes import Notes
 from app.widgets import theme
 from app.widgets.controls import consent
 from app.widgets.text.equation import Tex
@@ -84,6 +87,17 @@ def test_commands_for_a_lab_leave_a_board_as_it_is(open_lab, file):
     assert not driver.tab.inspector.isVisible()
 
 
+def test_the_lecturers_notes_give_a_boards_words_before_it_and_at_it(open_lab, file):
+    driver, words = open_lab("softmax"), "A derivation:\n$y = \\frac{1}{x}$"
+    driver.drop(file)
+    driver.window.presenter.open_notes()
+    notes = driver.window.findChild(Notes)
+    assert words in notes.following.text()
+    driver.window.turn_page(1)
+    driver.settle()
+    assert words in notes.now.text()
+
+
 def test_the_next_launch_carries_on_at_the_picture(open_lab, answering, file):
     driver = open_lab("softmax")
     driver.window.autosave.start()
@@ -152,7 +166,11 @@ def test_a_worksheet_has_the_boards_and_only_its_key_what_is_revealed(open_lab, 
 def test_a_command_passes_on_an_outside_file_only_with_consent(tmp_path):
     (tmp_path / "sent").mkdir()
     (file := tmp_path / "sent" / "a.slopewise").write_text(LESSON.replace("red.png", "../mine.png"))
+    Image.new("RGB", (4, 3)).save(tmp_path / "mine.png")
+    options = Namespace(file=file, output=tmp_path / "week.slopewise")
     with pytest.raises(Refusal, match="outside its own folder"):
-        consent.require(file, load_lesson(file))
+        set_homework(options)
+    assert not options.output.exists()
     consent.assume(file, load_lesson(file))
-    consent.require(file, load_lesson(file))
+    set_homework(options)
+    assert load_lesson(options.output).steps[2].scene.picture.name == "mine.png"
