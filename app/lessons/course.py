@@ -197,17 +197,19 @@ class Lessons(QObject):
 
             self.editor = editor = Editor(self._tabs)
             editor.trial_wanted.connect(self.start)
-            editor.preview_wanted.connect(self._run)
-            editor.stage_wanted.connect(self.leave)
+            editor.staging.preview_wanted.connect(self._run)
+            editor.staging.recap_wanted.connect(self._preview_recap)
+            editor.staging.leaving.connect(self.leave)
             self._dock.insertWidget(0, editor)
             self.changed.connect(self._tell_editor)
+        self._tell_editor()
         if show:
             self.editor.wanted = True
             if not self._presenting:
                 self._tabs.needed.emit()
-                if self.player is not None and not self.editor.previews(self.player):
+                if self.player is not self.editor.staging.preview:
                     self.leave()
-        self._tell_editor()
+            self._tell_editor()
         return self.editor
 
     def write(self) -> None:
@@ -220,6 +222,11 @@ class Lessons(QObject):
     def set_presenting(self, presenting: bool) -> None:
         self._presenting = presenting
         self._tell_editor()
+
+    def _preview_recap(self, wanted: bool) -> None:
+        self._close_recap()
+        if wanted:
+            self._show_recap()
 
     def _tell_editor(self) -> None:
         if self.editor is not None:

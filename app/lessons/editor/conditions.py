@@ -156,6 +156,12 @@ def _fill(row: Form, key: str, remove: QToolButton) -> None:
         except Refusal as refusal:
             return refusal.message[:200], False
         words = _("This holds: the run gives {value}.") if holds else _("This fails: the run gives {value}.")
+        if key.startswith("question.goals") and draft.step.reveal:
+            met, missed = (
+                _("Your solution meets this, with {value}."),
+                _("Your solution misses this, with {value}."),
+            )
+            words = met if holds else missed
         return words.format(value=written(facts[condition.fact].value, 4)), holds
 
     fact = FactField(

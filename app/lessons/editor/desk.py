@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.lessons.editor import entries
+from app.lessons.editor import changes, entries
 from app.lessons.editor.draft import Draft
 from app.lessons.editor.evidence import Evidence
 from app.lessons.editor.picker import Picker
+from app.lessons.editor.stage_picker import StagePicker
+from app.view.panel import Panel
 from app.view.tab import LabTab
 from app.view.tabs import Tabs
 from compute.core.errors import Refusal
@@ -43,6 +45,15 @@ class Desk(QObject):
         tab = self.tabs.current
         frame = tab.view.frame if tab.ready and not tab.results.busy else tab.document.scene.view.frame
         return tab.document.scene.edit({"view.frame": frame, "title": "", "note": ""})
+
+    def take_reveal(self) -> None:
+        draft = self.draft
+        self.attempt(lambda: draft.edit(changes.revealing(draft.step, draft.question, self.scene_on_stage())))
+
+    def pick_on_stage(self, key: str, prompt: str, take: Callable[[Panel, QPoint], bool]) -> None:
+        """On the step as it stands at the moment of `key`."""
+        self.step_wanted.emit(key)
+        self.draft.changed.connect(StagePicker(self.tabs, prompt, take).close)
 
     def tab_showing(self, scene: Scene) -> LabTab | None:
         """The tab on show, if it has this scene's panels and controls."""

@@ -3,19 +3,21 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QMessageBox, QScrollArea, QVBoxLayout, QWidget
 
 from app.document import preferences
-from app.lessons.editor import boards, changes, entries
+from app.lessons.editor import boards, entries
 from app.lessons.editor.desk import Desk
 from app.lessons.editor.fields import Bound, TextField
 from app.lessons.editor.form import Form, button
 from app.lessons.editor.lesson_form import LessonForm
 from app.lessons.editor.picker import Picker
-from app.lessons.editor.preview import Preview, with_unfinished
+from app.lessons.editor.stage_links import StageLinks
+from app.lessons.editor.staging import Staging
 from app.lessons.editor.step_list import StepList, StepTools
 from app.lessons.player import Player
 from app.system.keyboard import as_printed
@@ -25,27 +27,24 @@ from app.widgets import theme
 from app.widgets.controls import consent
 from app.widgets.controls.file_dialogs import place_to_save
 from app.widgets.controls.icons import icon_button
-from app.widgets.text.labels import label
 from compute.core.i18n import _
 from compute.lessons.lesson import Lesson, Step
 from compute.lessons.wording import translated
 
-WIDTH = 380
+WIDTH, SLIM_WIDTH = 380, 240
+AMPLE_WIDTH = 1200  # In the design's pixels: a window with room for the editor, the stage and the controls.
 
 
 class Editor(QFrame):
     trial_wanted = Signal(object, str, int)
-    preview_wanted = Signal(object, str, int, object)
-    stage_wanted = Signal()  # The lesson that is running should make way for the lab's controls.
 
     def __init__(self, tabs: Tabs) -> None:
         super().__init__()
         self._tabs, self.desk = tabs, Desk(tabs, self)
-        self.draft = self.desk.draft
+        self.draft, self.staging = self.desk.draft, Staging(self.desk, self)
         self.wanted = False  # It is then on show, unless a lesson is running or being presented.
-        self._preview: Preview | None = None
         self._tried: Lesson | None = None
-        self._presenting = self._steering = False
+        self._outdated = False
         self._content: Form | None = None
         self._stage_state: tuple[object, ...] = ()
         self.setObjectName("editor")
@@ -56,14 +55,13 @@ class Editor(QFrame):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._refreshing = QTimer(self, singleShot=True, interval=0)
         self._refreshing.timeout.connect(self._refresh)
-        self.draft.changed.connect(self._draft_changed)
+        self.draft.changed.connect(self._refresh)
         self.desk.evidence.changed.connect(self._refreshing.start)
-        self.desk.looked_at.connect(self._turn_to)
-        self.desk.step_wanted.connect(self.show_step)
         self.desk.refused.connect(lambda message: self._say(message, bad=True))
         tabs.refreshed.connect(self._stage_changed)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._scroll_to)
         self.hide()
-        self.restyle()
+        self._build()
 
     @property
     def lesson(self) -> Lesson:
@@ -91,6 +89,11 @@ class Editor(QFrame):
         return self.isVisible() and focus is not None and (focus is self or self.isAncestorOf(focus))
 
     @property
+    def _slim(self) -> bool:
+        """In a narrow window the fields make way while a scene is being set up."""
+        return self.staging.preview is None and self._tabs.window().width() < theme.now.px(AMPLE_WIDTH)
+
+    @property
     def fields(self) -> dict[str, QWidget]:
         """The widgets that take input, by their keys in the draft. Of two for one key, the one on show."""
         found = sorted(self.findChildren(Bound), key=lambda field: field.isVisible())
@@ -104,8 +107,8 @@ class Editor(QFrame):
         if self.unsaved and lesson != self.lesson and not self._may_discard():
             return False
         self._tried = None
-        self._leave_preview()
-        self._steer(lambda: self.draft.load(lesson, path, origin or lesson))
+        self.staging.stop()
+        self.staging.steer(lambda: self.draft.load(lesson, path, origin or lesson))
         return True
 
     def discard(self) -> None:
@@ -121,52 +124,24 @@ class Editor(QFrame):
             self.draft.select(self.draft.row if row is None else row)
             self.steps.setFocus()
         else:
-            self.set_up_scene()
-
-    def previews(self, player: Player | None) -> bool:
-        return isinstance(player, Preview)
+            self.staging.set_up_scene()
 
     def put_away(self) -> None:
         """The draft stays, for when it is opened again."""
         self.wanted = False
-        self._leave_preview()
+        self.staging.stop()
         self._set_shown(False)
 
     def continues(self, lesson: Lesson, path: Path | None) -> bool:
         """Whether the lesson being written is this one, as it is or with later changes."""
-        previewed = self._preview is not None and lesson is self._preview.lesson
+        previewed = self.staging.preview is not None and lesson is self.staging.preview.lesson
         return previewed or lesson is self._tried or (self.unsaved and path is not None and path == self.path)
 
     def follow(self, player: Player | None, presenting: bool) -> None:
         """Call when another lesson or step is on show, and when presenting starts or stops."""
-        self._preview = preview = player if isinstance(player, Preview) else None
-        switched, self._presenting = presenting != self._presenting, presenting
-        self._set_shown(self.wanted and not presenting and player is preview)
-        if preview and switched:
-            # The class sees no unfinished question, and no step that is added while it watches.
-            lesson = self.lesson if presenting else with_unfinished(self.lesson)
-            self._steer(lambda: preview.revise(lesson, self.draft.row))
-        elif preview and not (presenting or self._steering) and preview.index != self.draft.row:
-            self._steer(lambda: self.draft.select(preview.index))
+        self.staging.follow(player, presenting)
+        self._set_shown(self.wanted and not presenting and player is self.staging.preview)
         self._stage_changed()
-
-    def show_step(self, key: str = "") -> None:
-        """Put the step in hand on the stage as students see it, at the moment of one of its keys."""
-        if self.isHidden() or not self.lesson.steps:
-            return
-        if self._preview is None:
-            self._steer(
-                lambda: self.preview_wanted.emit(with_unfinished(self.lesson), "", self.draft.row, Preview)
-            )
-        elif self._preview.strayed:
-            self._steer(self._preview.come_back)
-        self._turn_to(key)
-
-    def set_up_scene(self) -> None:
-        """The lab's controls come back in the place of the students' text."""
-        preferences.change(folded_when_narrow=False)
-        self.stage_wanted.emit()
-        self._tabs.current.stage.setFocus()
 
     def add_step(self) -> None:
         self.add([self.step_on_stage()])
@@ -232,14 +207,18 @@ class Editor(QFrame):
         return True
 
     def restyle(self) -> None:
-        """Build the widgets again, in the present size and language."""
+        """Build the widgets again in the present size and language, once they are needed."""
+        self._outdated = self.isHidden()
+        if not self._outdated:
+            self._build()
+
+    def _build(self) -> None:
         focus = next((key for key, field in self.fields.items() if field.hasFocus()), "")
         if self._content is not None:
             self._content.hide()
             self._content.setParent(None)
             retire(self._content)
         px = theme.now.px
-        self.setFixedWidth(px(WIDTH))
         self._content = content = Form(self.desk)
         self._column.addWidget(content)
         head = content.group()
@@ -249,7 +228,8 @@ class Editor(QFrame):
         self.form.box.setContentsMargins(px(10), px(2), px(10), px(10))
         self.form.setObjectName("inspector")
         self.form.setMinimumWidth(1)  # Long labels wrap; they never widen the column.
-        scroller = content.add(QScrollArea(widgetResizable=True), stretch=1)
+        self._scroller = scroller = content.add(QScrollArea(widgetResizable=True), lambda: not self._slim, 1)
+        content.box.addStretch()
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -277,10 +257,11 @@ class Editor(QFrame):
             self.desk.attempt(lambda: self.add_pictures(boards.pictures_in(data)))
 
     def _build_head(self, head: Form) -> None:
-        desk, draft = self.desk, self.draft
-        top = head.add(
-            TextField(desk, "lesson.title", _("The lesson's title"), quotes=False, inline=True)
-        ).top
+        desk = self.desk
+        top = head.row()
+        title = TextField(desk, "lesson.title", _("The lesson's title"), quotes=False, inline=True)
+        top.add(title, lambda: not self._slim, 1)
+        top.box.addStretch()
         self._save = top.add(button(_("Save"), self.save, ""))
         self._menu_button(
             top,
@@ -308,19 +289,8 @@ class Editor(QFrame):
             },
         )
         tools.box.addStretch()
-        tools.add(StepTools(desk))
-
-        stage = head.group(lambda: draft.lesson.steps)
-        tip = _("Bring back the lab's controls, to change this step's scene or to set up the next.")
-        stage.add(button(_("Change the scene"), self.set_up_scene, tip=tip), self._shows_step)
-        away = stage.card(lambda: not self._shows_step())
-        away.add(label(_("Set the scene with the lab's controls. Then add it as a step, or:"), "small"))
-        line = away.row()
-        line.add(button(_("Use it for this step"), self._retake), lambda: draft.has_run).setProperty(
-            "edits", "scene"
-        )
-        line.add(button(_("Back to the step"), self.show_step))
-        line.box.addStretch()
+        tools.add(StepTools(desk), lambda: not self._slim)
+        head.add(StageLinks(desk, self.staging))
 
     def _menu_button(
         self, row: Form, picture: str, name: str, commands: dict[str, Callable[[], object]]
@@ -331,13 +301,6 @@ class Editor(QFrame):
             menu.addAction(text, command)
         tool.clicked.connect(lambda: menu.popup(tool.mapToGlobal(tool.rect().bottomLeft())))
         return tool
-
-    def _shows_step(self) -> bool:
-        return self._preview is not None and not self._preview.strayed
-
-    def _retake(self) -> None:
-        self.desk.edit(changes.showing(self.draft.step, self.desk.scene_on_stage()))
-        self.show_step()
 
     def try_out(self) -> None:
         if self.lesson.steps:
@@ -358,64 +321,28 @@ class Editor(QFrame):
     def _set_shown(self, shown: bool) -> None:
         if shown == self.isHidden():
             self.setVisible(shown)
-            self._refresh()
+            (self.restyle if self._outdated else self._refresh)()
             if not shown and (popup := QApplication.activePopupWidget()):
                 popup.close()
 
-    def _leave_preview(self) -> None:
-        if self._preview is not None:
-            self.stage_wanted.emit()
-
-    def _steer(self, action: Callable[[], object]) -> None:
-        """The draft and the preview follow each other, and neither may answer back. The keys stay here."""
-        focus = self.window().focusWidget() if self.has_keys else None
-        steering, self._steering = self._steering, True
-        try:
-            action()
-        finally:
-            self._steering = steering
-        if focus is not None and focus.isVisible():
-            focus.setFocus()
-
-    def _draft_changed(self, key: str) -> None:
-        if not self.lesson.steps:
-            self._leave_preview()
-        elif not (self._steering or self.isHidden()):
-            if preview := self._preview:
-                self._steer(lambda: preview.revise(with_unfinished(self.lesson), self.draft.row))
-            # An edit does not take away a scene that the writer is setting up.
-            if key in ("", "reveal") or self._stage_is_unchanged():
-                self.show_step(key)
-        self._refresh()
-
-    def _stage_is_unchanged(self) -> bool:
-        step, tab = self.draft.step, self._tabs.current
-        if self._preview is not None:
-            return not self._preview.strayed
-        return not tab.document.modified and tab.document.origin in (
-            step.opening(),
-            step.starting(),
-            step.ending(),
-        )
-
-    def _turn_to(self, key: str) -> None:
-        if key and (preview := self._preview):
-            text = self.draft.get(key) if key.endswith("hint") else ""
-            self._steer(lambda: preview.turn_to(key, text))
+    def _scroll_to(self, _old: QWidget | None, focus: QWidget | None) -> None:
+        if focus is not None and self.form.isAncestorOf(focus):
+            self._scroller.ensureWidgetVisible(focus, 0, 0)
 
     def _stage_changed(self) -> None:
         """Not at each frame of a run that is playing."""
         if self.isHidden():
             return
         tab = self._tabs.current
-        if (state := (id(tab.view), tab.ready, self._shows_step())) != self._stage_state:
+        if (state := (id(tab.view), tab.ready, self.staging.shows_step, self._slim)) != self._stage_state:
             self._stage_state = state
             self._refreshing.start()
 
-    def _refresh(self) -> None:
+    def _refresh(self, _key: str = "") -> None:
         self._refreshing.stop()
         assert self._content is not None
         self.desk.evidence.follow(self.draft.step if self.lesson.steps and not self.isHidden() else None)
+        self.setFixedWidth(theme.now.px(SLIM_WIDTH if self._slim else WIDTH))
         self.steps.refresh()
         self._content.refresh()
         self.form.refresh()

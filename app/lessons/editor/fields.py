@@ -1,12 +1,13 @@
 """Controls that each show one key of the draft, edit it as they are used, and are marked in place."""
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QCheckBox, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
 from app.lessons.editor.desk import Desk
@@ -86,7 +87,7 @@ class GrowingText(QPlainTextEdit):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().setDocumentMargin(2)
-        self.document().documentLayout().documentSizeChanged.connect(self._grow)
+        self.document().contentsChanged.connect(self._grow)
         self._grow()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -98,16 +99,32 @@ class GrowingText(QPlainTextEdit):
         if event.matches(QKeySequence.StandardKey.Paste) and not QApplication.clipboard().text():
             event.ignore()  # The editor makes a step of a picture.
         elif self._lines == 1 and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.focusNextChild()
+            self._next_text().setFocus(Qt.FocusReason.TabFocusReason)
         else:
             super().keyPressEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._grow()
+
     def _grow(self) -> None:
+        """Qt wraps a paragraph only when asked for its size."""
         self.ensurePolished()
-        lines = max(self._lines, round(self.document().size().height()))  # This layout counts in lines.
+        document, margins = self.document(), self.contentsMargins()
+        blocks = map(document.findBlockByNumber, range(document.blockCount()))
+        text = sum(self.blockBoundingRect(block).height() for block in blocks)
+        least = self._lines * self.fontMetrics().lineSpacing() + document.documentMargin()
         self.setFixedHeight(
-            lines * (self.fontMetrics().lineSpacing() + 1) + 2 * self.frameWidth() + theme.now.px(4)
+            math.ceil(max(text, least) + document.documentMargin()) + margins.top() + margins.bottom() + 2
         )
+
+    def _next_text(self) -> QWidget:
+        following = self.nextInFocusChain()
+        while following and following is not self:
+            if isinstance(following, GrowingText) and following.isVisible():
+                return following
+            following = following.nextInFocusChain()
+        return self
 
 
 class TextField(Bound):
@@ -268,6 +285,7 @@ class Options(Bound):
 
     def _choose(self, index: int) -> None:
         value = list(self._listed)[index]
+        self.input.setFocus()
         if value != self.read() and not self.submit(value):
             self.show_value(self.read())
 

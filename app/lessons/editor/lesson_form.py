@@ -22,8 +22,6 @@ class LessonForm(Form):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         draft = self.draft
-        first = _("Set up a view with the lab's controls, and then add it as the first step.")
-        self.add(label(first, "muted"), lambda: not draft.lesson.steps)
         step = self.group(lambda: draft.lesson.steps)
         step.add(TextField(desk, "title", _("The step's title"), quotes=False, inline=True))
         step.add(
@@ -32,10 +30,10 @@ class LessonForm(Form):
         )
         hint = _("Put mathematics between dollar signs, as in $\\eta = 0.1$.")
         step.add(TextField(desk, "text", _("Text"), 3, hint=hint))
-        self.question = step.add(QuestionForm(desk))
+        step.add(QuestionForm(desk))
 
         picture = step.fold("picture", lambda: _("Play, enlarge and point"))
-        picture.add(PictureForm(desk, self.question.take_reveal))
+        picture.add(PictureForm(desk))
         words = step.fold("words", lambda: _("Explanation and your notes"))
         words.add(TextField(desk, "why", _("The explanation that “Why?” opens"), 2))
         words.add(TextField(desk, "notes", _("Your notes, which students do not see"), 2))

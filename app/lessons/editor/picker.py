@@ -51,6 +51,7 @@ class Picker(QFrame):
         tree.setFrameShape(QFrame.Shape.NoFrame)
         tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tree.setIndentation(look.px(10))
+        tree.setStyleSheet(f"QTreeView::item {{ padding: {look.px(2)}px 0; }}")
         tree.setItemsExpandable(False)
         tree.header().setStretchLastSection(False)
         tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -91,7 +92,7 @@ class Picker(QFrame):
     def _drop_from(self, anchor: QWidget) -> None:
         """It stays within the window."""
         px, window = theme.now.px, anchor.window()
-        self.resize(min(px(500), window.width()), min(px(400), window.height()))
+        self.resize(min(px(580), window.width()), min(px(400), window.height()))
         below = anchor.mapTo(window, QPoint(0, anchor.height()))
         x, y = min(below.x(), px(60)), min(below.y(), window.height() - self.height())
         self.move(window.mapToGlobal(QPoint(x, y)))

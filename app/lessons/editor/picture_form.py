@@ -1,6 +1,5 @@
 """What a step plays, enlarges, hides and points at."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QPoint
@@ -12,7 +11,7 @@ from app.lessons.editor.desk import Desk
 from app.lessons.editor.fields import NumberField, Options, Rows, TextField, Tick
 from app.lessons.editor.form import Form, button
 from app.lessons.editor.picker import Entry, Picker
-from app.lessons.editor.stage_picker import StagePicker, pointer_at
+from app.lessons.editor.stage_picker import pointer_at
 from app.view.panel import Panel
 from app.widgets.surface.canvas import Canvas
 from app.widgets.text.labels import label
@@ -25,7 +24,7 @@ MAX_POINTERS, MAX_HIDDEN = 6, 20
 
 
 class PictureForm(Form):
-    def __init__(self, desk: Desk, take_reveal: Callable[[], None]) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         draft = self.draft
         self.add(
@@ -39,7 +38,9 @@ class PictureForm(Form):
 
         answered = self.group(lambda: draft.question or draft.step.reveal or draft.step.after)
         answered.add(label(_("After the answer"), "heading"))
-        answered.add(button(_("Show what is on the stage now"), take_reveal)).setProperty("edits", "reveal")
+        answered.add(button(_("Show what is on the stage now"), desk.take_reveal)).setProperty(
+            "edits", "reveal"
+        )
         same = button(_("Keep the step's own scene"), lambda: desk.edit({"reveal": None}))
         answered.add(same, lambda: draft.step.reveal)
         board = BoardForm(desk, "reveal", _("Text and equations after the answer"))
@@ -123,9 +124,8 @@ class FocusForm(Form):
             self._pointers.append(pointer_at(panel, at, self.desk.tabs.current.view.facts()))
             return True
 
-        self.desk.step_wanted.emit(f"{self._prefix}point")
         prompt = _("Click a place, a line or a neuron, or a panel's title for the whole panel. Esc cancels.")
-        StagePicker(self.desk.tabs, prompt, take)
+        self.desk.pick_on_stage(f"{self._prefix}point", prompt, take)
 
     def _fill_hidden(self, row: Form, key: str, remove: QToolButton) -> None:
         row.named(lambda: _("Hidden: {panel}").format(panel=self._title(self.draft.get(key))), remove)

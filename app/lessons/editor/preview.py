@@ -15,7 +15,11 @@ BEFORE_THE_ANSWER = "question.", "text", "enlarge", "hide", "point", "beside"
 
 def with_unfinished(lesson: Lesson) -> Lesson:
     """Not validated: its half-written questions stand where whole ones would."""
-    steps = (step.model_copy(update={"question": step.question or step.unfinished}) for step in lesson.steps)
+    steps = list(lesson.steps)
+    for index, step in enumerate(steps):
+        if half := step.unfinished:
+            question = half.model_copy(update={"ask": half.ask.strip() or "…"})
+            steps[index] = step.model_copy(update={"question": question})
     return lesson.model_copy(update={"steps": tuple(steps)})
 
 

@@ -12,7 +12,7 @@ from app.lessons.editor.desk import Desk
 from app.lessons.editor.fields import NumberField, Options, Rows, TextField, Tick
 from app.lessons.editor.form import Form, button
 from app.lessons.editor.picker import Entry, Picker
-from app.lessons.editor.stage_picker import StagePicker, pointer_at
+from app.lessons.editor.stage_picker import pointer_at
 from app.view.panel import Panel
 from app.widgets.surface.canvas import Canvas
 from app.widgets.text.labels import label
@@ -30,11 +30,12 @@ class QuestionForm(Form):
         super().__init__(desk)
         self.setProperty("edits", "question")
         self._settings: dict[str, Entry] = {}
-        self.add(
+        kind = self.add(
             Options(desk, "question.kind", _("Question"), self._kinds, lambda: self.draft.kind, self._asking)
         )
         body = self.group(lambda: self.draft.question)
-        body.add(TextField(desk, "question.ask", _("What do you ask?"), inline=True))
+        ask = body.add(TextField(desk, "question.ask", _("What do you ask?"), inline=True))
+        kind.input.activated.connect(lambda index: index and ask.input.setFocus())
         self._choices(body.group(self._is("choice")))
         self._answer(body.group(self._is("number", "point")))
         self._challenge(body.group(self._is("challenge")))
@@ -69,11 +70,20 @@ class QuestionForm(Form):
 
     def _asking(self, kind: str) -> changes.Changes:
         step, old = self.draft.step, self.draft.question
+        if (
+            kind
+            and step.scene.view.frame is None
+            and not step.play
+            and (tab := self.desk.tab_showing(step.scene))
+        ):
+            step = step.edit(
+                {"scene": step.scene.at(tab.view.frame)}
+            )  # It was added before its run had ended.
         new = changes.asking(step, old, kind) if kind else changes.not_asking(step, self._question)
         return new | ({"id": self.draft.new_id()} if old else {})  # The old answers do not fit it.
 
     def _choices(self, form: Form) -> None:
-        rows = form.add(Rows(self.desk, "question.choices", "", _fill_choice))
+        rows = form.add(Rows(self.desk, "question.choices", _("Choices: tick the right one"), _fill_choice))
         rows.adds(_("+ Add a choice"), lambda: rows.append(Choice(text="")), len(LETTERS))
 
     def _answer(self, form: Form) -> None:
@@ -112,8 +122,7 @@ class QuestionForm(Form):
             self.desk.edit(self._for(place) if isinstance(place, str) else fixed)
             return True
 
-        self.desk.step_wanted.emit("question.reason")
-        StagePicker(self.desk.tabs, _("Click the right place on the map. Esc cancels."), take)
+        self.desk.pick_on_stage("question.reason", _("Click the right place on the map. Esc cancels."), take)
 
     def _challenge(self, form: Form) -> None:
         form.add(conditions(self.desk, "question.goals", _("Goals"), _("+ Add a goal")))
@@ -124,12 +133,8 @@ class QuestionForm(Form):
             Picker(free.input, unused, free.append)
 
         free.adds(_("+ Add a setting"), offer, MAX_FREE)
-        solve = button(_("Use the stage as the solution"), self.take_reveal, "")
+        solve = button(_("Use the stage as the solution"), self.desk.take_reveal, "")
         form.add(solve).setToolTip(_("First meet the goals with the lab's controls."))
-
-    def take_reveal(self) -> None:
-        desk, draft = self.desk, self.draft
-        desk.attempt(lambda: draft.edit(changes.revealing(draft.step, draft.question, desk.scene_on_stage())))
 
     def _known_settings(self) -> dict[str, Entry]:
         """The names stay while the stage shows something else."""
@@ -155,7 +160,7 @@ class QuestionForm(Form):
         """What the run makes of the question."""
         step, question, facts = self.draft.step, self._question, self.desk.evidence.facts()
         if step.unfinished:
-            return _("This question is not finished. It is saved, but students are not asked it yet."), None
+            return _("This question is not finished. It is kept, but students are not asked it yet."), None
         if facts is None:
             return "", None
         try:

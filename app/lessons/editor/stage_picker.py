@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -68,6 +68,12 @@ class StagePicker(QWidget):
         self.setGeometry(tabs.rect())
         self.show()
         self.setFocus()
+        tabs.installEventFilter(self)
+
+    def eventFilter(self, _tabs: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.setGeometry(self._tabs.rect())
+        return False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at, tab = event.globalPosition().toPoint(), self._tabs.current
