@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout
@@ -12,7 +13,7 @@ from app.view.tab import view_type
 from app.widgets import theme
 from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
-from app.widgets.surface.overlays import Marker
+from app.widgets.surface.overlays import Curve, Marker, Overlay
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.labs.registry import BOARD
@@ -186,7 +187,8 @@ class Band(BandFrame):
         said = _("You said {first}, and then {second}.") if tries[1:] else _("You said {answer}.")
         lines = [said.format(answer=tries[0], first=tries[0], second=tries[-1])] if tries else []
         if player.phase is Phase.SHOWN and player.facts:
-            lines.append("**" + _("The run gives {answer}.").format(answer=player.outcome.answer) + "**")
+            words = _("The right answer is {answer}.") if question.place else _("The run gives {answer}.")
+            lines.append(f"**{words.format(answer=player.outcome.answer)}**")
         return " ".join(lines), look.ink
 
     def _markers(self) -> list[Marker]:
@@ -196,10 +198,19 @@ class Band(BandFrame):
         )
         return [Marker(at, colour, "cross", name) for at, colour, name in tries if isinstance(at, tuple)]
 
+    def _accepted(self) -> list[Overlay]:
+        """Once it is no secret: a right place that the lab does not draw, and how near a click had to be."""
+        question = self._player.step.question
+        if not (question and question.place and self._player.phase is Phase.SHOWN):
+            return []
+        angles, colour = np.linspace(0, 2 * np.pi, 49), theme.now.good
+        ring = question.place + question.within * np.column_stack((np.cos(angles), np.sin(angles)))
+        return [Curve(ring, colour, 2, dashed=True), Marker(question.place, colour, "star", _("the answer"))]
+
     def _show_points(self) -> None:
         for canvas in self._player.tab.stage.findChildren(Canvas):
             canvas.installEventFilter(self)
-            canvas.set_overlays("answer", self._markers())
+            canvas.set_overlays("answer", [*self._accepted(), *self._markers()])
 
     def _choose(self, index: int, _checked: bool = False) -> None:
         self._player.answer(index)

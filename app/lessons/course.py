@@ -123,7 +123,8 @@ class Lessons(QObject):
         if self.player.lesson.homework:
             self._tabs.notice.say(_("This is a students' copy, so it holds no answers."), bad=True)
             return
-        editor, lesson, path, index = self.edit(show=False), self.player.lesson, self.path, self.player.index
+        editor, index = self.edit(show=False), self.player.index
+        lesson, path = self.varied or (self.player.lesson, self.path)
         if not editor.continues(lesson, path):
             with suppress(Refusal):  # The file may have been saved since, or be gone.
                 lesson = load_lesson(path) if path else translated(lesson) if self._name else lesson

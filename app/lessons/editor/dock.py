@@ -101,9 +101,6 @@ class Editor(QFrame):
 
     def load(self, lesson: Lesson, path: Path | None, origin: Lesson | None = None) -> bool:
         """False if the writer would rather go on with the present lesson."""
-        if lesson.homework:
-            self._say(_("This is a students' copy, so it holds no answers."), bad=True)
-            return False
         if self.unsaved and lesson != self.lesson and not self._may_discard():
             return False
         self._tried = None
@@ -135,7 +132,8 @@ class Editor(QFrame):
     def continues(self, lesson: Lesson, path: Path | None) -> bool:
         """Whether the lesson being written is this one, as it is or with later changes."""
         previewed = self.staging.preview is not None and lesson is self.staging.preview.lesson
-        return previewed or lesson is self._tried or (self.unsaved and path is not None and path == self.path)
+        own = previewed or lesson is self._tried or lesson is self.lesson
+        return own or (self.unsaved and path is not None and path == self.path)
 
     def follow(self, player: Player | None, presenting: bool) -> None:
         """Call when another lesson or step is on show, and when presenting starts or stops."""

@@ -36,7 +36,7 @@ class LessonForm(Form):
         picture.add(PictureForm(desk))
         words = step.fold("words", lambda: _("Explanation and your notes"))
         words.add(TextField(desk, "why", _("The explanation that “Why?” opens"), 2))
-        words.add(TextField(desk, "notes", _("Your notes, which students do not see"), 2))
+        words.add(TextField(desk, "notes", _("Notes for your own display"), 2))
         claims = step.fold("claims", self._claims_title, lambda: draft.has_run)
         claims.add(
             label(

@@ -34,6 +34,7 @@ class PictureForm(Form):
         stretch = self.group(lambda: draft.step.play)
         for end, title in enumerate((_("from frame"), _("to frame (−1 is the last)"))):
             stretch.add(NumberField(desk, f"play.{end}", title))
+        stretch.add(Tick(desk, "by_click", _("One frame for each click")))
         self.add(FocusForm(desk, ""))
 
         answered = self.group(lambda: draft.question or draft.step.reveal or draft.step.after)

@@ -198,3 +198,14 @@ def test_text_and_pictures_are_steps_and_travel_in_the_file(open_lab, path, tmp_
     assert writer.editor.save()
     pictures = [step.scene.picture for step in load(path).steps[1:]]
     assert [Image.open(each).copy().size for each in pictures] == [(30, 20), (50, 10)]
+
+
+def test_in_a_small_window_no_text_is_clipped_and_the_fields_make_way_for_the_controls(writer):
+    writer.type("text", "A sentence that takes up more than one line of the field. " * 4)
+    writer.driver.resize(850, 480)
+    assert writer.field("text").verticalScrollBar().maximum() == 0
+    writer.press("Change the scene")
+    assert writer.driver.tab.inspector.isVisible()
+    assert writer.driver.tab.stage.width() > writer.editor.width()
+    writer.press("Back to the step")
+    assert (writer.editor.fields["text"].isVisible(), writer.driver.window.width()) == (True, 850)

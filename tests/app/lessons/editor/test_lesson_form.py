@@ -51,7 +51,7 @@ def test_every_key_of_a_lesson_has_a_control_on_show(writer):
         "point": "map",
         "after": {"point": "map"},
     }
-    steps = [shared | {"question": {"ask": "?", **question}} for question in questions]
+    steps = [shared | {"play": [0, 1], "question": {"ask": "?", **question}} for question in questions]
     editor, found = writer.editor, set()
     editor.draft.origin = editor.lesson
     editor.desk.unfolded |= {"picture", "words", "claims", "homework", "lesson", "hints", "choice 0"}
@@ -129,3 +129,22 @@ def test_a_stretch_that_runs_backwards_is_refused_in_place(writer):
     field = writer.field("play.0")
     assert (writer.step.play, field.text()) == ((0, 20), "0")
     assert field.parent().parent().error.text() == "The first frame must come before the second."
+
+
+def test_the_recap_shows_as_it_is_typed_and_gives_way_to_the_step(writer):
+    lessons = writer.driver.window.lessons
+    writer.press("Summary and recap of the lesson")
+    writer.press("+ Add a point")
+    writer.type("lesson.recap.0", "Small steps are safe.")
+    assert "Small steps are safe." in lessons.recap.points.text()
+    assert writer.field("lesson.recap.0").hasFocus()
+    writer.driver.click(writer.field("text"))
+    assert (lessons.recap, writer.driver.tab.isVisible()) == (None, True)
+
+
+def test_a_question_is_typed_from_field_to_field_with_enter(writer):
+    writer.choose("question.kind", "Pick a choice")
+    for text in ("Which?", "This", "That"):
+        writer.driver.type(None, text)
+    half = writer.step.unfinished
+    assert (half.ask, *(choice.text for choice in half.choices)) == ("Which?", "This", "That")

@@ -67,6 +67,13 @@ def test_the_right_place_is_clicked_on_the_map(writer, clicked, fact):
     assert question.place == (None if fact else pytest.approx(clicked, abs=0.1))
     assert writer.driver.scene.start == (-4, 2)
 
+    def marked():
+        return [each.at for each in writer.driver.tab.stage.findChild(ContourMap).layers["answer"][1:]]
+
+    assert marked() == []
+    writer.driver.click(writer.band.next)
+    assert marked() == ([] if fact else [question.place])
+
 
 def test_a_challenge_is_written_and_its_solution_is_taken_from_the_stage(writer):
     writer.choose("question.kind", "Meet a challenge")
