@@ -26,6 +26,11 @@ def _sheet(look: Theme) -> str:
     QMenuBar::item:selected {{ background: {wash}; color: {look.ink}; }}
     #card {{ {box} }}
     #editor {{ background: {look.panel}; border-right: 1px solid {look.border}; }}
+    #editor QCheckBox {{ font-size: {px(14)}px; }}
+    #editor QCheckBox::indicator {{ {box} border-color: {look.faint}; border-radius: {px(3)}px;
+                                    width: {px(15)}px; height: {px(15)}px; }}
+    #editor QCheckBox::indicator:checked {{ background: {look.accent}; }}
+    #editor QCheckBox::indicator:focus {{ border-color: {look.ink}; }}
     #drawer {{ background: {look.paper}; border-left: 1px solid {look.border}; }}
     #notice {{ {box} border-width: 2px; }}
     QToolTip {{ {box} color: {look.ink}; font-size: {px(14)}px; padding: {px(4)}px; border-radius: 0; }}

@@ -132,7 +132,7 @@ class Editor(QFrame):
     def continues(self, lesson: Lesson, path: Path | None) -> bool:
         """Whether the lesson being written is this one, as it is or with later changes."""
         previewed = self.staging.preview is not None and lesson is self.staging.preview.lesson
-        own = previewed or lesson is self._tried or lesson is self.lesson
+        own = previewed or lesson is self._tried or (lesson is self.lesson and path is None)
         return own or (self.unsaved and path is not None and path == self.path)
 
     def follow(self, player: Player | None, presenting: bool) -> None:

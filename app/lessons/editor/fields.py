@@ -6,16 +6,33 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QApplication, QCheckBox, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextCursor,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QPlainTextEdit,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
+    QToolButton,
+    QWidget,
+)
 
 from app.lessons.editor.desk import Desk
 from app.lessons.editor.form import Form, button
 from app.system.waiting import retire
 from app.view.optimizer_controls import tab_stops
 from app.widgets import theme
-from app.widgets.controls.icons import icon_button
+from app.widgets.controls.icons import icon_button, paint_icon
 from app.widgets.controls.inputs import Field, Menu
 from app.widgets.text.labels import label, tooltip
 from compute.core.errors import Refusal
@@ -235,6 +252,18 @@ class NumberField(Bound):
             self.show_value(self.read())
 
 
+class _CheckBox(QCheckBox):
+    """Qt's own box does not grow with the text, and can hardly be seen in the dark theme."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.isChecked():
+            self.initStyleOption(option := QStyleOptionButton())
+            box = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
+            with QPainter(self) as painter:
+                paint_icon(painter, "tick", QRectF(box), theme.now.paper)
+
+
 class Tick(Bound):
     input: QCheckBox
 
@@ -242,8 +271,7 @@ class Tick(Bound):
         self, desk: Desk, key: str, title: str, read: Read | None = None, write: Write | None = None
     ) -> None:
         super().__init__(desk, key, "", read, write)
-        self.input = self.top.add(QCheckBox(title.replace("&", "&&")))
-        self.input.setFont(theme.now.font(14))
+        self.input = self.top.add(_CheckBox(title.replace("&", "&&")))
         self.input.clicked.connect(self._flip)
 
     def _flip(self, on: bool) -> None:
