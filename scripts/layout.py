@@ -9,12 +9,15 @@ from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 from PySide6.QtWidgets import QLineEdit, QMenuBar, QScrollArea, QWidget
 
 from app.export.relay import paint_widget
+from app.view.tab import LabTab
 from app.view.transport import Activity
 from app.widgets.controls.notice import Notice
 from app.widgets.text.labels import FittedText
 from app.widgets.text.prose import Prose
 
 SLACK = 1.5  # Pixels.
+LEAST_PANEL = 130, 45  # Pixels, under its title.
+LEAST_PICTURE = 0.2  # Of the window's area: the panels, without those that are pinned.
 
 
 class _TextSpy(QPainter):
@@ -57,6 +60,30 @@ def problems(window: QWidget) -> list[str]:
     for floating in (*window.findChildren(Notice), *window.findChildren(Activity)):
         floating.hide()
     return sorted({*_unfitted(window), *_painted(window)})
+
+
+def cramped(tab: LabTab) -> list[str]:
+    """Panels that are too small to read, and controls of a challenge that are out of sight."""
+    if not tab.isVisible():
+        return []
+    window, found = tab.window(), []
+    panels = [each for each in tab.stage.panels.values() if each.isVisible() and not each.pinned]
+    for panel in panels:
+        seen = panel.content.geometry() & panel.rect()
+        if (
+            seen != panel.content.geometry()
+            or seen.width() < LEAST_PANEL[0]
+            or seen.height() < LEAST_PANEL[1]
+        ):
+            found.append(f"cramped: {panel.name} has {seen.width()} × {seen.height()}")
+    share = sum(each.width() * each.height() for each in panels) / (window.width() * window.height())
+    if panels and share < LEAST_PICTURE:
+        found.append(f"cramped: the picture has {share:.0%} of the window")
+    for key in tab.mode.keys_in_sight:
+        controls = [each for each in tab.inspector.controls() if f"{each.key}.".startswith(f"{key}.")]
+        if not any(each.visibleRegion().boundingRect() == each.rect() for each in controls):
+            found.append(f"out of sight: the control of {key}")
+    return found
 
 
 def _unfitted(window: QWidget) -> Iterator[str]:

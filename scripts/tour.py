@@ -13,7 +13,7 @@ from app.view.tab import views_of
 from compute.labs.registry import LABS
 from compute.labs.storage import presets
 from compute.lessons.lesson import Lesson, course, load_lesson
-from scripts.layout import problems
+from scripts.layout import cramped, problems
 from scripts.shot import add_window_options, open_window
 
 
@@ -60,6 +60,7 @@ def main() -> None:
         for stop in stops:
             stop, player = f"{lesson}-{stop}".lstrip("-"), driver.window.lessons.player
             found = [*filter(None, [driver.window.notice.text()]), *problems(driver.window)]
+            found += cramped(driver.tab)
             if player and not player.outcome.as_written:
                 found.append("the run does not bear out the text")
             print(stop, *found, sep="\n    ")

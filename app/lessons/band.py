@@ -45,6 +45,7 @@ class Band(BandFrame):
         player, look = self._player, theme.now
         step, question = player.step, player.step.question
         strayed, asking = bool(player.tabs.opened) and player.strayed, player.phase is Phase.ASKING
+        self.compact = player.tab.mode.compact
         self.stand(self._belongs_beside())
         self.low = player.exploring and question is None
         count = f"{player.route.index(player.index) + 1}/{len(player.route)}"
@@ -69,6 +70,8 @@ class Band(BandFrame):
             else "**" + _("This run does not show what the text below says.") + "**\n"
         )
         self.words.set_text(doubt + player.text(step.text, asked=question is not None), ink)
+        if self.compact and player.explaining:
+            self.words.set_text("")  # There is room for the text or for its explanation.
         self.question.set_text(f"**{player.text(question.ask, asked=True)}**" if question else "", ink)
         self.verdict.set_text(*self._verdict())
         self.feedback.set_text(self._feedback(), ink)
@@ -95,6 +98,10 @@ class Band(BandFrame):
         tab, column = tabs.current, tabs.current.inspector.pane
         left = (1 - WIDTH) * self.area.width() - (0 if column.isHidden() else column.width())
         wanted = tab.stage.shows_one_map if tab.focus.beside is None else tab.focus.beside
+        if self.compact and column.isHidden() and tab.focus.beside is None:
+            # A low window has more width than height to spare. A board's long lines need that width.
+            step = self._player.step
+            wanted = bool(step.question or (step.text and tab.lab is not BOARD))
         return wanted and left >= theme.now.px(LEAST_STAGE)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -17,12 +17,15 @@ from compute.lessons import marking
 
 HEIGHT = 168
 LOW_HEIGHT = 122  # While the controls are out and nothing is asked, the lab needs the room more.
+COMPACT_HEIGHT, COMPACT_READABLE = 100, 15  # In a low window.
 MOST_HEIGHT = 0.4  # Of the window. A long text makes the band grow up to this, and then its type shrinks.
 WIDTH = 0.33  # Of the window, beside the picture.
 LARGEST, READABLE = 22, 17  # Sizes of type.
+COMPACT_SHARES = 0.5, 0.6, 0.7, 0.4  # Of the first column. A low window takes the one that is lowest.
 GAP, MARGIN = 6, 16
 UNLIMITED = 2**24 - 1  # Qt's QWIDGETSIZE_MAX.
 DOWN, ACROSS = QBoxLayout.Direction.TopToBottom, QBoxLayout.Direction.LeftToRight
+Sides = list[tuple[list[QWidget], float]]  # What each column holds, and its share of the width.
 
 
 class ChoiceButton(QPushButton):
@@ -53,7 +56,7 @@ class BandFrame(QFrame):
         super().__init__()
         self._window, self._room = window, room
         self.area = cast(QWidget, room.parentWidget())  # Narrower than the window beside the editor.
-        self.low = False
+        self.low = self.compact = False
         self._fitted: object = None
         self.beside = False
         px = theme.now.px
@@ -135,8 +138,7 @@ class BandFrame(QFrame):
         self.place.setVisible(beside)
         self._room.setDirection(ACROSS if beside else DOWN)
 
-    def _sides(self) -> list[tuple[list[QWidget], float]]:
-        """What each column holds, and its share of the width."""
+    def _sides(self) -> Sides:
         asked: list[QWidget] = [self.words, self.question]
         told: list[QWidget] = [self.verdict, self.feedback]
         if self.beside or not (self.question.text() or self.feedback.text()):
@@ -152,16 +154,25 @@ class BandFrame(QFrame):
             return math.ceil(prose_height(widget.text(), small if widget is self.prompt else pixels, width))
         if isinstance(widget, ChoiceButton):
             text = prose_height(widget.prose.text(), small, width - px(16))
-            return math.ceil(text) + px(14 if self.beside else 4) if text else 0
+            return math.ceil(text) + px(4 if not self.beside else 8 if self.compact else 14) if text else 0
         if widget is self.error:
             return self.error.heightForWidth(int(width)) if self.error.text() else 0
         return 0 if widget.isHidden() else widget.sizeHint().height()
+
+    def _measure(self, sides: Sides, pixels: int, across: int) -> tuple[int, list[list[int]], Sides]:
+        """The height of the taller column, and of each widget."""
+        gap = theme.now.px(GAP)
+        heights = [
+            [self._height_of(each, pixels, share * across - 2) for each in side] for side, share in sides
+        ]
+        return max(sum(each + gap for each in side if each) - gap for side in heights), heights, sides
 
     def fit(self) -> None:
         """One size of type for all the text: the largest that fits."""
         px, window, sides = theme.now.px, self._window, self._sides()
         texts = [each.text() for each in self.findChildren(Prose)], self.error.text()
-        state = texts, sides, self.area.size(), self.height(), self.beside, self.low, self.entry.isHidden()
+        flags = self.beside, self.low, self.compact, self.entry.isHidden()
+        state = texts, sides, self.area.size(), self.height(), flags
         if state == self._fitted:
             return
         self._fitted = state
@@ -172,13 +183,19 @@ class BandFrame(QFrame):
             frame += self.place.sizeHint().height() + self._bottom.sizeHint().height() + px(8)
         least, most = px(LOW_HEIGHT if self.low else HEIGHT), round(MOST_HEIGHT * window.height())
         least *= any(texts[0])  # With nothing to say, the band is only its row of buttons.
+        options, readable = [sides], px(COMPACT_READABLE if self.compact else READABLE)
+        if self.compact and not self.beside:
+            least = min(least, px(COMPACT_HEIGHT))
+            if sides[1][0]:
+                options = [[(sides[0][0], each), (sides[1][0], 1 - each)] for each in COMPACT_SHARES]
         for pixels in range(px(LARGEST), px(SMALLEST) - 1, -1):
-            heights = [
-                [self._height_of(each, pixels, share * across - 2) for each in side] for side, share in sides
-            ]
-            needed = frame + max(sum(each + px(GAP) for each in side if each) - px(GAP) for side in heights)
-            if needed <= (self.height() if self.beside else least if pixels > px(READABLE) else most):
+            measured = (self._measure(each, pixels, across) for each in options)
+            tallest, heights, sides = min(measured, key=lambda each: each[0])
+            needed = frame + tallest
+            if needed <= (self.height() if self.beside else least if pixels > readable else most):
                 break
+        for choice in self.choices:
+            choice.prose.set_largest(min(pixels / theme.now.scale, READABLE))
         for index, (column, (side, share)) in enumerate(zip(self._columns, sides, strict=True)):
             self._body.setStretch(index, round(100 * share))
             for widget, height in zip(side, heights[index], strict=True):

@@ -274,7 +274,7 @@ class Lessons(QObject):
 
         assert self.player is not None
         title = shipped_lesson(following).title if (following := self._following()) else ""
-        recap = Recap(self.player.lesson, self.player.record, title)
+        recap = Recap(self.player.lesson, self.player.record, title, self._tabs.current.mode.compact)
         recap.points.term_clicked.connect(self.term_wanted)
         recap.redo.clicked.connect(lambda: self.redo_mistakes())
         recap.back.clicked.connect(self._close_recap)

@@ -124,6 +124,7 @@ class Player(QObject):
             concealed=predicting,
             covered=predicting and question is not None and question.cover,
             withheld=step.withheld if predicting else "",
+            needed_keys=question.free if question else (),
             focus=step.focus(answered=self.phase is not Phase.ASKING and not self.solved),
             focused_view=self._scripted.view.name,
         )

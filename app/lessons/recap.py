@@ -31,16 +31,16 @@ def _points(lesson: Lesson) -> str:
 
 
 class Recap(QWidget):
-    def __init__(self, lesson: Lesson, record: Record, following: str) -> None:
+    def __init__(self, lesson: Lesson, record: Record, following: str, compact: bool) -> None:
         """`following` is the title of the next lesson, if there is one."""
         super().__init__()
         look, px, score = theme.now, theme.now.px, standing(lesson, record)
-        title = FittedText(size=28, lines=1, colour=look.accent)
+        title = FittedText(size=22 if compact else 28, lines=1, colour=look.accent)
         title.set_text(_("Recap: {lesson}").format(lesson=_(lesson.title)) if lesson.title else _("Recap"))
         self.points = LinkedProse(22)
         self.points.set_text(_points(lesson) or _("That is the end of the lesson."))
 
-        self.score = FittedText(size=21, lines=2)
+        self.score = FittedText(size=17 if compact else 21, lines=2)
         words = _("Your score is {right} out of {questions}. It counts the first try at each question.")
         self.score.set_text(words.format(right=score.first_try, questions=score.questions))
         self.results, lines = Prose(17), []
@@ -48,13 +48,13 @@ class Recap(QWidget):
             if step.question:
                 sign, result = _result(record.answer_to(lesson, index))
                 name = _(step.title) or _("Step {number}").format(number=index + 1)
-                lines.append(f"{sign}  **{name}**\n\u2003 {result}")
-        self.results.set_text("\n\n".join(lines))
+                lines.append(f"{sign}  **{name}**" + ("  " if compact else "\n\u2003 ") + result)
+        self.results.set_text(("\n" if compact else "\n\n").join(lines))
         self.redo = push_button(_("Redo my mistakes ({count})").format(count=len(score.mistakes)))
         card = QFrame()
         card.setObjectName("card")
         inside = QVBoxLayout(card)
-        inside.setContentsMargins(px(18), px(12), px(18), px(16))
+        inside.setContentsMargins(*map(px, (12, 6, 12, 8) if compact else (18, 12, 18, 16)))
         inside.setSpacing(px(10))
         for widget, stretch in ((self.score, 0), (self.results, 1), (self.redo, 0)):
             inside.addWidget(widget, stretch)
@@ -72,12 +72,12 @@ class Recap(QWidget):
             button.setStyleSheet(f"font-size: {px(17)}px; padding: {px(8)}px {px(16)}px;")
             button.setAutoDefault(True)
         body = QHBoxLayout()
-        body.setSpacing(px(36))
+        body.setSpacing(px(18 if compact else 36))
         body.addWidget(self.points, 3)
-        body.addWidget(card, 2)
+        body.addWidget(card, 3 if compact else 2)
         column = QVBoxLayout(self)
-        column.setContentsMargins(px(40), px(22), px(40), px(22))
-        column.setSpacing(px(16))
+        column.setContentsMargins(*map(px, (18, 8, 18, 8) if compact else (40, 22, 40, 22)))
+        column.setSpacing(px(8 if compact else 16))
         column.addWidget(title)
         column.addLayout(body, 1)
         column.addLayout(buttons)

@@ -27,6 +27,7 @@ from compute.core.i18n import _
 from compute.practice.catalogue import TOPICS
 from compute.practice.record import Outcome
 
+LOW_HEIGHT = 620
 Key = Qt.Key
 # Their shortcuts would step, undo or reset the lab underneath, out of sight.
 _KEPT_FROM_THE_MENUS = Key.Key_PageUp, Key.Key_PageDown, Key.Key_Z, Key.Key_Y, Key.Key_R
@@ -87,9 +88,10 @@ class PracticePage(QWidget):
         across.setSpacing(0)
         across.addWidget(self._build_side())
         across.addLayout(main := QVBoxLayout(), 1)
-        main.setContentsMargins(look.px(24), look.px(12), look.px(20), look.px(16))
+        low = self._under.height() < look.px(LOW_HEIGHT)
+        main.setContentsMargins(*map(look.px, (12, 2, 10, 5) if low else (24, 12, 20, 16)))
         main.addLayout(self._build_header())
-        self.sheet, self._stack = Sheet(self._notice), QStackedWidget()
+        self.sheet, self._stack = Sheet(self._notice, low), QStackedWidget()
         self.sheet.row.answered.connect(self._refresh)
         self.sheet.row.finished.connect(self._go_on)
         self._stack.addWidget(self.sheet)

@@ -41,27 +41,33 @@ class _Meaning(Plain):
 
 
 class Sheet(QWidget):
-    def __init__(self, notice: Notice) -> None:
+    def __init__(self, notice: Notice, low: bool) -> None:
+        """On a `low` page the words give way to the numbers."""
         super().__init__()
         look = theme.now
-        self.question, self.feedback, self._banner = Prose(22, centred=True), FittedText(18, 2), QFrame()
+        self.question, self._banner = Prose(18 if low else 22, centred=True), QFrame()
+        self.feedback, gap = FittedText(15 if low else 18, 2), look.px(1 if low else 5)
         self.givens, self.card = Equation(25, height=1, tabular=True), Equation(27, height=1, card=True)
-        self.heading, self.picture, self.row = label(role="heading"), Picture(), AnswerRow(notice, 17)
+        self.heading, self.picture, self.row = (
+            label(role="heading"),
+            Picture(),
+            AnswerRow(notice, 15 if low else 17),
+        )
         self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.question.setFixedHeight(look.px(64))
+        self.question.setFixedHeight(look.px(44 if low else 64))
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         inside = QVBoxLayout(self._banner)
-        inside.setContentsMargins(look.px(12), look.px(5), look.px(12), look.px(5))
+        inside.setContentsMargins(look.px(12), gap, look.px(12), gap)
         inside.addWidget(self.feedback)
         self._numbers, middle, column = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         for widget in (self.givens, self.heading, self.card):
             self._numbers.addWidget(widget)
         self._numbers.setSpacing(look.px(4))
-        middle.addLayout(self._numbers, 64)
-        middle.addWidget(self.picture, 36)
+        middle.addLayout(self._numbers, 58 if low else 64)
+        middle.addWidget(self.picture, 42 if low else 36)
         middle.setSpacing(look.px(16))
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(look.px(8))
+        column.setSpacing(look.px(4 if low else 8))
         column.addWidget(self.question)
         column.addLayout(middle, 1)
         column.addWidget(self._banner)

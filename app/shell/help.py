@@ -1,11 +1,13 @@
 """The list of keys and gestures."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QVBoxLayout, QWidget
 
 from app.shell.menus import EXPLAIN_KEYS, HOME_KEYS, SEARCH_KEYS
+from app.shell.parts import Scroller
 from app.shell.tab_bar import tabbed_labs
 from app.system.keyboard import as_printed
+from app.view.inspector_pane import FOLD_KEYS
 from app.widgets import theme
 from app.widgets.text.labels import label
 from compute.core.i18n import N_, _
@@ -24,6 +26,7 @@ KEYS = (
     (HOME_KEYS, N_("Go to the home page.")),
     (SEARCH_KEYS, N_("Search the views, presets, lessons and terms.")),
     (f"{EXPLAIN_KEYS}  Ctrl+G", N_("Explain the view on screen; open the glossary.")),
+    (FOLD_KEYS, N_("Show or hide the controls.")),
     ("Ctrl +  Ctrl −", N_("Make the text larger or smaller.")),
     ("Tab", N_("Move to the next picture or control. The arrow keys then move whatever can be dragged.")),
     (
@@ -38,9 +41,11 @@ def show_keys(window: QWidget) -> None:
     dialog = QDialog(window)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle(_("Keys and gestures"))
-    form = QFormLayout(dialog)
-    form.setSpacing(theme.now.px(10))
+    scroller, px = Scroller(), theme.now.px
+    QVBoxLayout(dialog).addWidget(scroller)
+    scroller.new_column(12, 0).addLayout(form := QFormLayout())
+    form.setSpacing(px(10))
     for keys, meaning in KEYS:
         form.addRow(label(as_printed(_(keys)), "heading", wrap=False), label(as_printed(_(meaning))))
-    dialog.setMinimumWidth(theme.now.px(680))
+    dialog.resize(QSize(px(860), px(620)).boundedTo(window.size()))
     dialog.show()

@@ -35,6 +35,8 @@ class Navigation(QObject):
         self.home.toggled.connect(self.close_guide)
         self.home.toggled.connect(self.close_search)
         tabs.shown.connect(self.close_search)
+        self._question: object = None
+        lessons.changed.connect(self._close_guide_for_question)
         lessons.term_wanted.connect(lambda phrase: self.guide.look_up(phrase))
 
     @cached_property
@@ -98,6 +100,14 @@ class Navigation(QObject):
             self._place_guide()
         return False
 
+    def _close_guide_for_question(self) -> None:
+        """What was looked up for an earlier step could give the answer away."""
+        player = self._lessons.player
+        question = player.step if player and player.predicting else None
+        if question is not None and question is not self._question:
+            self.close_guide()
+        self._question = question
+
     def _practise(self, topic: str) -> None:
         from app.shell.practice import open_practice
 
@@ -135,4 +145,4 @@ class Navigation(QObject):
         if self.home.on_show or self._lessons.player is not None:
             return width if left >= px(LEAST_WIDTH) else 0
         ample = left >= px(inspector_pane.AMPLE_WIDTH)
-        return width if ample else width - px(inspector_pane.WIDTH)
+        return width if ample or self._tabs.current.inspector_folded else width - px(inspector_pane.WIDTH)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -85,6 +85,9 @@ class Window(QMainWindow):
             self.navigation,
         )
         self._commands = Commands(self, *parts, self.restyle, self.scale_at, self.turn_page)
+        self.notice.room = self._room_for_notices
+        tabs.refreshed.connect(self.notice.place)
+        self.home.toggled.connect(self.notice.place)
         self.bar.chosen.connect(tabs.show_tab)
         self.home.toggled.connect(self._show_place)
         self.presenter.changed.connect(lambda: lessons.set_presenting(self.presenter.active))
@@ -264,6 +267,12 @@ class Window(QMainWindow):
 
     def _scale(self) -> float:
         return self.scale_at(preferences.now.text_size)
+
+    def _room_for_notices(self) -> tuple[QRect, bool]:
+        """The top of the picture, clear of the views' names; or the foot of the home page's gallery."""
+        in_lab = bool(self.tabs.opened) and self.tab.stage.isVisible()
+        room = self.home.gallery if self.home.on_show else self.tab.stage if in_lab else self.centralWidget()
+        return QRect(room.mapTo(self, QPoint()), room.size()), self.home.on_show
 
     def _outgrown(self) -> bool:
         return (self._scale(), self.compact) != (theme.now.scale, self._built_compact)

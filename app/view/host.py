@@ -32,8 +32,14 @@ class DisplayMode:
     concealed: bool = False  # A question is open, and nothing may give it away.
     covered: bool = False  # Even the picture would give it away.
     withheld: str = ""  # The fact that is asked for, where the picture on show already has its value.
+    needed_keys: tuple[str, ...] = ()  # The settings that a challenge is about.
     focus: Focus = field(default_factory=Focus)  # What a lesson's step points at, enlarges and hides,
     focused_view: str = ""  # in this view.
+
+    @property
+    def keys_in_sight(self) -> tuple[str, ...]:
+        """A low window shows only a few controls at once, so it unfolds and scrolls to these."""
+        return self.needed_keys if self.compact and not self.folded else ()
 
 
 class Host(Protocol):

@@ -1,6 +1,6 @@
 """The column of controls on the right."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, Unpack, cast
 
 from PySide6.QtCore import Qt
@@ -177,6 +177,20 @@ class Inspector(Section):
         self._note.setVisible(bool(note) and mode.captioned and not mode.concealed and not mode.folded)
         for control in self.controls():
             control.show_scene()
+        if mode.keys_in_sight and not self.pane.scroller.kept_in_sight:
+            self._reveal(mode.keys_in_sight)
+
+    def _reveal(self, keys: Sequence[str]) -> None:
+        needed = [
+            control
+            for control in self.findChildren(Control)
+            if not (control.isHidden() or control.property("retired"))
+            and any(f"{control.key}.".startswith(f"{key}.") for key in keys)
+        ]
+        for fold in self.findChildren(Fold) if needed else ():
+            if fold.isAncestorOf(needed[0]):
+                fold.header.setChecked(True)
+        self.pane.scroller.keep_in_sight(needed)
 
     def mark(self, refusal: Refusal) -> None:
         for control in self.controls():

@@ -1,8 +1,11 @@
 """The inspector's place beside the stage. On a narrow page it folds into a handle."""
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QWidget
+from shiboken6 import isValid
 
 from app.document import preferences
 from app.system.keyboard import as_printed
@@ -107,6 +110,22 @@ class _Scroller(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         inspector.setMinimumWidth(1)  # Long labels wrap or shrink; they never widen the column.
+        self.kept_in_sight: Sequence[QWidget] = ()
+
+    def keep_in_sight(self, controls: Sequence[QWidget]) -> None:
+        """Now, and whenever the room changes. If they do not all fit, the first ones do."""
+        self.kept_in_sight = controls
+        QTimer.singleShot(0, self, self._scroll)
+
+    def _scroll(self) -> None:
+        for control in reversed(self.kept_in_sight):
+            if isValid(control) and control.isVisible():
+                self.ensureWidgetVisible(control, 0, theme.now.px(30))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.kept_in_sight:
+            self.keep_in_sight(self.kept_in_sight)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()

@@ -107,6 +107,7 @@ class OptimizerControls(Section):
         extras = self._group()
         extras.hide()
         self._more.toggled.connect(extras.setVisible)
+        self._more.setChecked(any(".schedule" in key for key in view.tab.mode.keys_in_sight))
         self._controls["bias_correction"] = extras.toggle(
             "",
             _("bias correction"),

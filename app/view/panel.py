@@ -16,7 +16,7 @@ class Panel(QWidget):
         self.name, self.content, self.pinned = name, content, pinned
         self.wanted = True
         self._hintless = hintless
-        self.title = FittedText(size=15, lines=1, colour=theme.now.muted)
+        self.title = FittedText(size=15, lines=1, colour=theme.now.muted, may_wrap=True)
         self.enlarge = icon_button("enlarge", _("Enlarge this panel, or restore it"), 22)
         self.enlarge.setProperty("tool", True)
         self._header = QWidget()

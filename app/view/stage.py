@@ -1,6 +1,6 @@
 """The stage: a grid of titled panels, any of which can fill it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, product
 from typing import Any
 
@@ -18,6 +18,7 @@ from app.widgets.text.labels import FittedText, label
 from compute.lessons.focus import Focus
 
 BANNER_HEIGHT = 24
+LOW_ASPECT = 1.9  # A compact stage that is this much wider than high sets its panels side by side.
 Cell = tuple[int, int, int, int]  # The row and column, and how many of each.
 
 
@@ -29,6 +30,8 @@ class Stage(QWidget):
         self._view = view
         self.panels: dict[str, Panel] = {}
         self._shares: tuple[Sequence[int], Sequence[int]] = (), ()
+        self._low_columns: Mapping[str, int] = {}
+        self._low = False
         self._filling = ""
         self._focus = Focus()
         self.spotlight = Spotlight(self, self.panels)
@@ -77,6 +80,10 @@ class Stage(QWidget):
         if (rows, columns) != self._shares:
             self._shares = rows, columns
             self._lay_out()
+
+    def share_when_low(self, columns: Mapping[str, int]) -> None:
+        """For a low window: each column's panels from the top, such as "loss gradient", and its share."""
+        self._low_columns = columns
 
     def set_wanted(self, name: str, wanted: bool) -> None:
         """Show or hide a panel."""
@@ -135,6 +142,10 @@ class Stage(QWidget):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        low = self._view.tab.mode.compact and self.width() > LOW_ASPECT * self.height()
+        if self._low_columns and low != self._low:
+            self._low = low
+            self._lay_out()
         self._waiting.setGeometry(self.rect())
         self.spotlight.setGeometry(self.rect())
         self.banner.resize(self.width(), theme.now.px(BANNER_HEIGHT))
@@ -154,6 +165,8 @@ class Stage(QWidget):
         if chosen:
             stacked = [chosen, *(name for name in shown if name not in free)]
             cells, rows, columns = {name: (row, 0, 1, 1) for row, name in enumerate(stacked)}, (1,), (1,)
+        elif self._low:
+            cells, rows, columns = _side_by_side(self._low_columns, free, shown)
         elif self._focus.hide:
             rows, columns = (
                 _in_use(rows, [cells[name][::2] for name in free]),
@@ -171,6 +184,22 @@ class Stage(QWidget):
             self._grid.setRowStretch(row, rows[row] if row < len(rows) else 0)
         for column in range(self._grid.columnCount()):
             self._grid.setColumnStretch(column, columns[column] if column < len(columns) else 0)
+
+
+def _side_by_side(
+    shares: Mapping[str, int], free: list[str], shown: list[str]
+) -> tuple[dict[str, Cell], list[int], list[int]]:
+    """The cells, and the shares of the rows and columns. Pinned panels go under the rest."""
+    stacks = {names: stack for names in shares if (stack := [each for each in names.split() if each in free])}
+    rows = max(map(len, stacks.values()), default=1)
+    cells = {
+        name: (row, column, rows // len(stack), 1)
+        for column, stack in enumerate(stacks.values())
+        for row, name in enumerate(stack)
+    }
+    pinned = [name for name in shown if name not in free]
+    cells |= {name: (row, 0, 1, max(1, len(stacks))) for row, name in enumerate(pinned, rows)}
+    return cells, [1] * rows, [shares[names] for names in stacks]
 
 
 def _in_use(shares: Sequence[int], spans: list[tuple[int, ...]]) -> list[int]:

@@ -179,6 +179,10 @@ class LabTab(QWidget):
         """Open a scene of another lab."""
         self.scene_offered.emit(scene)
 
+    @property
+    def inspector_folded(self) -> bool:
+        return self._page is not None and self.inspector.pane.folded
+
     def toggle_inspector(self) -> None:
         if self._page is not None:
             self.inspector.pane.toggle()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 
 HEADER = 32
 SMALLEST_ROOMY = 0.76  # Of the theme's size; below it, numbers are shown only where attention is.
+COMPACT_ROOMY = 0.68  # In a low window, where the theme's size is under 0.9.
 WIDE = 250  # Between two columns, for a fan of wires with labels.
 LABEL = QSizeF(74, 36)
 ALONG = (0.5, 0.3, 0.35, 0.7, 0.65, 0.4, 0.6, 0.27, 0.73, 0.22, 0.78)
@@ -44,7 +45,7 @@ def geometry(sizes: tuple[int, ...], width: int, height: int, scale: float, wide
     """A crowded network gives more room to the weights of the layer `widened`."""
     layers, rows = len(sizes) - 1, max(sizes)
     fit = min(width / (228 * layers + 240), height / (HEADER + 128 * rows))
-    roomy = fit >= SMALLEST_ROOMY * scale
+    roomy = fit >= (SMALLEST_ROOMY if scale >= 0.9 else COMPACT_ROOMY) * scale
     unit = min(fit, 1.3 * scale) if roomy else scale
     across, down = max(width / unit, 300), max(height / unit, 100) - HEADER
     pitch = min(down / rows, 230 if roomy else 90)

@@ -33,7 +33,7 @@ class RunView(NetworkView):
         self.add_folds(inspector, source_on_show=True)
 
     def add_rule(self, stage: Stage, rows: tuple[int, int]) -> None:
-        self.rule = Equation(size=20, height=44, centred=True, card=True)
+        self.rule = Equation(size=20, height=44, centred=True, card=True, most_height=100)
         stage.add("equation", "", self.rule, row=2, columns=2, pinned=True)
         stage.share(rows=(*rows, 0), columns=(1, 1))
 
@@ -84,6 +84,7 @@ class TrainView(RunView):
         self._fit_panel = stage.add("fit", _("The decision boundary"), self.fit, rows=2)
         self._neurons_panel = stage.add("neurons", _("What each neuron responds to"), self.neurons, column=1)
         stage.add("loss", _("The loss L, summed over the examples"), self.losses, row=1, column=1)
+        stage.share_when_low({"fit": 1, "neurons": 1, "loss": 1})
         self.add_rule(stage, rows=(3, 2))
         self.neurons.setToolTip(
             _(

@@ -107,7 +107,7 @@ class TrainingView(BatchesView):
         self.accuracy = Chart(_("batch size"), _("accuracy, %"), log_x=True)
         self.loss_curves, self.test_curves = Chart("", _("loss L"), log_y=True), Chart("", _("accuracy, %"))
         self.claims = ClaimsTable()
-        self.equation = Equation(18, height=40, centred=True, card=True)
+        self.equation = Equation(18, height=40, centred=True, card=True, most_height=100)
         stage.add("update", _("Time per update"), self.per_update, 0, 0)
         stage.add("epoch", _("Time per epoch"), self.per_epoch, 0, 1)
         stage.add("loss", _("Training loss"), self.loss_curves, 0, 0)

@@ -116,7 +116,7 @@ class TwentyView(BatchesView):
         self.losses.x_axis.whole = True
         self.strip = ShuffleStrip(self.small_colour)
         self.strip.picked.connect(self._go_to_batch)
-        self.equation = Equation(19, height=46, card=True)
+        self.equation = Equation(19, height=46, card=True, most_height=100)
         stage.add("examples", _("Examples and both fits"), self.examples, 0, 2)
         stage.add("loss", _("Loss on all examples"), self.losses, 1, 2, rows=2)
         stage.add("shuffle", _("The shuffled examples"), self.strip, 2, 0, columns=2, pinned=True)

@@ -76,7 +76,7 @@ class WellsView(BatchesView):
         self._held = 0.0
         self.counts = Chart(_("step"), _("runs"))
         self.counts.x_axis.whole = self.counts.y_axis.whole = True
-        self.equation = Equation(18, height=36, centred=True, card=True)
+        self.equation = Equation(18, height=36, centred=True, card=True, most_height=100)
         stage.add("slice", _("Slice through both minima"), self.slice, 0, 1, hint=_("drag the test loss"))
         stage.add("counts", _("Runs in each minimum's basin"), self.counts, 1, 1)
         stage.add("equation", "", self.equation, 2, 0, columns=2, pinned=True)

@@ -86,6 +86,7 @@ class HandView(CriticalView):
         self.add_surface(stage, row=1)
         self.panel = stage.add("numbers", _("At the probe, in numbers"), self.numbers, 0, 1, rows=2)
         stage.share(rows=(1, 1), columns=(4, 5))
+        stage.share_when_low({"symbols": 3, "map surface": 3, "numbers": 4})
         self.add_controls(inspector)
         self.add_probe_controls(inspector)
 

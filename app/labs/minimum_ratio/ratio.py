@@ -75,6 +75,7 @@ class RatioView(RunsView):
         self.fit_panel = stage.add("fit", " ", self.fit, 1, 1)
         stage.add("equation", "", self.equation, 2, 0, columns=2, pinned=True)
         stage.share((3, 2, 0), (6, 5))
+        stage.share_when_low({"scatter": 7, "slice": 6, "spectrum fit": 8})
         self.slice.setToolTip(tooltip(_("uₙ is the step along the eigenvector with the n-th lowest λ.")))
         self.spectrum.setToolTip(tooltip(_("Click an eigenvalue to slice the loss along its eigenvector.")))
         self.fit.setToolTip(tooltip(_("The dots are the targets ŷ, and the line is the network's output.")))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from app.labs.networks.controls import Contestants, SetupControls, new_data
+from app.labs.networks.controls import Contestants, ExampleCounts, SetupControls, new_data
 from app.view.inspector import Inspector
 from app.view.own_data import TableTaker, use_files
 from app.view.racer_legend import Legend
@@ -98,10 +98,11 @@ class RunsView(NetworksView):
 
     def add_controls(self, inspector: Inspector) -> Iterator[None]:
         yield
-        self.racers = inspector.add(Contestants(self), presented=True)
+        counts = ExampleCounts()
+        self.racers = inspector.add(Contestants(self, counts), presented=True)
         self.add_own_controls(inspector)
         yield
-        self.setup = SetupControls(self, inspector)
+        self.setup = SetupControls(self, inspector, counts)
         card = inspector.card(presented=True)
         card.column.setSpacing(theme.now.px(3))
         self._rule_title, self._shape, self._data = card.heading(""), card.note(), card.note()
@@ -128,6 +129,8 @@ class RunsView(NetworksView):
 
     def show_inspector(self) -> None:
         now, run = self.now, self.now.run
+        if on_all := [each for each in now.runs if each.recipe.racer.train_examples is None]:
+            self.setup.counts.learn(on_all[0].about)
         if self.fresh("rule", run.recipe.racer, run.about, run.network.sizes, run.network.loss, now.names):
             self._rule_title.setText(now.names[now.chosen])
             shape = _("A {shape} network with {count:,} parameters, on batches of {batch:,}.")

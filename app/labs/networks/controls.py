@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from app.view.controls import Binding
+from app.view.controls import Binding, Control
 from app.view.inspector import Section
 from app.view.network_controls import add_layer_controls
 from app.view.optimizer_controls import on_one_line
@@ -13,6 +13,7 @@ from app.view.view import View
 from compute.core.i18n import _
 from compute.core.numbers import shown_list, typed_widths
 from compute.labs.networks.names import names_of
+from compute.labs.networks.results import About
 from compute.labs.networks.scene import NetworksScene
 from compute.labs.networks.settings import DRAWN_SOURCES, PLANE_SOURCES, TITLES, Contestant
 from compute.network.model import ACTIVATION_TITLES
@@ -31,8 +32,29 @@ RATES = {
 }
 
 
+class ExampleCounts:
+    """How many examples there are to train and to test on. For the user's files, only a result tells."""
+
+    def __init__(self) -> None:
+        self._found: tuple[int | None, int | None] = None, None
+        self._controls: list[Control] = []
+
+    def of(self, scene: NetworksScene) -> tuple[int | None, int | None]:
+        data, (train, test) = scene.data, self._found
+        return data.known_counts or (data.train_examples or train, data.test_examples or test)
+
+    def show_in(self, control: Control) -> None:
+        self._controls.append(control)
+
+    def learn(self, about: About) -> None:
+        if (found := (about.train_examples, about.test_examples)) != self._found:
+            self._found = found
+            for control in self._controls:
+                control.show_scene()
+
+
 class Contestants(RacerList):
-    def __init__(self, view: View[NetworksScene]) -> None:
+    def __init__(self, view: View[NetworksScene], counts: ExampleCounts) -> None:
         super().__init__(view, rates=(1e-5, 1.0))
         own = self.card_of_chosen.fold(_("Regularization, batch and shape"))
         own.column.setSpacing(self.controls.column.spacing())
@@ -45,7 +67,7 @@ class Contestants(RacerList):
             write=lambda value: self._changes("l2", 0.0 if value <= 1e-5 else value)
         )
         dropout = _("Each training example loses this share of the hidden neurons, chosen at random.")
-        examples = self._own("train_examples", "", lambda scene: (scene.data.known_counts or [None])[0])
+        examples = self._own("train_examples", "", lambda scene: counts.of(scene)[0])
         scale = _("Multiplies the starting weights. At 1 they follow He's rule for ReLU, and else Glorot's.")
         sliders = {
             "l2": own.slider("", "L2", 1e-5, 1.0, True, **l2),
@@ -54,6 +76,7 @@ class Contestants(RacerList):
             "train_examples": own.slider("", _("examples"), 20, 20_000, True, **examples),
             "start_scale": own.slider("", _("start ×"), 0.1, 10.0, True, **self._own("start_scale", scale)),
         }
+        counts.show_in(sliders["train_examples"])
         self._own_controls: dict[str, Any] = {key: on_one_line(slider) for key, slider in sliders.items()}
         tip = _(
             "Hold back a fifth of the training examples, and keep the epoch at which their loss is lowest."
@@ -107,8 +130,10 @@ def new_data(scene: NetworksScene, data: dict[str, Any]) -> dict[str, Any]:
 
 
 class SetupControls:
-    def __init__(self, view: TableTaker[NetworksScene], inspector: Section, layers: bool = True) -> None:
-        self._view = view
+    def __init__(
+        self, view: TableTaker[NetworksScene], inspector: Section, counts: ExampleCounts, layers: bool = True
+    ) -> None:
+        self._view, self.counts = view, counts
         data = inspector.fold(_("Data"))
         sources = tuple(name for name in TITLES if name != "table")
         write = lambda source: new_data(view.scene, {"source": source})  # noqa: E731
@@ -118,7 +143,9 @@ class SetupControls:
             ("train_examples", _("to train on"), 60_000),
             ("test_examples", _("to test on"), 10_000),
         ):
-            on_one_line(data.slider(f"data.{key}", title, 20, most, True, read=self._counter(key)))
+            counts.show_in(
+                on_one_line(data.slider(f"data.{key}", title, 20, most, True, read=self._counter(key)))
+            )
         tip = _("This share of the training labels is drawn afresh at random. The test labels stay true.")
         on_one_line(data.slider("data.wrong_labels", _("wrong labels"), 0.0, 1.0, tip=tip))
         self._noise = on_one_line(data.slider("data.noise", _("noise"), 0.0, 0.6))
@@ -156,11 +183,7 @@ class SetupControls:
         )
 
     def _counter(self, key: str) -> Callable[[NetworksScene], int | None]:
-        def read(scene: NetworksScene) -> int | None:
-            whole = scene.data.known_counts
-            return whole[key == "test_examples"] if whole else getattr(scene.data, key)
-
-        return read
+        return lambda scene: self.counts.of(scene)[key == "test_examples"]
 
     def _ask_for_test_table(self) -> None:
         if path := ask_for_table(self._view, _("A table to test on")):

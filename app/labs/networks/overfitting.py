@@ -132,7 +132,8 @@ class OverfittingView(RunsView):
         best, y = now.lowest_so_far, self.loss_range([run])
         title = _("Both losses of “{name}” (log scale)").format(name=now.names[now.chosen])
         self.stage.panels["losses"].set_title(title)
-        room = max(1.3, (y[1] / y[0]) ** 0.27) if y else 1  # For the labels above and below the curves.
+        # Room for the labels above and below the curves.
+        room = max(1.3, (y[1] / y[0]) ** (0.42 if self.tab.mode.compact else 0.27)) if y else 1
         with self.both.drawing(x=x, y=y and (y[0] / room, y[1] * room)):
             ends, right = run.measures[last, :2], last > x[1] / 2
             for measure, style, label in ((TRAIN_LOSS, DASHED, _("training")), (TEST_LOSS, SOLID, _("test"))):

@@ -72,6 +72,7 @@ class RaceView(RunsView):
         self.add_legend(stage, 2)
         low = 38 if self.tab.mode.bare else 31  # In a figure the charts name their axes.
         stage.share(rows=(1, 1, 0) if flat else (100 - low, low, 0), columns=(11, 9) if flat else (1, 1))
+        stage.share_when_low({"surface": 1, "map": 1, "train test": 1})
 
         yield from self.add_controls(inspector)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.labs.networks.base import NetworksView, accuracy_text, data_text
-from app.labs.networks.controls import SetupControls
+from app.labs.networks.controls import ExampleCounts, SetupControls
 from app.labs.networks.pictures import FitGrid
 from app.view.inspector import Inspector
 from app.view.optimizer_controls import OptimizerControls, on_one_line
@@ -81,7 +81,7 @@ class SizeView(NetworksView):
             OptimizerControls(self, f"racers.{self.scene.chosen}", (1e-5, 1.0))
         )
         yield
-        self.setup = SetupControls(self, inspector, layers=False)
+        self.setup = SetupControls(self, inspector, ExampleCounts(), layers=False)
         self._data = inspector.note()
 
     def arrange(self) -> None:
@@ -165,6 +165,7 @@ class SizeView(NetworksView):
             [Tex(formula, tip=tip), Plain(" "), Tex(rf"|H| = 2^{{{bits}P}},", tip=tip), Plain(" " + numbers)]
         )
         self._data.setText(data_text(now.scene_of(SWEEP), sweep.about))
+        self.setup.counts.learn(sweep.about)
 
     def _show_fits(self, colours: tuple[str, str]) -> None:
         sweep, frame, planar = self.now[SWEEP], self.frame, len(self.now[SWEEP].about.features) == 2

@@ -39,6 +39,7 @@ class RaceView(RacingView):
         low = 38 if self.tab.mode.bare else 28  # In a figure the charts name their axes.
         stage.share(rows=(1, 1, 0) if flat else (100 - low, low, 0), columns=(11, 9) if flat else (1, 1))
         yield
+        stage.share_when_low({"surface": 1, "map": 1, "chart1 chart2": 1})
         self.add_racers(inspector)
         card = self.add_rule(inspector)
         self.step_title = card.add(label(role="muted"))

@@ -135,6 +135,9 @@ class StandingsView(RacingView):
 
     def arrange(self) -> None:
         super().arrange()
+        if self.tab.mode.compact:
+            table = min(50, 24 + 6 * len(self.scene.racers))
+            self.stage.share(rows=(table, 100 - table), columns=(4, 5))
         searching = self.scene.view.searching
         self._search.setText(_("Stop searching") if searching else _("Find the best learning rates"))
 

@@ -108,6 +108,7 @@ class LossesView(View[SoftmaxScene]):
         stage.add("probability", _("Probability of the right class"), self.probability, 1, 0)
         stage.add("gradient", _("Size of the gradient"), self.gradient, 1, 1)
         stage.share(rows=(2, 1), columns=(1, 1))
+        stage.share_when_low(dict.fromkeys([*LOSS_TITLES, "probability gradient"], 1))
         inspector.add(OptimizerControls(self, "racer", rates=(1e-3, 100.0)))
         inspector.slider("steps", _("steps"), 10, 100_000, log=True)
         if opengl.available():

@@ -95,11 +95,12 @@ class SharesView(View[SoftmaxScene]):
         places = np.arange(count) + 1
         for group in range(min(count, 7)):
             chart.bars(f"bars {group}", places[group::7], heights[group::7], colour_of(group), 0.7)
+        size = 12 if self.tab.mode.compact and max(map(len, texts)) > 4 else 15  # Or neighbours would touch.
         for i in range(count) if count <= LABELLED else [right]:
             down = heights[i] < 0
             at = min(max(heights[i], span[0] + margin * down), span[1] - margin * (not down))
             anchor = 0.5 if count <= LABELLED else i / (count - 1), 0.0 if down else 1.0
-            chart.text(f"text {i}", i + 1, at, texts[i], theme.now.ink, anchor, 15, _(SYMBOLS))
+            chart.text(f"text {i}", i + 1, at, texts[i], theme.now.ink, anchor, size, _(SYMBOLS))
             on_bar = abs(at) < abs(heights[i])
             chart.item(f"text {i}", object).fill = QBrush(QColor(theme.now.paper)) if on_bar else QBrush()
 

@@ -35,7 +35,7 @@ class Drawer(QFrame):
         self._tabs, self.building = tabs, Gradual(self)
         self._page: Page = self._about_view
         self._section = self._filter = ""
-        self._described = "", ""
+        self._described = "", "", False
         self._header, self.scroller = QWidget(), Scroller()
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(1, 0, 0, 0)
@@ -44,10 +44,11 @@ class Drawer(QFrame):
         self._layout.addWidget(self.scroller, 1)
         tabs.shown.connect(self._follow_view)
         tabs.edited.connect(self._follow_view)
+        tabs.refreshed.connect(self._follow_view)
         self.hide()
 
     def show_view(self) -> None:
-        if self._view_on_show() in view_helps():
+        if self._view_on_show()[:2] in view_helps():
             self._open("view", self._about_view)
         else:  # A lesson's own text or picture.
             self.show_glossary()
@@ -118,18 +119,21 @@ class Drawer(QFrame):
         row.addWidget(close := icon_button("close", _("Close the guide")))
         close.clicked.connect(self.leave)
 
-    def _view_on_show(self) -> tuple[str, str]:
+    def _view_on_show(self) -> tuple[str, str, bool]:
         scene = self._tabs.current.document.scene
-        return scene.lab, scene.view.name
+        return scene.lab, scene.view.name, self._tabs.current.mode.concealed
 
     def _follow_view(self) -> None:
         if self._section == "view" and not self.isHidden() and self._described != self._view_on_show():
             self.show_view()
 
     def _about_view(self, column: QVBoxLayout) -> Iterator[None]:
-        self._described = self._view_on_show()
-        entry = view_helps()[self._described]
+        lab, view, concealed = self._described = self._view_on_show()
+        entry = view_helps()[lab, view]
         column.addWidget(label(f"{_(entry.tab_title)} ▸ {_(entry.title)}", "small"))
+        if concealed:
+            column.addWidget(label(_("This help could give the answer away. It appears after you answer.")))
+            return
         column.addWidget(heading(_(entry.ask), 18, theme.now.accent))
         column.addWidget(label(_(entry.text)))
         column.addWidget(heading(_("Try this"), 15))

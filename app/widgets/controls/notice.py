@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
@@ -15,6 +15,7 @@ from app.widgets.text.labels import label
 from compute.core.i18n import _
 
 MAX_CHARACTERS = 600
+LEAST_WIDTH = 520  # Of a long text, however narrow the room.
 Action = tuple[str, Callable[[], object]]  # A button's text, and what it does.
 
 
@@ -27,6 +28,8 @@ class Notice(QFrame):
         self.faults: list[str] = []
         self.standing: tuple[str, Action] | None = None
         self._window = window
+        # Where it may float, and whether at the foot of that room.
+        self.room: Callable[[], tuple[QRect, bool]] = lambda: (window.rect(), False)
         self._bad = False
         self._label = label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -70,7 +73,7 @@ class Notice(QFrame):
         if not lasting:
             self._timer.start()
         self.show()
-        self._place()
+        self.place()
 
     def stand(self, text: str, action: Action) -> None:
         """An offer that comes back after other notices, until it is taken or dismissed."""
@@ -102,8 +105,8 @@ class Notice(QFrame):
         )
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and not self.isHidden():
-            self._place()
+        if event.type() == QEvent.Type.Resize:
+            self.place()
         return False
 
     def _act(self) -> None:
@@ -124,12 +127,15 @@ class Notice(QFrame):
             self.standing = None
             self.hide()
 
-    def _place(self) -> None:
-        px = theme.now.px
+    def place(self) -> None:
+        if self.isHidden():
+            return
+        px, (room, at_foot) = theme.now.px, self.room()
         self._label.ensurePolished()
         words = self._label.fontMetrics().size(0, self._label.text()).width()
         extras = px(80) + (0 if self.button.isHidden() else self.button.sizeHint().width())
-        width = min(words + extras, px(820), self._window.width() - px(40))
+        width = min(words + extras, px(820), max(room.width() - px(20), px(LEAST_WIDTH)))
         height = max(self.heightForWidth(width), px(48))
-        self.setGeometry((self._window.width() - width) // 2, px(76), width, height)
+        left = max(px(10), min(room.center().x() - width // 2, self._window.width() - width - px(10)))
+        self.setGeometry(left, room.bottom() - height - px(10) if at_foot else room.top(), width, height)
         self.raise_()

@@ -131,6 +131,7 @@ class BoxAxes:
             left = min(left, self._write(at - QPointF(px(7), 0), text, -1).left())
         painter.setFont(theme.now.font(14))
         painter.setPen(QColor(theme.now.ink))
-        half = strokes.text_box(painter, self.scale.title()).width() / 2
-        middle = max((self._pixel(foot).y() + self._pixel(top).y()) / 2, half)
-        strokes.upright_text(painter, QPointF(max(left - px(13), px(10)), middle), self.scale.title())
+        middle = (self._pixel(foot).y() + self._pixel(top).y()) / 2
+        strokes.upright_text(
+            painter, QPointF(max(left - px(13), px(10)), middle), self.scale.title(), self.frame.bottom()
+        )

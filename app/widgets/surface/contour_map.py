@@ -285,7 +285,7 @@ class ContourMap(Canvas):
         strokes.text(painter, QPointF(frame.center().x(), frame.bottom() + px(22)), across, 1j)
         at = QPointF(max(left - px(14), px(11)), frame.center().y())
         if len(up) > 2:
-            strokes.upright_text(painter, at, up)
+            strokes.upright_text(painter, at, up, self.height())
         else:
             strokes.text(painter, at, up, 0)
 
@@ -303,7 +303,7 @@ class ContourMap(Canvas):
                 if strokes.beside(at, strokes.text_box(painter, text), 1).bottom() <= reached:
                     box = strokes.text(painter, at, text, 1)
                     right, reached = max(right, box.right()), box.top()
-            strokes.upright_text(painter, QPointF(right + px(11), bar.center().y()), title)
+            strokes.upright_text(painter, QPointF(right + px(11), bar.center().y()), title, self.height())
             return
         start = min(frame.left(), max(frame.right() - px(340), px(4)))
         left = strokes.text(painter, QPointF(start, frame.top() - px(15)), title, 1).right() + px(12)

@@ -169,10 +169,15 @@ def text(painter: QPainter, at: QPointF, words: str, side: complex) -> QRectF:
     return box
 
 
-def upright_text(painter: QPainter, at: QPointF, words: str) -> None:
+def upright_text(painter: QPainter, at: QPointF, words: str, height: float = math.inf) -> None:
+    """It is moved, and if need be set smaller, to stay between 0 and `height`."""
+    length = text_box(painter, words).width()
+    scale = min(1.0, height / max(length, 1.0))
+    half = scale * length / 2
     painter.save()
-    painter.translate(at)
+    painter.translate(at.x(), min(max(at.y(), half), height - half))
     painter.rotate(-90)
+    painter.scale(scale, scale)
     text(painter, QPointF(), words, 0)
     painter.restore()
 

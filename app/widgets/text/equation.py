@@ -1,12 +1,22 @@
 """Typeset mathematics. `Tex` is set once and cached; `Plain` costs nothing, for changing numbers."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QByteArray, QEvent, QPointF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontMetricsF,
+    QHelpEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
@@ -14,6 +24,7 @@ from app.system import typesetter
 from app.widgets import theme
 from app.widgets.text.labels import tooltip
 
+TINY = 0.7  # Of the usual size of type.
 _EM = 40  # Everything is set at this size and scaled when painted.
 _ANY_COLOUR = "#010203"  # Stands for the colour of the text until that is known.
 
@@ -100,8 +111,12 @@ class Equation(QWidget):
         centred: bool = False,
         tabular: bool = False,
         card: bool = False,
+        most_height: float = 0,
     ) -> None:
-        """With a `height` the widget never changes size. `tabular` lines up the pieces in columns."""
+        """With a `height` the widget keeps its size, but for formulas so long that they would be tiny.
+
+        For those it grows up to `most_height`. `tabular` lines up the pieces in columns.
+        """
         super().__init__()
         self.lines: tuple[tuple[Plain, ...], ...] = ()
         self._pixels, self._centred, self._tabular, self._card = theme.now.px(size), centred, tabular, card
@@ -109,6 +124,8 @@ class Equation(QWidget):
         self._height = theme.now.px(height) if height else 0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setMinimumHeight(self._height)
+        self._most_height = round(most_height * theme.now.scale)
+        self._grown_for: object = None
 
     def set_lines(self, *lines: Line) -> None:
         if (new := tuple(tuple(line) for line in lines if line)) != self.lines:
@@ -116,7 +133,23 @@ class Equation(QWidget):
             size = self._place(self.lines)[1]  # This also typesets them, ahead of the painting.
             if not self._height:
                 self.setMinimumHeight(round(size.height()) + 2 * self._margin + 2)
+            self._grow()
             self.update()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._grow()
+
+    def _grow(self) -> None:
+        """Numbers that change with the frame do not count, or the picture above would jump."""
+        if not self._most_height:
+            return
+        state = self.width(), [piece for line in self.lines for piece in line if isinstance(piece, Tex)]
+        if state != self._grown_for:
+            self._grown_for, width, height = state, self.width() - 2 * self._margin, self._height
+            if self._place(self.lines)[1].width() * TINY > width:
+                broken = self._place(self._broken(width / 0.8))[1]
+                height = max(height, min(math.ceil(0.8 * broken.height()) + self._margin, self._most_height))
+            self.setMinimumHeight(height)
 
     def text(self) -> str:
         return "\n".join(" ".join(piece.source for piece in line) for line in self.lines)

@@ -4,10 +4,11 @@ import html
 import math
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from app.widgets import theme
+from compute.core.i18n import _
 
 SMALLEST = 12
 
@@ -15,6 +16,11 @@ SMALLEST = 12
 def _smallest() -> int:
     """Enlarged type may shrink further, since it is still as large on screen."""
     return math.ceil(SMALLEST / min(max(theme.now.scale, 1), 1.2))
+
+
+def _least_line() -> int:
+    """The height of a line in the smallest type. Chinese comes from another font, whose lines are taller."""
+    return QFontMetrics(theme.now.font(_smallest())).size(0, _("View")).height()
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
@@ -35,11 +41,14 @@ def tooltip(text: str) -> str:
 class FittedText(QWidget):
     """Keeps its height whatever it says, so that nothing around it jumps. Long text is set smaller."""
 
-    def __init__(self, size: float, lines: int, colour: str = "") -> None:
+    def __init__(self, size: float, lines: int, colour: str = "", may_wrap: bool = False) -> None:
+        """If it `may_wrap`, a line that would be cut short becomes two, until its width changes."""
         super().__init__()
+        self._may_wrap = may_wrap
         self._text, self._size, self._colour = "", size, colour or theme.now.ink
         self._flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextWordWrap.value
-        self._height = lines * QFontMetrics(theme.now.font(size)).lineSpacing() + 2
+        line = max(QFontMetrics(theme.now.font(size)).lineSpacing(), _least_line())
+        self._height = self._usual_height = lines * line + 2
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def text(self) -> str:
@@ -49,7 +58,20 @@ class FittedText(QWidget):
         if text != self._text:
             self._text = text
             self.setAccessibleDescription(text)
+            self._make_room(self._height)
             self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._make_room(self._usual_height)
+
+    def _make_room(self, least: int) -> None:
+        if self._may_wrap and self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            metrics = QFontMetrics(theme.now.font(_smallest()))
+            too_long = metrics.horizontalAdvance(self._text) >= self.width()
+            if (height := max(least, too_long * (2 * _least_line() + 2))) != self._height:
+                self._height = height
+                self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         return QSize(0, self._height)

@@ -186,6 +186,10 @@ class Prose(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(0, 0)
 
+    def set_largest(self, size: float) -> None:
+        self._size = size
+        self.update()
+
     def fitting_size(self) -> int | None:
         """None if the text is clipped even at the smallest size."""
         sizes = range(theme.now.px(self._size), theme.now.px(SMALLEST) - 1, -1)

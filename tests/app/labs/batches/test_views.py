@@ -172,3 +172,14 @@ def test_settings_at_their_edges_leave_every_frame_sensible(open_lab, name, chan
         assert "nan" not in caption
         assert driver.view.facts()
         assert len({len(column) for column in driver.view.table().values()}) == 1
+
+
+def test_a_long_typed_rule_gets_more_lines_instead_of_tiny_type(open_lab):
+    driver = open_lab("batches", "twenty")
+    usual = driver.view.equation.height()
+    lines = [f"m{n} = 0.{n} * m{n} + (1 - 0.{n}) * g / sqrt(1 + g^2)" for n in range(1, 7)]
+    rule = "\n".join([*lines, "theta = theta - eta * (m1 + m2 + m3 + m4 + m5 + m6)"])
+    driver.edit({"fit.train": {"optimizer": "custom", "rule": rule, "lr": 0.01}})
+    assert driver.view.equation.height() > 1.4 * usual
+    driver.press("Ctrl+Z")
+    assert driver.view.equation.height() == usual

@@ -106,3 +106,13 @@ def test_odd_scenes_still_draw(showing, view):
         assert len({len(column) for column in driver.view.table().values()}) == 1, changes
         driver.edit({"view.frame": 0})
         driver.window.grab()
+
+
+def test_a_table_shows_how_many_examples_train_and_test(open_lab, tmp_path):
+    rows = "".join(f"{n},{n * 7 % 11},{'ab'[n % 2]}\n" for n in range(50))
+    (table := tmp_path / "own.csv").write_text("first,second,kind\n" + rows)
+    driver = open_lab("networks")
+    driver.drop(table)
+    driver.open("networks", "overfitting")
+    keys = "data.train_examples", "data.test_examples", "racers.0.train_examples"
+    assert [driver.control(key).field.text() for key in keys] == ["40", "10", "40"]

@@ -1,0 +1,149 @@
+"""A 1280 × 720 projector at 150% is 853 × 480, and a window on it loses a title bar and a task bar."""
+
+import pytest
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtWidgets import QDialog, QLabel
+
+from app.system import language
+from app.widgets import theme
+from compute.labs.registry import LABS
+from compute.lessons.lesson import course, shipped_lesson
+from scripts.layout import cramped, problems
+from scripts.tour import lab_stops
+
+WINDOW, SCREEN = (850, 400), (850, 480)
+
+
+def faults(driver):
+    return [*problems(driver.window), *cramped(driver.tab)]
+
+
+def box(widget):
+    return QRect(widget.mapTo(widget.window(), QPoint()), widget.size())
+
+
+def start(driver, lesson, index):
+    driver.window.lessons.start(shipped_lesson(lesson), "", index)
+    driver.settle()
+    return driver.window.lessons.player
+
+
+def questions(lesson, kind):
+    steps = enumerate(shipped_lesson(lesson).steps)
+    return [index for index, step in steps if step.question and step.question.kind == kind]
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_every_view_fits(open_lab, lab):
+    driver = open_lab(lab, size=WINDOW)
+    assert driver.window.size().toTuple() == WINDOW
+    stops = lab_stops(driver, lab, with_presets=False)
+    assert [f"{stop}: {fault}" for stop in stops for fault in faults(driver)] == []
+
+
+def test_every_challenge_shows_its_controls_and_a_picture(open_lab):
+    driver, found = open_lab("race", size=WINDOW), {}
+    for lesson in course():
+        for index in questions(lesson, "challenge"):
+            start(driver, lesson, index)
+            assert driver.tab.mode.keys_in_sight
+            found[lesson, index] = faults(driver)
+    assert found
+    assert {step: each for step, each in found.items() if each} == {}
+
+
+@pytest.mark.parametrize(("code", "presenting"), [("en", False), ("zh_CN", True)])
+def test_the_longest_question_fits_with_its_choices_its_reason_and_its_explanation(
+    open_lab, code, presenting
+):
+    def length(place):
+        step = shipped_lesson(place[0]).steps[place[1]]
+        choices = (choice.text for choice in step.question.choices)
+        return sum(map(len, (step.text, step.question.ask, step.question.reason, *choices)))
+
+    language.speak(code)
+    driver = open_lab("race", size=SCREEN if presenting else WINDOW)
+    driver.window.presenter.active = presenting
+    driver.window.restyle()
+    player = start(
+        driver, *max(((each, i) for each in course() for i in questions(each, "choice")), key=length)
+    )
+    band = driver.window.lessons.band
+    for press in (band.next, band.why, band.why):
+        shown = [band.question, band.next, *band.choices[: len(player.step.question.choices)]]
+        assert all(each.isVisible() and driver.window.rect().contains(box(each)) for each in shown)
+        assert faults(driver) == []
+        driver.click(press)
+
+
+def test_a_picture_that_is_too_small_is_noticed(open_lab):
+    driver = open_lab("race", size=WINDOW)
+    driver.tab.stage.setMaximumHeight(90)
+    driver.settle()
+    assert any("the picture has" in each for each in cramped(driver.tab))
+    assert any("chart1" in each for each in cramped(driver.tab))
+
+
+def test_the_controls_are_one_click_away_and_stay_out(open_lab):
+    driver = open_lab("race", size=WINDOW)
+    wide = driver.tab.stage.width()
+    assert wide > 0.9 * WINDOW[0] and not driver.tab.inspector.isVisible()
+    driver.click(driver.button("Controls"))
+    assert driver.tab.inspector.isVisible() and driver.tab.stage.width() < wide
+    driver.open("softmax")
+    assert driver.tab.inspector.isVisible()
+    driver.press("Ctrl+I")
+    assert not driver.tab.inspector.isVisible()
+
+
+def test_the_tabs_and_views_fold_into_menus_and_come_back(open_lab):
+    driver = open_lab("race")
+    driver.resize(*WINDOW)
+    places = driver.window.bar.places
+    assert box(driver.tab.stage).top() < 35
+    driver.choose(places.labs, "Critical points")
+    driver.choose(places.views, "Minimum ratio")
+    assert driver.scene.lab == "minimum_ratio"
+    assert (places.labs.currentText(), places.views.currentText()) == ("Critical points", "Minimum ratio")
+    driver.resize(1280, 720)
+    assert theme.now.scale == 1
+    assert driver.tab.view_bar.isVisible() and driver.tab.inspector.isVisible()
+    assert not driver.tab.inspector.pane.handle.isVisible()
+    driver.click(driver.window.bar.buttons["softmax"])
+    assert driver.scene.lab == "softmax"
+
+
+def test_the_guide_and_the_list_of_keys_fit(open_lab):
+    driver = open_lab("race", size=WINDOW)
+    driver.press("F1")
+    assert not box(driver.window.navigation.guide).intersects(box(driver.tab.stage))
+    driver.press("Shift+F1")
+    assert driver.window.findChild(QDialog).height() <= WINDOW[1]
+
+
+@pytest.mark.parametrize("size", [WINDOW, (1280, 720)])
+def test_a_notice_covers_neither_the_views_nor_the_first_card_of_the_home_page(open_lab, size):
+    driver = open_lab("race", size=size)
+    window = driver.window
+    window.notice.say("Your work is back. " * 8)
+    assert box(driver.tab.stage).contains(box(window.notice))
+    driver.press("Ctrl+Shift+H")
+    assert window.notice.isVisible() and not box(window.notice).intersects(box(window.home.next_steps))
+
+
+def test_help_does_not_give_a_question_away(open_lab):
+    driver = open_lab("race")
+    player = start(driver, "momentum", questions("momentum", "choice")[0] - 1)
+    driver.press("F1")
+    while player.index < questions("momentum", "choice")[0]:
+        driver.press("PgDown")
+    navigation = driver.window.navigation
+    assert player.predicting and not navigation.guide_open
+
+    def words():
+        return [each.text() for each in navigation.guide.scroller.widget().findChildren(QLabel)]
+
+    driver.press("F1")
+    assert navigation.guide_open and "Try this" not in words()
+    driver.press("PgDown")
+    assert "Try this" in words()
