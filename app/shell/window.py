@@ -271,7 +271,7 @@ class Window(QMainWindow):
     def _room_for_notices(self) -> tuple[QRect, bool]:
         """The top of the picture, clear of the views' names; or the foot of the home page's gallery."""
         in_lab = bool(self.tabs.opened) and self.tab.stage.isVisible()
-        room = self.home.gallery if self.home.on_show else self.tab.stage if in_lab else self.centralWidget()
+        room = self.home.gallery if self.home.on_show else self.tab.stage if in_lab else self
         return QRect(room.mapTo(self, QPoint()), room.size()), self.home.on_show
 
     def _outgrown(self) -> bool:
