@@ -46,6 +46,7 @@ class VariantsEditor(QWidget):
         self.rows: dict[str, _Row] = {}
         self._scene: Scene | None = None
         self._usual: dict[str, tuple[float, float]] = {}
+        self._titles: Mapping[str, str] = {}
         self.menu = Menu()
         self.menu.setPlaceholderText(_("Vary a setting by student…"))
         self.menu.setAccessibleName(_("Vary a setting by student…"))
@@ -54,20 +55,24 @@ class VariantsEditor(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.addWidget(self.menu)
 
-    def show_step(self, step: Step) -> None:
-        """A field that is being typed in stays, unless the step's scene or ranges have changed."""
+    def show_step(self, step: Step, titles: Mapping[str, str]) -> None:
+        """`titles` are the controls' names, by key. Fields stay unless the scene or the ranges change."""
+        self._titles = titles
         if (step.scene, step.vary) != (self._scene, self.vary):
             self._scene, self._usual = step.scene, settings_to_vary(step.scene)
             self._fill(step.vary)
 
-    def _fill(self, vary: Mapping[str, tuple[float, float]]) -> None:
+    def _name(self, key: str) -> str:
         assert self._scene is not None
+        return self._titles.get(key, key) if (name := setting_name(self._scene, key)) == key else name
+
+    def _fill(self, vary: Mapping[str, tuple[float, float]]) -> None:
         old, self.rows, self.vary = self.rows, {}, dict(vary)
         for row in old.values():
             row.hide()
             row.deleteLater()
         for place, (key, ends) in enumerate(vary.items()):
-            row = self.rows[key] = _Row(setting_name(self._scene, key), ends)
+            row = self.rows[key] = _Row(self._name(key), ends)
             for field in (row.low, row.high):
                 field.editingFinished.connect(partial(self._take, key, row))
             row.remove.clicked.connect(partial(self._remove, key))
@@ -76,7 +81,7 @@ class VariantsEditor(QWidget):
         self.menu.clear()
         for key in self._usual:
             if key not in vary:
-                self.menu.addItem(setting_name(self._scene, key), key)
+                self.menu.addItem(self._name(key), key)
         self.menu.setCurrentIndex(-1)
         self.menu.setEnabled(self.menu.count() > 0 and len(vary) < MAX_RANGES)
 

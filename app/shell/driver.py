@@ -85,6 +85,11 @@ class Driver:
         on_page = [each for each in found if each.isVisible() or self.tab.inspector.isAncestorOf(each)]
         return self._reveal(max(on_page, key=lambda each: each.isVisible()))
 
+    def command(self, text: str) -> None:
+        """From the menus, by its text."""
+        next(each for each in self.window.actions() if each.text() == text).trigger()
+        self.settle()
+
     def click(self, widget: QWidget, at: Place = None, double: bool = False) -> None:
         send = QTest.mouseDClick if double else QTest.mouseClick
         send(widget.window().windowHandle(), _LEFT, _PLAIN, self._in_window(widget, at))

@@ -11,6 +11,7 @@ from app.lessons.homework_player import HomeworkPlayer
 from app.view.tabs import Tabs
 from app.widgets.controls import consent
 from app.widgets.controls.file_dialogs import last_folder
+from app.widgets.controls.question import confirm
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.homework.checks import WARNINGS
@@ -24,10 +25,10 @@ from compute.lessons.lesson import Lesson, load_lesson
 
 
 def _open_lessons(lessons: Lessons) -> list[tuple[Lesson, Path | None]]:
-    """The one in the editor comes first, since the one that is playing may be a trial of it."""
+    """What is playing may be only the editor's preview or trial."""
     editor, player = lessons.editor, lessons.player
     found = [(editor.lesson, editor.path)] if editor and editor.isVisible() and editor.lesson.steps else []
-    if player:
+    if player and not found:
         found.append(lessons.varied or (player.lesson, lessons.path))
     return found
 
@@ -47,6 +48,11 @@ def _checked(chosen: tuple[Lesson, Path | None]) -> Lesson:
 
 
 def save_as_homework(tabs: Tabs, lessons: Lessons) -> None:
+    editor = lessons.editor
+    if editor and editor.isVisible() and editor.unsaved:
+        question = _("The marking will need your own copy of the lesson, so save that first.")
+        if not (confirm(tabs, question, _("Save my own copy")) and editor.save()):
+            return
     try:
         if not (chosen := next(iter(_open_lessons(lessons)), None) or _ask_for_lesson(tabs)):
             return
@@ -57,9 +63,7 @@ def save_as_homework(tabs: Tabs, lessons: Lessons) -> None:
         return
     if warnings is None:
         return
-    editor, path = lessons.editor, chosen[1]
-    if editor and editor.lesson is lesson and editor.unsaved:
-        warnings.insert(0, _("Your own copy has changes that are not saved. The marking will need them."))
+    path = chosen[1]
 
     def try_variant(student: str) -> None:
         try:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import ceil, floor
 
 from compute.core.errors import Refusal
-from compute.core.i18n import _
+from compute.core.i18n import N_, _
 from compute.core.numbers import shown
 from compute.core.scene import Scene
 from compute.lessons.lesson import Lesson, Step
@@ -25,6 +25,9 @@ Values = Mapping[str, int | float]
 LEAST_VALUES = 20
 MOST_LISTED = 30
 WIDE = 100  # Ends that differ by this factor have their values spread over the powers of ten.
+
+
+_NAMES = {"start.0": N_("the start's first coordinate"), "start.1": N_("the start's second coordinate")}
 
 
 def plain(text: str) -> str:
@@ -127,9 +130,9 @@ def _usual_range(scene: Scene, key: str) -> tuple[float, float] | None:
 
 
 def setting_name(scene: Scene, key: str) -> str:
-    """An optimizer's setting as its slider names it. Any other goes by its key."""
+    """An optimizer's setting as its slider names it. Most others go by their keys."""
     if (found := _racer_of(scene, key)) is None:
-        return key
+        return _(_NAMES.get(key, key))
     racer, place = found
     own, (racers, _dot, index) = key.removeprefix(f"{place}."), place.rpartition(".")
     name = _(dial.title) if (dial := dial_of(own)) else own

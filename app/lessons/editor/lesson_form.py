@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QToolButton
 
+from app.homework.variants import VariantsEditor
+from app.lessons.editor import entries
 from app.lessons.editor.boards import BoardForm
 from app.lessons.editor.conditions import conditions
 from app.lessons.editor.desk import Desk
@@ -16,6 +18,20 @@ from compute.labs.board.scene import BoardScene
 from compute.lessons.marking import hold
 
 MAX_RECAP = 10
+
+
+class _Variants(Form):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._ranges = self.add(VariantsEditor())
+        self._ranges.setProperty("edits", "vary")
+        self._ranges.changed.connect(lambda vary: desk.edit({"vary": vary}))
+
+    def refresh(self) -> None:
+        scene = self.draft.step.scene
+        tab = self.desk.tab_showing(scene)
+        settings = entries.settings_of(scene, tab.inspector.controls() if tab else ())
+        self._ranges.show_step(self.draft.step, {each.value: each.text for each in settings})
 
 
 class LessonForm(Form):
@@ -46,6 +62,7 @@ class LessonForm(Form):
         claims.add(conditions(desk, "claims", "", _("+ Add a claim")))
         homework = step.fold("homework", lambda: _("As homework"), lambda: draft.question)
         homework.add(NumberField(desk, "question.worth", _("Marks for this question")))
+        homework.add(_Variants(desk), lambda: draft.has_run)
 
         whole = self.fold("lesson", lambda: _("Summary and recap of the lesson"), lambda: draft.lesson.steps)
         whole.add(TextField(desk, "lesson.summary", _("Summary, in one sentence"), quotes=False))

@@ -32,11 +32,6 @@ def theirs(tmp_path):
     return path
 
 
-def command(driver, text):
-    next(each for each in driver.window.actions() if each.text() == text).trigger()
-    driver.settle()
-
-
 def sign_in(driver, name, student):
     sheet = driver.window.lessons.recap
     assert isinstance(sheet, HomeworkSheet)
@@ -85,7 +80,7 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     go_to(driver, 5)
     assert driver.scene.racers[0].lr == 0.1
 
-    command(driver, "Hand in my homework…")
+    driver.command("Hand in my homework…")
     (folder := tmp_path / "in").mkdir()
     answering(folder / "mine.toml")
     driver.click(driver.button("Save my hand-in…"))
@@ -129,7 +124,7 @@ def test_no_answer_is_lost_in_a_crash_and_each_id_has_its_own(open_lab, theirs, 
     driver.click(sheet.save)
     assert "steps: 4, 5." in questions[0]
     for name, student, expected in (("Bo", "b2", {}), ("Ann", "A1", {2: 2, 3: 0.25}), ("Ann", "a11", {2: 2})):
-        command(driver, "Hand in my homework…")
+        driver.command("Hand in my homework…")
         assert sign_in(driver, name, student)[0].answers() == expected
 
 
@@ -175,7 +170,7 @@ def test_a_students_own_hand_in_brings_their_answers_to_another_computer(open_la
 def test_the_lecturer_is_warned_previews_a_variant_and_saves(open_lab, own, answering, tmp_path):
     driver = open_lab("race")
     driver.drop(own)
-    command(driver, "Save as homework…")
+    driver.command("Save as homework…")
     dialog = driver.window.findChild(SettingDialog)
     assert dialog.warnings.toPlainText().startswith("Step 6 carries on")
     dialog.student.clear()
@@ -185,7 +180,7 @@ def test_the_lecturer_is_warned_previews_a_variant_and_saves(open_lab, own, answ
     driver.click(dialog.trial)
     assert driver.scene.racers[0].lr == rate
 
-    command(driver, "Save as homework…")
+    driver.command("Save as homework…")
     answering(own.with_suffix(""), "Replace", tmp_path / "week5")
     driver.click(driver.button("Save the students' copy…"))
     assert own.read_text("utf-8") == LESSON
@@ -221,7 +216,7 @@ def test_a_dropped_zip_asks_for_the_lesson_and_its_marking_can_be_cancelled(
 def test_a_range_is_picked_typed_refused_and_removed(qtbot):
     qtbot.addWidget(editor := VariantsEditor())
     editor.show()
-    editor.show_step(bowl().steps[1])
+    editor.show_step(bowl().steps[1], {})
     changes = []
     editor.changed.connect(changes.append)
     editor.menu.activated.emit(editor.menu.findText("rate η"))

@@ -18,7 +18,6 @@ NOT_TYPED = {
     "id",
     "question.sealed",
     "unfinished",
-    "vary",
 }
 NOT_TYPED |= {f"{prefix}point.{key}" for prefix in ("", "after.") for key in ("panel", "at", "part")}
 
