@@ -1,6 +1,6 @@
 """The band of a homework step. It shows the student's own answer, and never whether it is right."""
 
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from app.lessons.band import Band
 from app.lessons.homework_player import HomeworkPlayer
@@ -16,14 +16,15 @@ class HomeworkBand(Band):
 
     def __init__(self, player: HomeworkPlayer, room: QBoxLayout) -> None:
         self.clear, self.overview = push_button(_("Clear"), "link"), push_button("", "link")
-        self._written: object = None
+        self._written: object = None  # The step and the answer that the field holds.
+        self._typing = False
         super().__init__(player, room)
         for place, button in enumerate((self.overview, self.clear)):
             self._links.insertWidget(place, button)
         self.clear.setAccessibleName(_("Clear my answer"))
         self.clear.clicked.connect(player.clear_answer)
         self.overview.clicked.connect(player.finished)
-        self.field.textEdited.connect(lambda text: player.answer_in_words(text.strip()))
+        self.field.textEdited.connect(self._take_typing)
         self.show_state()
 
     def show_state(self) -> None:
@@ -34,12 +35,24 @@ class HomeworkBand(Band):
         answer = player.answer_text(player.index)
         if self.clear.parent():
             self.clear.setVisible(bool(answer))
-        if question and question.kind in ("number", "point") and not self.field.isModified():
-            self.field.setText(answer)
+        if (player.index, answer) != self._written and not self._typing:
+            self.field.setText(answer if question and question.kind in ("number", "point") else "")
+        self._written = player.index, answer
+
+    def _take_typing(self, text: str) -> None:
+        self._typing = True
+        self._player.answer_in_words(text.strip())
+        self._typing = False
+
+    def _sides(self) -> list[tuple[list[QWidget], float]]:
+        """The student's own values take the verdict's widget, and are read before the question."""
+        sides = [([each for each in side if each is not self.verdict], share) for side, share in super()._sides()]
+        sides[0][0].insert(1, self.verdict)
+        return sides
 
     def _verdict(self) -> tuple[str, str]:
         values = self._player.own_values if self._player.draft.id else ""
-        return _("For you, {values}.").format(values=values) if values else "", theme.now.accent
+        return _("In your variant, {values}.").format(values=values) if values else "", theme.now.accent
 
     def _choice_look(self, index: int) -> tuple[str, str]:
         chosen = self._player.answer_to(self._player.index) == index + 1

@@ -45,6 +45,7 @@ class HomeworkSheet(QWidget):
         self.student.returnPressed.connect(self._carry_on)
         self.student.textEdited.connect(self._show_answers)
         self.questions = QListWidget()
+        self.questions.setObjectName("card")
         self.questions.setWordWrap(True)
         self.questions.setSpacing(px(3))
         self.questions.setAccessibleName(_("Questions"))
@@ -52,11 +53,9 @@ class HomeworkSheet(QWidget):
         self.questions.itemClicked.connect(self._open)
         self.questions.itemActivated.connect(self._open)
         self.news = label()
-        self.leave, self.next, self.save = (
-            push_button(_("Leave the lesson")),
-            push_button("", "primary"),
-            push_button(_("Save my hand-in…")),
-        )
+        done = bool(player.draft.id) and not self._open_steps()
+        self.leave, self.next = push_button(_("Leave the lesson")), push_button("", "" if done else "primary")
+        self.save = push_button(_("Save my hand-in…"), "primary" if done else "")
         self.next.clicked.connect(self._carry_on)
         self.save.clicked.connect(self.hand_in)
         buttons = QHBoxLayout()
@@ -77,9 +76,7 @@ class HomeworkSheet(QWidget):
         column.addWidget(self.news)
         column.addLayout(buttons)
         self._show_answers()
-        self.setFocusProxy(
-            self.name if not player.draft.id else self.next if self._open_steps() else self.save
-        )
+        self.setFocusProxy(self.save if done else self.next if player.draft.id else self.name)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """No key may answer the question that is out of sight."""

@@ -1,10 +1,12 @@
 """The file that a student hands in. It holds answers and no marks."""
 
+import codecs
 import hashlib
 import json
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -104,10 +106,12 @@ def parse_hand_in(table: Mapping[str, Any]) -> HandIn:
 
 
 def read_hand_in(data: bytes, file: str) -> HandIn:
-    try:
-        text = decoded(data, file)
-    except Refusal:
-        raise Refusal(_("It is not a hand-in that Slopewise saved.")) from None
+    text = None
+    if b"\0" not in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Not a picture.
+        with suppress(Refusal):
+            text = decoded(data, file)
+    if text is None:
+        raise Refusal(_("It is not a hand-in that Slopewise saved."))
     return parse_hand_in(parse_toml(text.encode(), file))
 
 

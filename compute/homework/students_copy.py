@@ -15,6 +15,7 @@ from compute.lessons.marking import LOOKS, differences, is_within
 
 LESSON_KEYS = "format", "title", "summary"
 STEP_KEYS = "id", "title", "text", "enlarge", "hide", "point", "beside", "vary"
+PLAY_KEYS = "play", "by_click"  # Only of a step that asks nothing.
 QUESTION_KEYS = "kind", "ask", "cover", "worth"
 
 
@@ -94,7 +95,7 @@ def students_copy(lesson: Lesson) -> Lesson:
     steps = []
     for step, scene in zip(lesson.steps, scenes, strict=True):
         table = _allowed(step, STEP_KEYS) | {"scene": scene.edit({"title": "", "note": ""})}
-        steps.append(table | ({"question": _question(step)} if step.question else _allowed(step, ("play",))))
+        steps.append(table | ({"question": _question(step)} if step.question else _allowed(step, PLAY_KEYS)))
     return Lesson.parse(_allowed(lesson, LESSON_KEYS) | {"homework": True, "steps": steps})
 
 

@@ -62,7 +62,7 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     go_to(driver, 3)
     rate = variant(bowl(), "b1104").steps[2].scene.racers[0].lr
     assert f"With the rate {rate}," in said(band)
-    assert f"For you, rate η = {rate}." in said(band)
+    assert f"In your variant, rate η = {rate}." in said(band)
     driver.type(band.field, "1")
     driver.type(band.field, f"{right[3]:.6f}")
     go_to(driver, 4)
@@ -70,6 +70,7 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     driver.type(band.field, "3, 2")
     contours = next(each for each in driver.tab.findChildren(ContourMap) if each.isVisible())
     driver.click(contours, contours.place_pixel(*right[4]))
+    assert band.field.text() == player.answer_text(3) != "(3, 2)"
     go_to(driver, 5)
     for typed in ("0.03", "0.1"):
         driver.type(driver.control("racers.0.lr").field, typed)
