@@ -140,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
     mark.add_argument("file", type=Path, metavar="LESSON", help="your own copy of the lesson")
     mark.add_argument("places", nargs="+", type=Path, metavar="FOLDER", help="a folder or a zip of hand-ins")
     mark.add_argument(
-        "-o", "--output", type=Path, required=True, help=".csv; a chart goes in NAME-missed.png"
+        "-o", "--output", type=Path, required=True, help=".csv or .xlsx; a chart goes in NAME-missed.png"
     )
     mark.add_argument("--language", choices=LANGUAGES, default="", help="default: the system's")
     mark.set_defaults(command=_mark)

@@ -182,7 +182,8 @@ class MarksDialog(_Dialog):
         return table
 
     def _save_marks(self) -> None:
-        self.save(_("Save the marks"), self._name, {".csv": _("CSV table")}, partial(save_marks, self.marks))
+        kinds = {".xlsx": _("Excel workbook"), ".csv": _("CSV table")}
+        self.save(_("Save the marks"), self._name, kinds, partial(save_marks, self.marks))
 
     def _save_chart(self) -> None:
         kinds = {".png": _("PNG picture"), ".svg": _("SVG drawing"), ".pdf": _("PDF drawing")}

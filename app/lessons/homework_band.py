@@ -46,7 +46,9 @@ class HomeworkBand(Band):
 
     def _sides(self) -> list[tuple[list[QWidget], float]]:
         """The student's own values take the verdict's widget, and are read before the question."""
-        sides = [([each for each in side if each is not self.verdict], share) for side, share in super()._sides()]
+        sides = [
+            ([each for each in side if each is not self.verdict], share) for side, share in super()._sides()
+        ]
         sides[0][0].insert(1, self.verdict)
         return sides
 

@@ -73,7 +73,8 @@ def _text(value: Any) -> str:
 
 
 def parse_hand_in(table: Mapping[str, Any]) -> HandIn:
-    table = lowered(table)
+    if not (table := lowered(table)):
+        raise Refusal(_("It is empty."))
     if is_lesson(table) or "lab" in table:
         raise Refusal(_("It is a lesson or a scene, not a hand-in."))
     student, entries = _text(table.get("id")), table.get("answers", [])

@@ -106,7 +106,7 @@ def test_a_lesson_is_written_set_answered_by_three_students_and_marked(open_lab,
     lecturer.drop(folder)
     dialog = lecturer.window.findChild(MarksDialog)
     assert (dialog.marks.left_out, dialog.marks.remarks) == ([], [])
-    answering(tmp_path / "marks")
+    answering(tmp_path / "marks.csv")
     QTest.mouseClick(lecturer.button("Save the marks…"), Qt.MouseButton.LeftButton)
     assert list(csv.reader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()))[1:] == [
         ["003", "'=Cy", "2", "5", "0", "0", "0", "2"],

@@ -12,6 +12,7 @@ from compute.core.jobs import Job
 from compute.homework import answers, gather, marks
 from compute.homework.hand_in import file_name
 from compute.homework.marks import MARKS
+from compute.lessons.lesson import Lesson, shipped_lesson
 from tests.bowl_homework import LESSON, bowl, hand_in, right_answers
 
 
@@ -228,3 +229,16 @@ def test_a_students_settings_survive_the_hand_in(edits):
 )
 def test_any_name_makes_a_safe_file_name(parts, name):
     assert file_name(*parts) == name
+
+
+@pytest.mark.parametrize(
+    "name", ["critical-points", "momentum", "schedules", "classification", "generalization"]
+)
+def test_the_courses_own_solutions_earn_the_mark(name, tmp_path):
+    (step,) = (
+        each for each in shipped_lesson(name).steps if each.question and each.question.kind == "challenge"
+    )
+    for student, scene in (("1", step.reveal), ("2", step.scene)):
+        (tmp_path / student).write_bytes(hand_in(student, {1: answers.changes_made(step, scene)}))
+    result = MARKS(lesson=Lesson(title="A bowl", steps=(step,)), places=[tmp_path]).result()
+    assert (result.table()["score"], result.remarks) == ([1, 0], [])
