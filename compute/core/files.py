@@ -8,6 +8,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,8 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
         if path.exists() and not path.is_file():  # Reading a pipe or a device might never end.
             raise Refusal(_("{file} is a folder or a device, not a file.").format(file=path))
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
+            # In pieces, since one read would reserve room for the whole limit, however small the file.
+            data = b"".join(islice(iter(partial(file.read, 2**20), b""), max_bytes // 2**20 + 1))
     except OSError as error:
         raise Refusal(_("Cannot read {file}: {reason}.").format(file=path, reason=error.strerror)) from None
     _check_size(data, max_bytes, path.name)
