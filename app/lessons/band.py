@@ -21,6 +21,7 @@ from compute.lessons import marking
 from compute.lessons.lesson import Question
 
 LEAST_STAGE = 400  # With less left over, the text goes under the picture.
+WIDE_PICTURE_ROOM = 580  # The height at which a wide picture is larger with the text under it.
 
 
 class Band(BandFrame):
@@ -98,7 +99,8 @@ class Band(BandFrame):
         tab, column = tabs.current, tabs.current.inspector.pane
         left = (1 - WIDTH) * self.area.width() - (0 if column.isHidden() else column.width())
         wanted = tab.stage.shows_one_map if tab.focus.beside is None else tab.focus.beside
-        if self.compact and column.isHidden() and tab.focus.beside is None:
+        wide = tab.stage.shows_one_wide_picture and self.area.height() >= theme.now.px(WIDE_PICTURE_ROOM)
+        if self.compact and column.isHidden() and tab.focus.beside is None and not wide:
             # A low window has more width than height to spare. A board's long lines need that width.
             step = self._player.step
             wanted = bool(step.question or (step.text and tab.lab is not BOARD))

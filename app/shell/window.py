@@ -248,6 +248,9 @@ class Window(QMainWindow):
             mode = DisplayMode(folded=folded, foldable=not presenter.active)
         else:
             mode = player.mode(presenter.show_controls)
+            editor = self.lessons.editor
+            if self.compact and mode.folded and editor is not None and editor.wanted and not presenter.active:
+                mode = replace(mode, foldable=True)  # The editor leaves no room for a third column.
         captioned = mode.captioned and not self.lessons.text_hidden
         return replace(
             mode,

@@ -110,8 +110,17 @@ class Stage(QWidget):
     @property
     def shows_one_map(self) -> bool:
         """Whether the picture is a single map or surface, which is about as high as it is wide."""
+        return self._lone_panel is not None and self._lone_panel.findChild(Canvas) is not None
+
+    @property
+    def shows_one_wide_picture(self) -> bool:
+        """Such as a network's diagram, which says so with the property "wide"."""
+        return self._lone_panel is not None and bool(self._lone_panel.content.property("wide"))
+
+    @property
+    def _lone_panel(self) -> Panel | None:
         shown = [panel for panel in self.panels.values() if not panel.isHidden() and not panel.pinned]
-        return len(shown) == 1 and shown[0].findChild(Canvas) is not None
+        return shown[0] if len(shown) == 1 else None
 
     def set_banner(self, text: str) -> None:
         if text != self.banner.text():

@@ -42,6 +42,7 @@ class Diagram(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setProperty("wide", True)
         self.moment: Moment | None = None
         self.changeable: tuple[str, ...] = ()  # The kinds of Handle that respond.
         self.cursor_at: Handle | None = None

@@ -8,7 +8,7 @@ from app.system import language
 from app.widgets import theme
 from compute.labs.registry import LABS
 from compute.lessons.lesson import course, shipped_lesson
-from scripts.layout import cramped, problems
+from scripts.layout import cramped, painted_texts, problems
 from scripts.tour import lab_stops
 
 WINDOW, SCREEN = (850, 400), (850, 480)
@@ -147,3 +147,28 @@ def test_help_does_not_give_a_question_away(open_lab):
     assert navigation.guide_open and "Try this" not in words()
     driver.press("PgDown")
     assert "Try this" in words()
+
+
+def test_the_editor_leaves_the_rest_of_the_width_to_the_picture(open_lab):
+    driver = open_lab("race", size=WINDOW)
+    driver.press("Ctrl+L")
+    assert driver.tab.stage.width() > 0.55 * WINDOW[0]
+
+
+@pytest.mark.parametrize("size", [WINDOW, SCREEN])
+def test_the_network_of_the_first_lesson_keeps_all_its_numbers(open_lab, size):
+    driver = open_lab("backprop", size=size)
+    driver.window.presenter.active = size == SCREEN
+    driver.window.restyle()
+    start(driver, "backprop", 5)
+    assert driver.window.lessons.band.beside == (size == WINDOW)
+    assert "a=0.982" in [text for text, _box, _clip in painted_texts(driver.window)]
+
+
+def test_a_presented_map_has_its_text_beside_it_even_with_the_rule_on_show(open_lab):
+    driver = open_lab("race")
+    driver.window.presenter.active = True
+    driver.window.restyle()
+    start(driver, "schedules", questions("schedules", "challenge")[0])
+    assert driver.tab.inspector.isVisible() and driver.window.lessons.band.beside
+    assert problems(driver.window) == []
