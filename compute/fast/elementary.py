@@ -1,19 +1,25 @@
 """The elementary functions for many points at once, to a few ulp over all doubles.
 
 The C library takes one number at a time, and would be most of the cost of a basin map. Each function
-here brings its argument into a small range, sums a Taylor series there, and never branches. Those that
-a network needs also work in single precision.
+here brings its argument into a small range, sums a series there, and leaves only rare cases to the library.
+Those that a network needs also work in single precision.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 from math import factorial, inf, nan
 from typing import Any
 
+import numpy as np
+
 from compute.fast.lanes import DOUBLE, Lanes, unless, where
+from compute.fast.processor import has_fused_multiply_add
 
 # Constants as sums of doubles, for more digits than one holds.
 _HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
+# All but the last have 33 bits, so that their multiples up to 2²⁰ are exact without a fused multiply-add.
+_HALF_PI_SHORT = (1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32)
 _LN2_HIGH = math.floor(math.log(2) * 2**32) / 2**32  # Short, so that its multiples are exact.
 _LN2_HIGH_SINGLE = math.floor(math.log(2) * 2**16) / 2**16
 _LN2_LOW = (math.log(2) - _LN2_HIGH) + 2.3190468138462996e-17
@@ -22,29 +28,43 @@ _ROUNDER = 1.5 * 2.0**52  # Adding it rounds to a whole number and leaves that i
 _BIAS, _MANTISSA_BITS, _SIGN_BIT = 1023, 52, 63
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _SMALLEST_NORMAL = 2.0**-1022
-_LARGEST_REDUCED_ANGLE = 2.0**40
 
 
 def _mul_add(a: Lanes, b: Any, c: Any) -> Lanes:
     return a.intrinsic("fmuladd", b, c)
 
 
-def _exact_mul_add(a: Lanes, b: Any, c: Any) -> Lanes:
-    """a · b + c with a single rounding."""
-    return a.intrinsic("fma", b, c)
+def _remainder(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """a · b + c where the two nearly cancel, so the product must not be rounded first."""
+    if has_fused_multiply_add():
+        return a.intrinsic("fma", b, c)
+    a_high, b_high = ((x.bits() & -(1 << 27)).from_bits() for x in (a, b))  # Dekker's halves.
+    a_low, b_low = a - a_high, b - b_high
+    return a_high * b_high + c + a_high * b_low + a_low * b_high + a_low * b_low
 
 
 def _series(x: Lanes, coefficients: Sequence[float]) -> Lanes:
-    """Σ cᵢ xⁱ by Horner's rule in x², which halves the chain that each point waits for."""
+    """Σ cᵢ xⁱ. Horner's rule on even and odd terms apart halves the chain that each point waits for."""
     square = x * x
-    terms = [x.like(c) for c in coefficients]
-    pairs = [
-        _mul_add(x, terms[i + 1], terms[i]) if terms[i + 1 :] else terms[i] for i in range(0, len(terms), 2)
-    ]
-    total = pairs.pop()
-    for pair in reversed(pairs):
-        total = _mul_add(total, square, pair)
-    return total
+    even, odd = (
+        reduce(lambda total, c: _mul_add(total, square, c), map(x.like, reversed(coefficients[first::2])))
+        for first in (0, 1)
+    )
+    return _mul_add(odd, x, even)
+
+
+def _economized(taylor: Sequence[float], low: float, high: float, count: int) -> list[float]:
+    """`count` coefficients that are nearly as good in that range, by taking off Chebyshev polynomials."""
+    series = np.array(taylor)
+    for degree in range(len(taylor) - 1, count - 1, -1):
+        nodes = (low + high) / 2 + (high - low) / 2 * np.cos((np.arange(degree) + 0.5) * math.pi / degree)
+        series = (series - series[-1] * np.poly(nodes)[::-1])[:-1]
+    return series.tolist()
+
+
+_EXP_TAYLOR = [1 / factorial(n) for n in range(2, 16)]
+_EXP_SERIES = {count: _economized(_EXP_TAYLOR, -0.347, 0.347, count) for count in (5, 10)}
+_LOG_SERIES = _economized([2 / n for n in range(3, 29, 2)], 0, 0.0295, 8)
 
 
 def _at_most(x: Lanes, limit: float) -> Lanes:
@@ -62,60 +82,65 @@ def _two_to(k: Lanes) -> Lanes:
 
 def _exp_parts(x: Lanes, correction: Lanes | None = None) -> tuple[Lanes, Lanes]:
     """k and p with exp(x) = 2ᵏ (1 + p)."""
-    rounder, high, terms = (1.5 * 2.0**23, _LN2_HIGH_SINGLE, 8) if x.single else (_ROUNDER, _LN2_HIGH, 14)
+    rounder, high, terms = (1.5 * 2.0**23, _LN2_HIGH_SINGLE, 5) if x.single else (_ROUNDER, _LN2_HIGH, 10)
     rounded = _mul_add(x, 1 / math.log(2), rounder)
     k = rounded - rounder
     r = _mul_add(k, -(_LN2_LOW + (_LN2_HIGH - high)), _mul_add(k, -high, x))
     if correction is not None:
         r += correction
-    p = _mul_add(r * r, _series(r, [1 / factorial(n) for n in range(2, terms)]), r)
+    p = _mul_add(r * r, _series(r, _EXP_SERIES[terms]), r)
     return rounded.bits() - x.like(rounder).bits(), p
 
 
 def _scaled(k: Lanes, p: Lanes) -> Lanes:
     """2ᵏ (1 + p) in two steps, so that it overflows and underflows only when the result does."""
-    half = k >> 1
-    first = _two_to(half)
-    return _mul_add(p, first, first) * _two_to(k - half)
+    bias, shift = (127, 23) if k.single else (_BIAS, _MANTISSA_BITS)
+    half = (k + 2 * bias) << (
+        shift - 1
+    )  # Only shifts to the left, since AVX2 has no signed one to the right.
+    first = half & -(1 << shift)
+    return _mul_add(p, first.from_bits(), first.from_bits()) * (half + half - first).from_bits()
 
 
 def exp(x: Lanes) -> Lanes:
     """In single precision, a result under 10⁻³⁰ is 0, so that products with it do not underflow."""
-    least, most = (-69.0, 89.0) if x.single else (-746.0, 710.0)
-    vanishes = x < least  # Kept out of the arithmetic: underflow is very slow on some processors.
-    return where(vanishes, 0, _scaled(*_exp_parts(where(vanishes, 0, _at_most(x, most)))))
+    # At `nothing`, both factors of `_scaled` are exactly 0. Underflow is very slow on some processors.
+    nothing, least, most = (-176.0, -69.0, 89.0) if x.single else (-1418.0, -746.0, 710.0)
+    return _scaled(*_exp_parts(where(x < least, nothing, _at_most(x, most))))
 
 
 def _log_parts(x: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """k, f, s and t with x = 2ᵏ (1 + f), s = f / (2 + f) and ln(1 + f) = 2s + st, for a normal x > 0."""
-    exponent = (x.bits() - _ROOT_HALF_BITS) >> _MANTISSA_BITS
-    f = (x.bits() - (exponent << _MANTISSA_BITS)).from_bits() - 1
+    shifted = x.bits() + ((_BIAS << _MANTISSA_BITS) - _ROOT_HALF_BITS)
+    f = ((shifted & ((1 << _MANTISSA_BITS) - 1)) + _ROOT_HALF_BITS).from_bits() - 1
     s = f / (2 + f)
-    k = (exponent + x.like(_ROUNDER).bits()).from_bits() - _ROUNDER
-    return k, f, s, s * s * _series(s * s, [2 / n for n in range(3, 23, 2)])
+    k = ((shifted >> _MANTISSA_BITS) | x.like(_ROUNDER).bits()).from_bits() - (_ROUNDER + _BIAS)
+    return k, f, s, s * s * _series(s * s, _LOG_SERIES)
+
+
+def _is_normal(x: Lanes) -> Lanes:
+    return (x >= _SMALLEST_NORMAL) & (x < inf)
 
 
 def log(x: Lanes) -> Lanes:
-    tiny = x < _SMALLEST_NORMAL
-    k, f, s, t = _log_parts(where(tiny, x * 2.0**54, x))
-    k = where(tiny, k - 54, k)
-    result = _mul_add(k, _LN2_HIGH, _mul_add(k, _LN2_LOW, _mul_add(s, t - f, f)))
-    return where(x > 0, where(x < inf, result, inf), where(x.equals(0), -inf, nan))
+    k, f, s, t = _log_parts(x)
+    fast = _mul_add(k, _LN2_HIGH, _mul_add(k, _LN2_LOW, _mul_add(s, t - f, f)))
+    return unless(~_is_normal(x), fast, "log", x)
 
 
 def power(x: Lanes, y: Lanes) -> Lanes:
     """exp(y ln x), with the logarithm carried to more digits, because exp magnifies its error."""
     k, f, s, t = _log_parts(x)
     divisor = 2 + f
-    s_low = (_exact_mul_add(-s, divisor, f) - s * (f - (divisor - 2))) * (0.5 - 0.5 * s)
+    s_low = (_remainder(-s, divisor, f) - s * (f - (divisor - 2))) * (0.5 - 0.5 * s)
     whole = k * _LN2_HIGH
     rough = whole + 2 * s
     rest = ((whole - rough) + 2 * s) + _mul_add(k, _LN2_LOW, _mul_add(s, t, s_low * (2 + 3 * t)))
     high = rough + rest
     low = (rough - high) + rest
     exponent = y * high
-    fast = _scaled(*_exp_parts(exponent, _mul_add(y, low, _exact_mul_add(y, high, -exponent))))
-    easy = (x >= _SMALLEST_NORMAL) & (x < inf) & (abs(exponent) < 700) & (abs(y) < 100)
+    fast = _scaled(*_exp_parts(exponent, _mul_add(y, low, _remainder(y, high, -exponent))))
+    easy = _is_normal(x) & (abs(exponent) < 700) & (abs(y) < 100)
     return unless(~easy, fast, "pow", x, y)
 
 
@@ -123,8 +148,12 @@ def _sine(x: Lanes, quarter_turns: int) -> Lanes:
     """sin(x + quarter_turns · π/2). The sine and cosine of one angle share all but the last step."""
     rounded = _mul_add(x, 2 / math.pi, _ROUNDER)
     r = x
-    for part in _HALF_PI:
-        r = _exact_mul_add(rounded - _ROUNDER, -part, r)
+    if has_fused_multiply_add():
+        for part in _HALF_PI:
+            r = (rounded - _ROUNDER).intrinsic("fma", -part, r)
+    else:
+        for part in _HALF_PI_SHORT:
+            r -= (rounded - _ROUNDER) * part
     square = r * r
     odd = _mul_add(r * square, _series(square, [(-1) ** n / factorial(2 * n + 1) for n in range(1, 9)]), r)
     even = _mul_add(square, _series(square, [(-1) ** n / factorial(2 * n) for n in range(1, 9)]), 1)
@@ -134,7 +163,7 @@ def _sine(x: Lanes, quarter_turns: int) -> Lanes:
 
 
 def _is_huge(x: Lanes) -> Lanes:
-    return abs(x) > _LARGEST_REDUCED_ANGLE
+    return abs(x) > (2.0**40 if has_fused_multiply_add() else 2.0**20)
 
 
 def atan(x: Lanes) -> Lanes:

@@ -78,7 +78,7 @@ class Lanes:
     __sub__, __rsub__ = _binary("fsub", "sub"), _binary("fsub", "sub", swapped=True)
     __truediv__, __rtruediv__ = _binary("fdiv"), _binary("fdiv", swapped=True)
     __and__, __or__, __xor__ = _binary("", "and_"), _binary("", "or_"), _binary("", "xor")
-    __lshift__, __rshift__ = _binary("", "shl"), _binary("", "ashr")
+    __lshift__, __rshift__ = _binary("", "shl"), _binary("", "lshr")
     __lt__, __le__, __gt__, __ge__ = (_comparison(sign) for sign in ("<", "<=", ">", ">="))
     equals = _comparison("==")
 

@@ -25,10 +25,18 @@ def _multiplied(base: Node, count: int) -> Node:
     return Node("mul", square, base) if count % 2 else square
 
 
+def _exp(u: Node) -> Node:
+    """A Gaussian divides by its width. A product is faster, and exp has no zero for rounding to move."""
+    sign, inner = (-1, u.args[0]) if u.op == "neg" else (1, u)
+    if inner.op == "div" and 1e-300 < abs(inner.args[1].value) < 1e300:
+        return Node("exp", Node("mul", number(sign / inner.args[1].value), inner.args[0]))
+    return Node("exp", u)
+
+
 def _power(base: Node, exponent: Node) -> Node:
     """Whole and half powers need only products and a root, which are many times faster than `pow`."""
     if base.op == "number" and base.value == CONSTANTS[E.op]:
-        return Node("exp", exponent)
+        return _exp(exponent)
     size = abs(exponent.value)
     if exponent.op != "number" or not 0 < size <= _LARGEST_MULTIPLIED_POWER or size % 0.5:
         return Node("pow", base, exponent)
@@ -50,6 +58,8 @@ def lowered(roots: Sequence[Node]) -> list[Node]:
                 new[node] = number(OPERATIONS[node.op].apply(*(arg.value for arg in args)))
             elif node.op in ("log2", "log10"):
                 new[node] = Node("div", Node("log", *args), number(math.log(LOGARITHMS[node.op].value)))
+            elif node.op == "exp":
+                new[node] = _exp(*args)
             else:
                 new[node] = _power(*args) if node.op == "pow" else Node(node.op, *args)
     return [new[root] for root in roots]
