@@ -1,12 +1,14 @@
 """Newton's method on the gradient, from many seeds at once. It is drawn to every kind of critical point."""
 
+from functools import partial
+
 import numpy as np
-from numba import prange
 
 from compute.critical.judge import Judge
 from compute.fast.blocks import evaluate_block
-from compute.fast.kernels import inlined, kernel, parallel_kernel
+from compute.fast.kernels import inlined, inner_kernel, kernel
 from compute.fast.lanes import WIDTH
+from compute.fast.side_by_side import in_shares
 from compute.formula.compiled import GX, GY, HXX, HXY, HYY
 from compute.optimizers.newton import EPSILON, newton_direction
 
@@ -16,6 +18,7 @@ MOVING, SETTLED, LOST, FLAT = range(4)
 # Plain steps; only sideways, onto a valley's floor; or along a bent valley, back to its floor each time.
 STRAIGHT, ACROSS, ALONG = range(3)
 _ROUNDS = 120
+_SHARE_SEEDS = 512  # Fewer do not repay waking a thread.
 _PATIENCE = 24  # Rounds of plain Newton before a slow approach is hurried.
 
 
@@ -28,7 +31,7 @@ def _hurried(step: float, memory: Array, hurry: bool) -> float:
     return step / (1 - ratio) if hurry and steady else step
 
 
-@kernel
+@inner_kernel
 def _settle_block(
     address: int, points: Array, span: Array, stride: float, reach: float, way: int, ends: Array
 ) -> None:
@@ -78,11 +81,19 @@ def _settle_block(
         points[0, i], points[1, i] = at[0, i], at[1, i]
 
 
-@parallel_kernel
+@kernel
 def _settle(
-    address: int, points: Array, span: Array, stride: float, reach: float, way: int, ends: Array
+    address: int,
+    points: Array,
+    span: Array,
+    stride: float,
+    reach: float,
+    way: int,
+    ends: Array,
+    share: int,
+    shares: int,
 ) -> None:
-    for block in prange((ends.size + WIDTH - 1) // WIDTH):
+    for block in range(share, (ends.size + WIDTH - 1) // WIDTH, shares):
         part = slice(block * WIDTH, (block + 1) * WIDTH)
         _settle_block(address, points[:, part], span, stride, reach, way, ends[part])
 
@@ -90,5 +101,6 @@ def _settle(
 def settled(judge: Judge, seeds: Array, stride: float, reach: float, way: int) -> tuple[Array, Array]:
     """Where each column goes and how it ends. `stride` limits a step, and `reach` all, in spans."""
     points, ends = np.array(seeds, float, order="C"), np.zeros(seeds.shape[1], np.int8)
-    _settle(judge.address, points, judge.span.ravel(), float(stride), float(reach), way, ends)
+    work = partial(_settle, judge.address, points, judge.span.ravel(), float(stride), float(reach), way, ends)
+    in_shares(work, ends.size // _SHARE_SEEDS)
     return points, ends

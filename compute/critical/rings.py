@@ -4,13 +4,14 @@ With `sign` −1 each function looks for peaks instead of dips. A `radius` has o
 """
 
 import math
+from functools import partial
 
 import numpy as np
-from numba import prange
 
 from compute.fast.blocks import evaluate_block
-from compute.fast.kernels import kernel, parallel_kernel
+from compute.fast.kernels import inner_kernel, kernel
 from compute.fast.lanes import WIDTH
+from compute.fast.side_by_side import in_shares
 from compute.formula.compiled import VALUE
 from compute.optimizers.newton import EPSILON
 
@@ -19,6 +20,7 @@ Array = np.ndarray
 _SAMPLES = 4 * WIDTH
 _DIPS = 6  # The lowest dips of a ring, which are followed to their floors.
 _MOST_RINGS = 600
+_SHARE_POINTS = 8  # Fewer do not repay waking a thread.
 _TURN = 0.2137 + np.arange(_SAMPLES) * 2 * np.pi / _SAMPLES  # None lies along an axis or a diagonal.
 _COS, _SIN = np.cos(_TURN), np.sin(_TURN)
 
@@ -93,7 +95,7 @@ def floors(address: int, ring: tuple, angles: Array, width: float) -> Array:
     return exact
 
 
-@kernel
+@inner_kernel
 def _lowest_point(address: int, points: Array, radius: Array, sign: float, i: int) -> None:
     at, out, heights = np.empty((2, _SAMPLES)), np.empty((6, _SAMPLES)), np.empty(_SAMPLES)
     ring = points[0, i], points[1, i], radius[0, i], radius[1, i], sign
@@ -101,7 +103,7 @@ def _lowest_point(address: int, points: Array, radius: Array, sign: float, i: in
     points[0, i], points[1, i] = (x, y) if whole else (np.nan, np.nan)
 
 
-@kernel
+@inner_kernel
 def _descend_point(address: int, points: Array, radius: Array, sign: float, reach: float, i: int) -> None:
     at, out, heights = np.empty((2, _SAMPLES)), np.empty((6, _SAMPLES)), np.empty(_SAMPLES)
     x, y, rx, ry = points[0, i], points[1, i], radius[0, i], radius[1, i]
@@ -124,9 +126,11 @@ def _descend_point(address: int, points: Array, radius: Array, sign: float, reac
     points[0, i], points[1, i] = (x, y) if gone <= reach else (np.nan, np.nan)
 
 
-@parallel_kernel
-def _move(address: int, points: Array, radius: Array, sign: float, reach: float) -> None:
-    for i in prange(points.shape[1]):
+@kernel
+def _move(
+    address: int, points: Array, radius: Array, sign: float, reach: float, share: int, shares: int
+) -> None:
+    for i in range(share, points.shape[1], shares):
         if reach > 0:
             _descend_point(address, points, radius, sign, reach, i)
         else:
@@ -140,7 +144,10 @@ def descend(address: int, points: Array, radius: Array, reach: float, sign: int 
     """
     moved = np.array(points, float, order="C")
     if moved.size:
-        _move(address, moved, np.broadcast_to(radius, moved.shape).copy(), float(sign), float(reach))
+        radii = np.broadcast_to(radius, moved.shape).copy()
+        in_shares(
+            partial(_move, address, moved, radii, float(sign), float(reach)), moved.shape[1] // _SHARE_POINTS
+        )
     return moved
 
 

@@ -34,9 +34,19 @@ def borrowing_kernel(function: F) -> F:
     return kernel(function, _nrt=False)
 
 
+def inner_kernel(function: F) -> F:
+    """A kernel that only other kernels call. With no entry for Python, it compiles sooner."""
+    return kernel(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
 def inlined(function: F) -> F:
     """A small function that LLVM pastes into its callers, so that their loops still vectorise."""
     return numba.njit(forceinline=True, **OPTIONS)(function)
+
+
+def pasted(function: F) -> F:
+    """A function that Numba pastes into its caller. With one caller, that compiles it once, not twice."""
+    return numba.njit(inline="always")(function)
 
 
 def on_compile(notify: Callable[[], None]) -> None:

@@ -2,11 +2,11 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
-from numba import config
+from numba import config, get_num_threads
 
 from compute.core.pace import SLICE
 
@@ -18,6 +18,18 @@ THREADS: int = config.NUMBA_NUM_THREADS
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(THREADS)
+
+
+def in_shares(work: Callable[[int, int], None], worth: int) -> None:
+    """Call `work(share, shares)` on each core, but on no more than it is `worth`. Small work wakes no thread.
+
+    Numba's own `prange` always wakes them, which without OpenMP takes longer than many a kernel does.
+    """
+    shares = min(worth, get_num_threads()) if worth > 1 else 1
+    others = [_pool().submit(work, share, shares) for share in range(1, shares)]
+    work(0, shares)
+    for other in others:
+        other.result()
 
 
 def _take_turns(queue: deque[Task], until: float) -> None:
