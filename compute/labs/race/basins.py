@@ -17,6 +17,7 @@ from compute.surfaces.grid import Bounds
 Array = np.ndarray
 
 _CELL = NEAR / 8
+_SAME = 1e-14  # As a share of the domain.
 _BATCH = 2048  # Cells that are judged between two chances to cancel.
 
 
@@ -31,6 +32,9 @@ class Basins:
         """An index for each column, into the arrays that `numbered` gives."""
         judge = self._judge
         with np.errstate(all="ignore"):
+            # Neighbours mostly end on the same point, to rounding.
+            differs = np.r_[True, ~(abs(np.diff(ends)) <= _SAME * judge.span).all(axis=0)]
+            ends = ends[:, differs]
             # Ends that Newton's method draws to one point need only one verdict.
             settled, how = newton.settled(judge, ends, NEAR, NEAR, newton.STRAIGHT)
             drawn = (how == newton.SETTLED) & (np.hypot(*(settled - ends) / judge.span) <= NEAR)
@@ -44,7 +48,7 @@ class Basins:
         for first in range(0, new.size, _BATCH):
             self._found.append(locate(judge, places[:, new[first : first + _BATCH]], NEAR * judge.span))
             yield Update(progress=progress)
-        return indices[which]
+        return indices[which][differs.cumsum() - 1]
 
     def numbered(self) -> tuple[Array, Array, Array]:
         """Each index's `Ground` and basin (or −1), and the rows of `RunMap.minima`, from left to right."""

@@ -13,6 +13,7 @@ from compute.labs.race.results import RunMap, Sweep
 from compute.labs.race.scene import NEAR
 from compute.optimizers.descent import ends, gradient_function
 from compute.optimizers.racer import Racer
+from compute.optimizers.settling import NEVER, heavy_ball
 from compute.optimizers.update import column_of, make_plan
 from compute.runs.verdicts import has_flown_off
 from compute.surfaces.grid import Bounds, Point, grid
@@ -20,6 +21,7 @@ from compute.surfaces.grid import Bounds, Point, grid
 Array = np.ndarray
 
 _COARSEST = 16  # About this many points along a side in the first picture.
+_JUDGED_AT_ONCE = 2**15  # Ends, when no picture waits for them. Each call of the judge has a cost of its own.
 
 
 def _passes(size: int) -> list[tuple[int, Array]]:
@@ -45,13 +47,15 @@ class _Sheet:
     def run(self, racer: int, cells: Array, noise: float, seed: int, radius: Array | None) -> Iterator[tuple]:
         plans = self.plans[racer]
         address = gradient_function(self.formula, self.blank.racers[racer], alone=plans.size > 1)
+        span = np.ptp(self.blank.domain, axis=1)
         for part, places, arrivals in ends(
             address,
             plans[cells] if plans.size > 1 else plans,
             self.starts[:, cells],
             noise,
             seed,
-            radius=radius,
+            radius,
+            NEVER if plans.size > 1 else heavy_ball(self.blank.racers[racer], noise, span),
         ):
             losses = self.formula.value(*places)
             finite = np.isfinite(losses) & np.isfinite(places).all(axis=0)
@@ -63,9 +67,13 @@ class _Sheet:
     def outcomes(self, noise: float, seed: int) -> Iterator[Update[RunMap]]:
         """Only where the first racer's runs end."""
         basins, found = Basins(self.formula, self.blank.domain), np.zeros(self.size**2, np.int32)
-        for cells, places, _arrivals in self.run(0, np.arange(self.size**2), noise, seed, None):
-            found[cells] = yield from basins.add(places, cells[0] / self.size**2)
-            yield Update(progress=cells[-1] / self.size**2)
+        first, waiting = 0, []
+        for cells, places, _arrivals in self.run(0, np.arange(found.size), noise, seed, None):
+            waiting.append(places)
+            if (done := cells[-1] + 1) >= min(first + _JUDGED_AT_ONCE, found.size):
+                found[first:done] = yield from basins.add(np.hstack(waiting), first / found.size)
+                first, waiting = done, []
+            yield Update(progress=cells[-1] / found.size)
         _grounds, numbers, minima = basins.numbered()
         yield Update(
             replace(self.blank, basin=numbers[found].reshape(self.blank.losses.shape), minima=minima)
