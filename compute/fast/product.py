@@ -7,11 +7,11 @@ costs nothing. The work is done in tiles whose sums stay in registers.
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from compute.fast.kernels import inlined, kernel
+from compute.fast.kernels import inlined, inner_kernel, pasted
 from compute.fast.lanes import Lanes, splat
 from compute.fast.vectors import (
     LANES,
@@ -21,6 +21,7 @@ from compute.fast.vectors import (
     lanes,
     load,
     multiply_add,
+    nonzeros,
     pointer,
     register,
     scratch,
@@ -32,10 +33,12 @@ Matrix = tuple[Pointer, int, int]
 
 ROWS = 6  # Of a tile. With two registers to a row, that nearly fills the sixteen of AVX2.
 DEPTH = 64  # Rows of B that are copied at a time, when they do not lie side by side.
-_IN_ORDER = np.arange(2 * LANES)
+STRIP = 4  # Vectors of B that one row of A is multiplied by at once, when its zeros are skipped.
+_PANEL = DEPTH * STRIP
+_IN_ORDER = np.arange(2 * LANES * STRIP)
 
 
-@njit(inline="always")  # Or the whole product would be compiled again for each mix of transposes.
+@pasted  # Or the whole product would be compiled again for each mix of transposes.
 def multiply(a: np.ndarray, b: np.ndarray, c: np.ndarray, add: bool) -> None:
     """C = AB, or C += AB with `add`. A and B may be transposed views."""
     _product(_matrix(a), _matrix(b), pointer(c, 0), c.shape[0], c.shape[1], a.shape[1], np.bool_(add))
@@ -52,7 +55,7 @@ def _from(matrix: Matrix, row: int, column: int) -> Matrix:
     return pointer(start, row * down + column * across), down, across
 
 
-@kernel
+@inner_kernel
 def _product(a: Matrix, b: Matrix, c: Pointer, m: int, n: int, k: int, add: Any) -> None:
     """A is m × k and B is k × n. Vectors run along whichever direction lies side by side in memory."""
     if n == 1 and a[1] == 1:  # A single column is the transpose of a single row.
@@ -62,13 +65,32 @@ def _product(a: Matrix, b: Matrix, c: Pointer, m: int, n: int, k: int, add: Any)
     elif b[2] == 1:
         _tiles(a, b[0], b[1], c, n, m, n, k, add)
     else:
-        panel, columns = scratch(c, DEPTH), lanes(c)
+        panel, strip = scratch(c, _PANEL), STRIP * lanes(c)
+        in_strips = n - n % strip if n >= strip and a[2] == 1 and _has_many_zeros(a, m, k) else 0
         for top in range(0, k, DEPTH):
-            for left in range(0, n, columns):
-                depth, width = min(DEPTH, k - top), min(columns, n - left)
+            left, depth = 0, min(DEPTH, k - top)
+            while left < n:
+                columns = strip if left < in_strips else lanes(c)
+                width, out = min(columns, n - left), pointer(c, left)
                 turn(_from(b, top, left)[0], b[2], _IN_ORDER[:width], depth, panel, columns)
-                out = pointer(c, left)
-                _tiles(_from(a, 0, top), panel, columns, out, n, m, width, depth, add or top > 0)
+                if left < in_strips:
+                    for i in range(m):
+                        row = _from(a, i, 0)[0]
+                        _sparse_row(row, nonzeros(row, k)[0], panel, pointer(out, i * n), add)
+                else:
+                    _tiles(_from(a, 0, top), panel, columns, out, n, m, width, depth, add or top > 0)
+                left += columns
+
+
+@inlined
+def _has_many_zeros(a: Matrix, m: int, k: int) -> bool:
+    """Whether skipping them pays, as for ∂C/∂z at a ReLU. The sums come out the same either way."""
+    if not 16 <= k <= DEPTH:
+        return False
+    count = 0
+    for i in range(m):
+        count += nonzeros(_from(a, i, 0)[0], k)[1]
+    return count < m * (0.8 * k - 3)
 
 
 @inlined
@@ -93,7 +115,7 @@ def _dots(a: Matrix, b: Matrix, c: Pointer, m: int, n: int, k: int, add: bool) -
             c[i * n + j], c[other * n + j] = lane_sum(first) + before[0], lane_sum(second) + before[1]
 
 
-@kernel
+@inner_kernel
 def _tiles(
     a: Matrix, b: Pointer, b_down: int, c: Pointer, c_down: int, m: int, n: int, k: int, add: bool
 ) -> None:
@@ -150,6 +172,35 @@ def _tile(rows: int) -> Any:
         return context.get_dummy_value()
 
     return tile
+
+
+@intrinsic
+def _sparse_row(typing: Any, a: Any, chosen: Any, panel: Any, c: Any, add: Any) -> Any:
+    """The product of a row of A with a strip of B, over only the entries whose bits are set in `chosen`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        a, chosen, panel, c, add = args
+        kind, index = register(context.get_value_type(signature.args[0].dtype)), chosen.type
+        places = [(index(part * kind.count), index(kind.count)) for part in range(STRIP)]
+        sums = [cgutils.alloca_once_value(builder, kind(None)) for _part in places]
+        with builder.if_then(add):
+            for total, place in zip(sums, places, strict=True):
+                builder.store(access(builder, kind, c, *place), total)
+        left = cgutils.alloca_once_value(builder, chosen)
+        with cgutils.for_range(builder, builder.ctpop(chosen)):
+            bits = builder.load(left)
+            p = builder.cttz(bits, cgutils.true_bit)
+            builder.store(builder.and_(bits, builder.sub(bits, index(1))), left)
+            from_a = splat(builder, builder.load(builder.gep(a, [p])), kind.count)
+            row = builder.gep(panel, [builder.mul(p, index(STRIP * kind.count))])
+            for total, place in zip(sums, places, strict=True):
+                from_b, so_far = Lanes(builder, access(builder, kind, row, *place)), builder.load(total)
+                builder.store(from_a.intrinsic("fmuladd", from_b, Lanes(builder, so_far)).value, total)
+        for total, place in zip(sums, places, strict=True):
+            access(builder, kind, c, *place, builder.load(total))
+        return context.get_dummy_value()
+
+    return types.none(a, types.int64, panel, c, types.boolean), build
 
 
 _six_rows, _four_rows, _one_row = _tile(6), _tile(4), _tile(1)

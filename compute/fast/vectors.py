@@ -15,6 +15,7 @@ from numba.extending import intrinsic, models, register_model
 
 from compute.fast.kernels import inlined
 from compute.fast.lanes import DOUBLE, WIDTH, Lanes, call, splat
+from compute.fast.processor import has_masked_loads
 
 Pointer = Any
 
@@ -23,6 +24,7 @@ LANES = 16 if "+avx512f" in _FEATURES else 8  # Two registers' worth.
 ALIGNMENT = 64  # Bytes in a cache line. A vector that straddles two is slower to load.
 
 _SQUARE = 8  # Rows and columns that are transposed at once.
+_PAGE = 4096  # Bytes in the smallest page of memory.
 _INT32 = ir.IntType(32)
 
 
@@ -110,11 +112,66 @@ def access(builder: Any, kind: Any, start: Any, offset: Any, count: Any, vector:
                 "<", places, splat(builder, builder.trunc(count, _INT32), kind.count).value
             )
             place = [address, _INT32(4), mask]
-            if vector is None:
+            if not has_masked_loads():
+                _access_part(builder, address, count, mask, loaded, vector)
+            elif vector is None:
                 builder.store(call(builder, f"llvm.masked.load.{name}", kind, [*place, kind(None)]), loaded)
             else:
                 call(builder, f"llvm.masked.store.{name}", ir.VoidType(), [vector, *place])
     return builder.load(loaded) if vector is None else None
+
+
+def _access_part(builder: Any, address: Any, count: Any, mask: Any, loaded: Any, vector: Any) -> None:
+    """Without masks. Reading a whole vector is safe if it lies in one page, since its first lane exists."""
+    kind = address.type.pointee
+    spare = cgutils.alloca_once(builder, kind)
+    if vector is not None:
+        builder.store(vector, spare)
+        _copy_lanes(builder, spare, address, count)
+        return
+    size = kind.count * (8 if kind.element == DOUBLE else 4)
+    into_page = builder.and_(builder.ptrtoint(address, count.type), count.type(_PAGE - 1))
+    source = cgutils.alloca_once_value(builder, address)
+    with builder.if_then(builder.icmp_unsigned(">", into_page, count.type(_PAGE - size)), likely=False):
+        _copy_lanes(builder, address, spare, count)
+        builder.store(spare, source)
+    builder.store(builder.select(mask, builder.load(builder.load(source), align=4), kind(None)), loaded)
+
+
+def _copy_lanes(builder: Any, source: Any, target: Any, count: Any) -> None:
+    """One move for each binary digit of `count`, which is less than a whole vector."""
+    kind = source.type.pointee
+    for size in (1 << digit for digit in range(kind.count.bit_length() - 1)):
+        with builder.if_then(cgutils.is_true(builder, builder.and_(count, count.type(size)))):
+            first = builder.and_(count, count.type(-2 * size))
+            piece = ir.VectorType(kind.element, size).as_pointer()
+            here, there = (
+                builder.bitcast(builder.gep(builder.bitcast(end, kind.element.as_pointer()), [first]), piece)
+                for end in (source, target)
+            )
+            builder.store(builder.load(here, align=4), there, align=4)
+
+
+@intrinsic
+def nonzeros(typing: Any, start: Any, count: Any) -> Any:
+    """A bit for each of up to 64 numbers that is not 0, and how many there are."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (start, count), kind = args, register(context.get_value_type(signature.args[0].dtype))
+        found = cgutils.alloca_once_value(builder, count.type(0))
+        with cgutils.for_range_slice(builder, count.type(0), count, count.type(kind.count)) as (
+            offset,
+            _turn,
+        ):
+            vector = access(builder, kind, start, offset, builder.sub(count, offset))
+            flags = builder.bitcast(builder.fcmp_unordered("!=", vector, kind(None)), ir.IntType(kind.count))
+            builder.store(
+                builder.or_(builder.load(found), builder.shl(builder.zext(flags, count.type), offset)), found
+            )
+        bits = builder.load(found)
+        return context.make_tuple(builder, signature.return_type, [bits, builder.ctpop(bits)])
+
+    return types.UniTuple(types.int64, 2)(start, types.int64), build
 
 
 @intrinsic

@@ -74,11 +74,16 @@ def of_layer_after(tape: Array, quantity: np.intp, last: np.record) -> Array:
     return page(tape, quantity, last.row + last.neurons, last.neurons)
 
 
+@inlined
+def tape_in(layers: Array, memory: Array, examples: int | np.intp) -> Array:
+    return carray(pointer(memory, 0), (PAGES, layers[-1].row + 2 * layers[-1].neurons, examples))
+
+
 @kernel
 def start_tape(layers: Array, memory: Array, inputs: Array, targets: Array, chosen: Array) -> Array:
     """A tape in `memory`, with the chosen examples written on it."""
     first, last = layers[0], layers[-1]
-    tape = carray(pointer(memory, 0), (PAGES, last.row + 2 * last.neurons, len(chosen)))
+    tape = tape_in(layers, memory, len(chosen))
     x, wanted = of_layer_before(tape, A, first), of_layer_after(tape, TARGETS, last)
     totals = of_layer_after(tape, TARGET_SUM, last)
     turn(pointer(inputs, 0), first.inputs, chosen, first.inputs, pointer(x, 0), len(chosen))
@@ -141,10 +146,11 @@ def find_costs(layers: Array, tape: Array) -> None:
 
 
 @kernel
-def backward(layers: Array, theta: Array, tape: Array, gradient: Array, add: bool) -> None:
+def backward(layers: Array, theta: Array, tape: Array, gradient: Array, add: bool, factored: bool) -> None:
     """The same network from right to left. With `add`, the examples' gradient joins what is there.
 
     A layer's weights are read before its gradient is written, so `gradient` may be `theta` itself.
+    With `factored`, the first layer's ∂C/∂w is left on the tape, as its two factors.
     """
     for index in range(len(layers) - 1, -1, -1):
         layer = layers[index]
@@ -157,7 +163,8 @@ def backward(layers: Array, theta: Array, tape: Array, gradient: Array, add: boo
 
         # ∂C/∂w = ∂C/∂z · (the value that enters the weight), summed over the examples.
         dL_dw, dL_db = parameters(layer, gradient)
-        multiply(dC_dz, of_layer_before(tape, A, layer).T, dL_dw, add)
+        if index > 0 or not factored:
+            multiply(dC_dz, of_layer_before(tape, A, layer).T, dL_dw, add)
         multiply(dC_dz, page(tape, ONES, 0, 1).T, dL_db, add)
 
 

@@ -11,8 +11,9 @@ from numba import prange
 from numpy.typing import ArrayLike
 
 from compute.core.pace import SLICE
-from compute.fast.kernels import inlined, kernel, parallel_kernel, summing_kernel
+from compute.fast.kernels import inlined, inner_kernel, kernel, parallel_kernel, pasted, summing_kernel
 from compute.fast.random import bits, shuffle, stream
+from compute.fast.update_loop import call_outer_update, call_update
 from compute.fast.vectors import aligned_zeros, borrowed
 from compute.network.model import Network, checked, precision_of
 from compute.network.passes import (
@@ -20,11 +21,14 @@ from compute.network.passes import (
     COSTS,
     DC_DZ,
     PAGES,
+    A,
     backward,
     forward,
     layers_of,
     of_layer,
+    of_layer_before,
     start_tape,
+    tape_in,
     tape_rows,
 )
 from compute.optimizers.racer import Racer
@@ -38,6 +42,7 @@ MAX_SHARES = 8
 SHARE_WORK = 300_000  # Parameters × examples that repay waking a thread.
 DROPOUT_STREAM = 2**41
 RETRY_EVERY = 32  # Stretches.
+_FACTORED_INPUTS = 32  # Shorter rows of weights would not fill the vectors.
 _ADD: Any = np.True_  # Numba would compile a function anew for a plain True.
 
 
@@ -54,6 +59,7 @@ class Task(NamedTuple):
     shuffled: bool
     dropout: float
     l2: float
+    factored: bool  # The first layer's gradient is never stored: see `_step_from_factors`.
 
 
 @inlined
@@ -72,7 +78,7 @@ def sum_gradients(
     for first in range(0, len(chosen), BLOCK):
         tape = start_tape(task.layers, memory, task.inputs, task.targets, chosen[first : first + BLOCK])
         forward(task.layers, theta, tape, task.dropout, bits(key, chosen[first]))
-        backward(task.layers, theta, tape, gradient, first > 0)
+        backward(task.layers, theta, tape, gradient, first > 0, task.factored)
         loss = summed_cost(tape, loss)
     return loss
 
@@ -116,6 +122,17 @@ def _step(task: Task, plan: np.record, step: int, theta: Array, gradient: Array,
 
 
 @inlined
+def _step_from_factors(layers: Array, plan: np.record, step: int, run: tuple) -> None:
+    """With one example, the first layer's gradient is ∂C/∂z · xᵀ. It goes straight into the rule."""
+    (theta, gradient, state, memory), eta = run, learning_rate(plan, step)
+    tape = tape_in(layers, memory, np.intp(1))
+    x, dC_dz = of_layer_before(tape, A, layers[0]), of_layer(tape, DC_DZ, layers[0])
+    call_outer_update(plan.rule, theta, x, state, plan.settings, eta, step, dC_dz)
+    rest = x.size * dC_dz.size
+    call_update(plan.rule, theta[rest:], gradient[rest:], state[:, rest:], plan.settings, eta, step)
+
+
+@inlined
 def note_down(history: tuple, i: int, factor: float, loss: float, theta: Array, gradient: Array) -> None:
     """Also turns the summed gradient into the mean one, if `factor` asks for that."""
     losses, thetas, gradients = history
@@ -141,7 +158,10 @@ def _train(task: Task, plan: np.record, first: int, run: tuple, history: tuple) 
             climb(plan, theta, gradient, uphill, np.intp(1))
             sum_gradients(task, first + i, uphill, batch, memory, gradient)
             _scale(gradient, 1 / len(batch) if task.mean else 1.0)
-        _step(task, plan, first + i, theta, gradient, state)
+        if task.factored:
+            _step_from_factors(task.layers, plan, first + i, (theta, gradient, state, memory))
+        else:
+            _step(task, plan, first + i, theta, gradient, state)
     return len(history[0])
 
 
@@ -162,51 +182,60 @@ def _descend(task: Task, plan: np.record, first: int, run: tuple, history: tuple
         dC_dz, eta = of_layer(tape, DC_DZ, task.layers[-1]), learning_rate(plan, first + i)
         for j in range(dC_dz.size):
             dC_dz.flat[j] *= -eta * factor
-        backward(task.layers, theta, tape, theta, _ADD)
+        backward(task.layers, theta, tape, theta, _ADD, task.factored)
     return len(losses)
+
+
+@pasted
+def _sum_share(
+    task: Task, step: int, theta: Array, batch: Array, memory: Array, sums: Array, share: Any
+) -> None:
+    """A row of `sums` gets its share's gradient, with its loss in the last place."""
+    blocks, shares = -(-len(batch) // BLOCK), len(sums)
+    chosen = batch[share * blocks // shares * BLOCK : (share + 1) * blocks // shares * BLOCK]
+    own = borrowed_task(task)
+    sums[share, -1] = sum_gradients(own, step, borrowed(theta), chosen, memory[share], borrowed(sums[share]))
 
 
 @parallel_kernel
 def _sum_shares(task: Task, step: int, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
-    """Each row of `sums` gets a share's gradient, with its loss in the last place."""
-    layers, inputs, targets, batch_size, mean, seed, tolerance, shuffled, dropout, l2 = task
-    blocks, shares = -(-len(batch) // BLOCK), len(sums)
-    for share in prange(shares):
-        own = borrowed_task(
-            Task(layers, inputs, targets, batch_size, mean, seed, tolerance, shuffled, dropout, l2)
+    layers, inputs, targets, batch_size, mean, seed, tolerance, shuffled, dropout, l2, factored = task
+    for share in prange(len(sums)):
+        own = Task(
+            layers, inputs, targets, batch_size, mean, seed, tolerance, shuffled, dropout, l2, factored
         )
-        start, end = np.intp(share) * blocks // shares, (np.intp(share) + 1) * blocks // shares
-        chosen = batch[start * BLOCK : end * BLOCK]
-        sums[share, -1] = sum_gradients(
-            own, step, borrowed(theta), chosen, memory[share], borrowed(sums[share])
-        )
+        _sum_share(own, step, theta, batch, memory, sums, np.intp(share))
 
 
-@kernel
-def _sum_in_shares(task: Task, step: int, theta: Array, batch: Array, memory: Array, sums: Array) -> None:
+@inner_kernel
+def _sum_in_shares(task: Task, step: int, theta: Array, batch: Array, run: tuple, alone: bool) -> None:
+    memory, sums = run[3], run[4][: -(-len(batch) // BLOCK)]
+    if alone or len(sums) == 1:  # Even a parallel loop on one thread would hand the work over and wait.
+        for share in range(len(sums)):
+            _sum_share(task, step, theta, batch, memory, sums, share)
+    else:
+        _sum_shares(task, step, theta, batch, memory, sums)
     total = sums[0]
-    shares = min(len(sums), -(-len(batch) // BLOCK))
-    _sum_shares(task, step, theta, batch, memory, sums[:shares])
-    for share in range(1, shares):
+    for share in range(1, len(sums)):
         for p in range(len(total)):
             total[p] += sums[share, p]
 
 
 @kernel
-def _train_in_shares(task: Task, plan: np.record, first: int, run: tuple, history: tuple) -> int:
+def _train_in_shares(task: Task, plan: np.record, first: int, run: tuple, history: tuple, alone: bool) -> int:
     """Apart from `_train`, so that small networks never wait for parallel code to compile."""
-    theta, state, order, memory, sums = run
+    theta, state, order, _memory, sums = run
     total, gradient = sums[0], sums[0, : theta.size]
     for i in range(len(history[0])):
         batch = batch_at(task, order, first + i)
-        _sum_in_shares(task, first + i, theta, batch, memory, sums)
+        _sum_in_shares(task, first + i, theta, batch, run, alone)
         note_down(history, i, 1 / len(batch) if task.mean else 1.0, total[-1], theta, gradient)
         if task.tolerance > 0 and norm(gradient) < task.tolerance:
             return i
         if plan.sam_radius > 0:
             uphill = state[-1, : theta.size]
             climb(plan, theta, gradient, uphill, np.intp(1))
-            _sum_in_shares(task, first + i, uphill, batch, memory, sums)
+            _sum_in_shares(task, first + i, uphill, batch, run, alone)
             _scale(gradient, 1 / len(batch) if task.mean else 1.0)
         _step(task, plan, first + i, theta, gradient, state)
     return len(history[0])
@@ -227,24 +256,21 @@ class _ThreadTuner:
     """Chooses between all threads and one, by trying both now and then.
 
     Threads meet after every update. When other programs keep a core busy, waiting there for the late one
-    makes an update many times slower than on a single thread.
+    makes an update many times slower than on a single thread. Without OpenMP, as on a Mac, waking the
+    threads can itself take longer than an update.
     """
 
     def __init__(self) -> None:
         self._seconds = {False: 0.0, True: 0.0}  # For an update, by whether it ran alone.
-        self._stretches = 0
+        self._stretches, self._one_core = 0, numba.get_num_threads() == 1
 
-    def train(self, *arguments: Any) -> int:
+    def train(self, task: Task, plan: np.record, first: int, run: tuple, history: tuple) -> int:
         alone = self._seconds[True] < self._seconds[False]
         self._stretches += 1
         if self._stretches % RETRY_EVERY == 0:
             alone = not alone
-        threads, began = numba.get_num_threads(), perf_counter()
-        numba.set_num_threads(1 if alone else threads)
-        try:
-            made = _train_in_shares(*arguments)
-        finally:
-            numba.set_num_threads(threads)
+        began = perf_counter()
+        made = _train_in_shares(task, plan, first, run, history, alone or self._one_core)
         if made:
             self._seconds[alone] = (perf_counter() - began) / made
         return made
@@ -293,10 +319,12 @@ class Trainer:
         sums = aligned_zeros(shares, start.size + 1, dtype)
         self.gradient = sums[0, : start.size]  # The last batch's, if it works alone.
         self._run = (self.theta, state, np.arange(len(inputs)), memory, sums)
-        options = float(tolerance), shuffled, float(dropout), float(l2)
+        bare = not (tolerance or record or l2 or alone or racer.lookahead or racer.sam)
+        direct = bare and racer.is_plain_descent and not dropout and batch_size <= min(BLOCK, len(inputs) - 1)
+        one_wide_example = batch_size == shares == 1 and network.sizes[0] >= _FACTORED_INPUTS
+        factored = bare and one_wide_example and not direct and racer.update_rule is not None
+        options = float(tolerance), shuffled, float(dropout), float(l2), factored
         self._task = Task(layers_of(network), inputs, targets, batch_size, mean, seed, *options)
-        plain = racer.is_plain_descent and not (tolerance or record or dropout or l2 or alone)
-        direct = plain and batch_size <= min(BLOCK, len(inputs) - 1)
         self._kernel = _descend if direct else _train if shares == 1 else _ThreadTuner().train
         self._record = record
         self._pace = max(1, 1_000_000 // (work + 1000))

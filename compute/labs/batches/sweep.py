@@ -13,7 +13,7 @@ import numpy as np
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.jobs import Update
-from compute.core.pace import Pace
+from compute.core.pace import SLICE, Pace
 from compute.data.datasets import load_dataset, split
 from compute.data.examples import Dataset, Shape, TrainingData
 from compute.labs.batches.limits import check_limits, training_count
@@ -26,6 +26,8 @@ from compute.optimizers.racer import Racer
 
 # A stretch this short usually runs without the system handing its core to another program.
 STRETCH_SECONDS = 0.001
+# After this many, every other stretch is long, since the bookkeeping of a short one adds a tenth to its time.
+SHORT_STRETCHES = 16
 EVALUATION_WORK = 100_000_000  # Parameters × examples that are evaluated between two chances to cancel.
 
 
@@ -37,6 +39,7 @@ class Learner:
         self.evaluations: list[Evaluation] = []
         # The quickest stretch counts, as in `timeit`: other work on the machine only ever adds time.
         self.seconds_per_example = math.inf
+        self._stretches = 0
         self._costs = np.zeros(-(-trainer.steps // trainer.updates_per_epoch))
 
     def seen(self, updates: int) -> int:
@@ -46,7 +49,9 @@ class Learner:
 
     def advance(self, until: int) -> int:
         """Train for one stretch, and return how many examples it used."""
-        count = max(1, int(STRETCH_SECONDS / (self.seconds_per_example * self.batch_size)))
+        self._stretches += 1
+        seconds = SLICE if self._stretches > SHORT_STRETCHES and self._stretches % 2 else STRETCH_SECONDS
+        count = max(1, int(seconds / (self.seconds_per_example * self.batch_size)))
         stretch = self.trainer.advance(count, until=until)
         used = self.seen(self.trainer.step) - self.seen(stretch.first)
         self.seconds_per_example = min(self.seconds_per_example, max(stretch.seconds, 1e-9) / used)

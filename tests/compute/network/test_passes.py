@@ -153,6 +153,34 @@ def test_descending_without_a_stored_gradient_takes_the_same_steps(network, batc
     close(direct.theta, recorded.theta)
 
 
+@pytest.mark.parametrize("optimizer", ["momentum", "adam", "swats"])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_one_example_at_a_time_takes_the_same_steps_without_a_stored_gradient(optimizer, dtype):
+    network = Network((37, 11, 5, 3), "relu", "softmax", "cross_entropy")
+    theta, inputs, targets = problem(network, 30)
+    racer = Racer(optimizer=optimizer, lr=0.01, schedule={"decay": "cosine", "warmup": 3})
+    run = network, theta, inputs.astype(dtype), targets, racer, 40, 1
+    factored, recorded = Trainer(*run), Trainer(*run, record=True)
+    np.testing.assert_array_equal(factored.advance(40).losses, recorded.advance(40).losses)
+    np.testing.assert_array_equal(factored.theta, recorded.theta)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    sizes=st.tuples(*[st.sampled_from([5, 32, 64, 75, 140])] * 2),
+    examples=st.sampled_from([16, 37, 64, 100, 150]),
+    bias=st.sampled_from([-9.0, -1.0, 0.0, 2.0]),
+)
+def test_skipping_silent_neurons_gives_the_plain_gradient(sizes, examples, bias):
+    network = Network((*sizes, 3), "relu", "linear")
+    theta, inputs, targets = problem(network, examples)
+    network.split(theta)[1][0][:] = bias
+    expected = trace(network, theta, inputs, targets).gradient
+    close(fast_pass(network, theta, inputs, targets)[1], expected)
+    single = fast_pass(network, theta, inputs.astype(np.float32), targets)[1]
+    assert abs(single - expected).max() <= 2e-5 * abs(expected).max()
+
+
 def test_threads_and_slices_change_nothing():
     network = Network((64, 64, 10), "relu", "softmax", "cross_entropy")
     theta, inputs, targets = problem(network, 1100)
