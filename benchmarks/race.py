@@ -16,6 +16,14 @@ from compute.optimizers.racer import Racer
 from compute.surfaces.grid import grid
 
 DOMAIN = ((-4.0, 4.0), (-4.0, 4.0))
+# Each one's depth, centre and width.
+WELLS = (
+    (1.2, 2.1, 1.7, 0.8),
+    (2, -1.6, 2.3, 1.3),
+    (0.9, 0.4, -2.2, 0.6),
+    (1.5, -2.5, -1.4, 1.1),
+    (0.7, 2.8, -1, 0.5),
+)
 # Each formula as typed, and for JAX.
 SURFACES: dict[str, tuple[str, Callable[..., Any]]] = {
     "powers": (
@@ -38,6 +46,31 @@ SURFACES: dict[str, tuple[str, Callable[..., Any]]] = {
         lambda m, x, y: (m.tanh(x * y) - 0.5) ** 2 + 0.1 * (x**2 + y**2),
     ),
     "sqrt": ("sqrt(1 + x^2 + 4y^2) + 0.3x", lambda m, x, y: m.sqrt(1 + x**2 + 4 * y**2) + 0.3 * x),
+}
+# Only for maps. Nothing was tuned on these.
+MORE_SURFACES: dict[str, tuple[str, Callable[..., Any]]] = {
+    "five wells": (
+        "0.02(x^2 + y^2)" + "".join(f" - {d} exp(-((x - {a})^2 + (y - {b})^2)/{w})" for d, a, b, w in WELLS),
+        lambda m, x, y: (
+            0.02 * (x**2 + y**2) - sum(d * m.exp(-((x - a) ** 2 + (y - b) ** 2) / w) for d, a, b, w in WELLS)
+        ),
+    ),
+    "wells on a plateau": (
+        "".join(f" - {d} exp(-((x - {a})^2 + (y - {b})^2)/{w})" for d, a, b, w in WELLS[:3]),
+        lambda m, x, y: -sum(d * m.exp(-((x - a) ** 2 + (y - b) ** 2) / w) for d, a, b, w in WELLS[:3]),
+    ),
+    "bent valley": (
+        "((1 - x)^2 + 5(y - x^2/4)^2)/20",
+        lambda m, x, y: ((1 - x) ** 2 + 5 * (y - x**2 / 4) ** 2) / 20,
+    ),
+    "fractions": (
+        "(x^2 + y^2)/30 - 3/(2 + (x - 1)^2 + 2y^2) + x y/(4 + x^2 + y^2)",
+        lambda m, x, y: (x**2 + y**2) / 30 - 3 / (2 + (x - 1) ** 2 + 2 * y**2) + x * y / (4 + x**2 + y**2),
+    ),
+    "logistic": (
+        "log(1 + exp(x - 2y)) + log(1 + exp(1 - x - y)) + 0.05(x^2 + y^2)",
+        lambda m, x, y: m.log(1 + m.exp(x - 2 * y)) + m.log(1 + m.exp(1 - x - y)) + 0.05 * (x**2 + y**2),
+    ),
 }
 RATES = {"adam": 0.01, "momentum": 0.005}
 
@@ -81,11 +114,14 @@ def jax_map(loss: Callable[..., Any], optimizer: str, steps: int) -> tuple[float
 
 
 def against_jax() -> Iterator[Row]:
-    cases = [("powers", "adam", 1000), *((name, rule, 2000) for name in SURFACES for rule in RATES)]
-    ours = harness.best_through_run([map_scene(SURFACES[name][0], *case) for name, *case in cases])
+    surfaces = SURFACES | MORE_SURFACES
+    # A run must go on for some hundreds of steps before it can end early, so short maps gain less.
+    cases = [("powers", "adam", 1000), ("five wells", "momentum", 500)]
+    cases += [(name, rule, 2000) for name in surfaces for rule in RATES]
+    ours = harness.best_through_run([map_scene(surfaces[name][0], *case) for name, *case in cases])
     ratios = {}
     for (name, rule, steps), (seconds, result) in zip(cases, ours, strict=True):
-        theirs, losses = jax_map(SURFACES[name][1], rule, steps)
+        theirs, losses = jax_map(surfaces[name][1], rule, steps)
         # Adam jitters around a minimum, and rounding decides a few starts on the borders of basins.
         agreeing = np.isclose(np.array(result["map"]["losses"], float), losses, atol=1e-4).mean()
         assert agreeing > 0.99, f"{name}, {rule}: only {agreeing:.1%} of the starts agree"
@@ -128,7 +164,11 @@ def scaling() -> Iterator[Row]:
     scenes = [
         map_scene(formula, "adam", 2000),
         settings,
-        *(map_scene(formula, "momentum", *case) for case in ((2000, 256), (20_000, 256), (200, 32))),
+        # With a schedule no run ends early, so these count every step.
+        *(
+            map_scene(formula, "momentum", *case).replace("}]", ', schedule = {decay = "linear"}}]')
+            for case in ((2000, 256), (20_000, 256), (200, 32))
+        ),
     ]
     one = [seconds for seconds, _result in harness.best_through_run(scenes[:2], threads=1)]
     two = [seconds for seconds, _result in harness.best_through_run(scenes, threads=2)]

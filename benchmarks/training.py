@@ -1,6 +1,7 @@
-"""Training 64-64-10 on the digits, against JAX with optax, with the whole run under `scan`."""
+"""Training 64-64-10 on the digits in float64, against JAX with optax, with the whole run under `scan`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import geometric_mean
 from typing import Any
 
@@ -21,7 +22,11 @@ jax.config.update("jax_enable_x64", True)
 NETWORK = Network((64, 64, 10), "relu", "softmax", "cross_entropy")
 DIGITS, EXAMPLES = 1797, 1024  # Every batch is full, as `scan` needs.
 EPOCHS = {1: 30, 16: 150, 128: 300, 1024: 300}
-PEERS = {"gd": (0.01, optax.sgd), "adam": (0.001, optax.adam)}
+PEERS: dict[str, tuple[float, Callable[..., Any]]] = {
+    "gd": (0.01, optax.sgd),
+    "momentum": (0.001, partial(optax.sgd, momentum=0.9)),
+    "adam": (0.001, optax.adam),
+}
 
 
 def _scene(optimizer: str, size: int, epochs: int) -> str:
@@ -68,6 +73,10 @@ def _against_jax(name: str) -> Iterator[Row]:
         detail = f"{own:.1f} µs an update against {other:.1f} µs; all {epochs} epochs' losses agree"
         yield Row(f"64-64-10, {name}, batch {size:,}, against JAX", ratios[-1], "×", 1, detail=detail)
     yield Row(f"64-64-10, {name}, against JAX, geometric mean", geometric_mean(ratios), "×", 2)
+
+
+def momentum_against_jax() -> Iterator[Row]:
+    return _against_jax("momentum")
 
 
 def _scaling() -> Iterator[Row]:
