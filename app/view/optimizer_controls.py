@@ -230,11 +230,11 @@ class OptimizerControls(Section):
             control.key = f"{self.key}.{name}"
             if dial_of(name) or name == "bias_correction":
                 control.setVisible(name in wanted)
-        for one, after in pairwise(tab_stops(self)):
+        for one, after in pairwise(_tab_stops(self)):
             self.setTabOrder(one, after)
 
 
-def tab_stops(holder: QWidget | QLayout) -> Iterator[QWidget]:
+def _tab_stops(holder: QWidget | QLayout) -> Iterator[QWidget]:
     """In the order on screen, which is not the order in which they were built."""
     layout = holder if isinstance(holder, QLayout) else holder.layout()
     if isinstance(holder, QWidget) and holder.focusPolicy() & Qt.FocusPolicy.TabFocus:
@@ -242,4 +242,4 @@ def tab_stops(holder: QWidget | QLayout) -> Iterator[QWidget]:
     elif layout is not None:
         for item in filter(None, map(layout.itemAt, range(layout.count()))):
             if inner := item.widget() or item.layout():
-                yield from tab_stops(inner)
+                yield from _tab_stops(inner)

@@ -30,7 +30,6 @@ from PySide6.QtWidgets import (
 from app.lessons.editor.desk import Desk
 from app.lessons.editor.form import Form, button
 from app.system.waiting import retire
-from app.view.optimizer_controls import tab_stops
 from app.widgets import theme
 from app.widgets.controls.icons import icon_button, paint_icon
 from app.widgets.controls.inputs import Field, Menu
@@ -354,10 +353,10 @@ class Rows(Bound):
 
     def _order_tab_stops(self) -> None:
         """Qt would put the new rows last of all."""
-        whole: QWidget = self
+        whole: Form = self
         while isinstance(parent := whole.parentWidget(), Form):
             whole = parent
-        for one, after in pairwise(tab_stops(whole)):
+        for one, after in pairwise(whole.tab_stops()):
             self.setTabOrder(one, after)
 
     def _remove(self, index: int) -> None:

@@ -1,8 +1,9 @@
 """Columns of controls that follow the draft, and show only what the step in hand needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from app.lessons.editor.desk import Desk
@@ -84,6 +85,18 @@ class Form(QFrame):
         line = self.row()
         line.add(Note(self.desk, lambda: (name(), None)), stretch=1)
         line.add(tool)
+
+    def lead_with(self, part: QWidget) -> None:
+        self.box.insertWidget(0, part)
+        self.parts.insert(0, (part, None))
+
+    def tab_stops(self) -> Iterator[QWidget]:
+        """In the order on screen. Not by layout, since PySide keeps their items after Qt frees them."""
+        for part, _when in self.parts:
+            if isinstance(part, Form):
+                yield from part.tab_stops()
+            elif part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                yield part
 
     def refresh(self) -> None:
         for part, when in self.parts:

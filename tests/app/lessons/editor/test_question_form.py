@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtWidgets import QWidgetItem
+from shiboken6 import Shiboken
 
 from app.widgets.surface.contour_map import ContourMap
 from compute.lessons.lesson import Condition
@@ -108,3 +110,16 @@ def test_a_claim_says_whether_it_holds_as_it_is_typed(writer):
     assert writer.step.claims == (Condition(fact="racer1_final_loss", at_least="start_loss"),)
     assert writer.band.words.text().startswith("**This run does not show")
     writer.press("Claims: some fail ✗")
+
+
+def test_rows_that_come_and_go_leave_no_wrapper_of_a_freed_layout_item(writer):
+    """PySide would take the next object at that address for the item, and crash."""
+
+    def wrappers():
+        return sum(isinstance(each, QWidgetItem) for each in Shiboken.getAllValidWrappers())
+
+    writer.choose("question.kind", "Pick a choice")
+    before = wrappers()
+    writer.press("+ Add a choice")
+    writer.press("Remove", 2)
+    assert wrappers() == before
