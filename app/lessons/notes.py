@@ -14,7 +14,7 @@ from app.lessons.thumbnails import Thumbnails
 from app.view.host import DisplayMode
 from app.view.tabs import Tabs
 from app.widgets import theme
-from app.widgets.text.labels import FittedText, label
+from app.widgets.text.labels import label
 from app.widgets.text.prose import Prose
 from compute.core.errors import Refusal
 from compute.core.i18n import _
@@ -32,12 +32,12 @@ class Notes(QWidget):
         super().__init__(tabs, Qt.WindowType.Window)
         self._tabs, self._lessons, self._thumbnails = tabs, lessons, thumbnails
         self.setWindowTitle(_("Lecturer's notes"))
-        self.addActions(tabs.window().actions())  # The clicker works whichever window has the focus.
+        self.share_shortcuts()
         self.now, self.notes, self.answer, self.following = (Prose(22) for _each in range(4))
         self.steps = StepList(lessons, thumbnails, private=True)
         self.steps.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The keys belong to the presentation.
         self.steps.number_typed.connect(self._show_instruction)
-        self.instruction = FittedText(size=14, lines=2, colour=theme.now.muted)
+        self.instruction = label(role="muted")
         whole, side, grid = QHBoxLayout(self), QVBoxLayout(), QGridLayout()
         whole.setSpacing(theme.now.px(14))
         whole.addLayout(side, 1)
@@ -64,6 +64,12 @@ class Notes(QWidget):
         self._show_lesson()
         self._show_instruction()
 
+    def share_shortcuts(self) -> None:
+        """The clicker works whichever window has the focus. Call it again when the menus are built again."""
+        for action in self.actions():
+            self.removeAction(action)
+        self.addActions(self._tabs.window().actions())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         QCoreApplication.sendEvent(self._tabs.window(), event)
 
@@ -74,7 +80,7 @@ class Notes(QWidget):
 
     def _show_instruction(self) -> None:
         idle = _("Click a step, or press G to choose one.")
-        self.instruction.set_text(instruction(self.steps) if self.steps.choosing else idle)
+        self.instruction.setText(instruction(self.steps) if self.steps.choosing else idle)
 
     def _show_lesson(self) -> None:
         player = self._lessons.player

@@ -54,7 +54,8 @@ class StepList(QListWidget):
         if player is None or self._private or player.lesson.homework:  # Homework never shows an answer.
             return None
         later = player.index + 1
-        return later if player.phase is Phase.ASKING and later < len(player.lesson.steps) else None
+        is_open = player.step.question is not None and player.phase is not Phase.SHOWN
+        return later if is_open and later < len(player.lesson.steps) else None
 
     def begin(self) -> None:
         self.choosing = True

@@ -8,7 +8,7 @@ from app.lessons.thumbnails import Thumbnails
 from app.widgets import theme
 from app.widgets.controls.cover import Cover
 from app.widgets.controls.icons import icon_button
-from app.widgets.text.labels import FittedText
+from app.widgets.text.labels import label
 from compute.core.i18n import _
 
 
@@ -23,9 +23,10 @@ class StepSheet(Cover):
         super().__init__(window)
         px = theme.now.px
         self.steps = StepList(lessons, thumbnails, private=False)
-        self.heading = FittedText(size=17, lines=1)
-        self.remark = FittedText(size=15, lines=1, colour=theme.now.muted)
-        self.remark.set_text(
+        self.heading = label()
+        self.heading.setFont(theme.now.font(17))
+        self.remark = label(role="muted")
+        self.remark.setText(
             _("The later steps are hidden while the question is open. You can still go to them.")
         )
         close = icon_button("close", _("Close the list (Esc)"))
@@ -45,5 +46,5 @@ class StepSheet(Cover):
         self._show_words()
 
     def _show_words(self) -> None:
-        self.heading.set_text(instruction(self.steps))
+        self.heading.setText(instruction(self.steps))
         self.remark.setVisible(self.steps.first_withheld is not None)

@@ -66,7 +66,8 @@ class Thumbnails(QObject):
         elif on_show.settled and not on_show.playback.playing:
             index, step = next(iter(self._wanted.items()))
             if self._loaded is None:
-                self._loaded = self._load(step)
+                if self._tabs.link.idle:  # The newest request goes first, and any other matters more.
+                    self._loaded = self._load(step)
             elif self._loaded.settled:
                 self._pictures[index] = self._picture(self._loaded)
                 self._loaded = None

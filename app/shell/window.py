@@ -97,7 +97,7 @@ class Window(QMainWindow):
         tabs.edited.connect(self._show_title)
         tabs.shown.connect(self._show_place)
         tabs.shown.connect(self._tell_of_missing_opengl)
-        for part in (lessons, self.navigation, self.autosave, self.tools):
+        for part in (lessons, self.navigation, self.autosave, self.presenter, self.tools):
             self.restyled.connect(part.restyle)
         self._resizing = QTimer(self, singleShot=True, interval=150)
         self._resizing.timeout.connect(self._follow_size)

@@ -1,5 +1,7 @@
 """Full screen on the projector, with the lecturer's notes on the other display."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QWidget
@@ -9,6 +11,9 @@ from app.lessons.course import Lessons
 from app.shell.presenter.step_chooser import StepChooser
 from app.view.tabs import Tabs
 from app.widgets.controls.cover import Cover
+
+if TYPE_CHECKING:
+    from app.lessons.notes import Notes
 
 # A size asked for before the compositor has ended the full screen is lost, or even ends the connection.
 WAYLAND_REPLY_MS = 400
@@ -22,7 +27,7 @@ class Presenter(QObject):
         self._window, self._tabs, self._lessons = window, tabs, lessons
         self.active = False
         self.show_controls = False
-        self.notes: QWidget | None = None
+        self.notes: Notes | None = None
         self.steps = StepChooser(window, tabs, lessons)
         self.blank = Cover(window, "black")
         self.blank.setCursor(Qt.CursorShape.BlankCursor)
@@ -85,6 +90,10 @@ class Presenter(QObject):
         else:
             notes.resize(self._window.screen().availableSize() * 0.85)
             notes.show()
+
+    def restyle(self) -> None:
+        if self.notes is not None:
+            self.notes.share_shortcuts()
 
     def close_notes(self) -> None:
         self.steps.private = None

@@ -1,10 +1,14 @@
 """The list of steps, the jump by number, and runs that go by clicks."""
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.lessons.player import Phase
 from app.shell.driver import wait, wait_until
+from compute.homework.students_copy import save_students_copy
+from tests.bowl_homework import bowl
 
 
 def press(driver, *keys):
@@ -58,6 +62,19 @@ def test_nothing_in_the_list_gives_away_the_open_question(lecturer):
     assert thumbnails_of(lecturer).of(player.lesson, 2).toImage() != asked
 
 
+def test_homework_lists_every_step(open_lab, tmp_path):
+    save_students_copy(bowl(), path := tmp_path / "week5.slopewise")
+    driver = open_lab("race")
+    driver.drop(path)
+    driver.type(driver.window.lessons.recap.name, "Lin")
+    driver.type(driver.window.lessons.recap.student, "B1104")
+    player = press(driver, "Ctrl+J", "2", "Return", "G")
+    assert (player.index, player.predicting, driver.window.lessons.recap) == (1, True, None)
+    assert driver.window.presenter.steps.sheet.steps.item(2).text() == f"3. {player.lesson.steps[2].title}"
+    assert thumbnails_of(driver).of(player.lesson, 2)
+    assert press(driver, "A", "Escape").answers() == {}
+
+
 def test_a_digit_answers_an_open_choice_and_else_starts_a_number(lecturer):
     player = press(lecturer, "2", "Return")
     assert player.index == 1
@@ -95,6 +112,17 @@ def test_with_a_display_of_their_own_the_hall_does_not_see_the_list(lecturer, mo
     assert player.index == 0
 
 
+def test_the_clicker_works_in_the_notes_after_the_menus_are_built_again(student):
+    presenter = student.window.presenter
+    presenter.open_notes()
+    student.window.restyle()
+    student.settle()
+    presenter.notes.activateWindow()
+    wait_until(presenter.notes.isActiveWindow)
+    QTest.keyClick(presenter.notes.windowHandle(), Qt.Key.Key_PageDown)
+    assert student.view.frame == 3
+
+
 def test_a_step_can_go_one_frame_for_each_click(student):
     player, frames = student.window.lessons.player, []
     assert student.window.lessons.band.next.text() == "Next frame"
@@ -114,7 +142,8 @@ def test_a_run_is_finished_at_the_steps_own_last_frame(student, key):
 def test_the_lecturers_switch_holds_every_run_and_lets_it_go(lecturer):
     player = press(lecturer, "F", "2", "Return", "PgDown", "PgDown")
     assert (player.index, player.phase, lecturer.view.frame) == (1, Phase.PLAYING, 1)
-    press(lecturer, "F")
+    assert press(lecturer, "G") and lecturer.window.presenter.steps.sheet.steps.item(2).text() == "3. "
+    press(lecturer, "Escape", "F")
     assert (player.phase, lecturer.view.frame) == (Phase.SHOWN, 12)
     press(lecturer, "F", "PgDown", "PgUp")
     assert (player.index, player.phase) == (1, Phase.ASKING)
