@@ -52,7 +52,7 @@ class Lab:
         return self.readout_type(scene.view.name)(scene, slots)
 
 
-BOARD = Lab("board", N_("Text and picture"), "BoardScene")
+BOARD = Lab("board", N_("Text and picture"), "BoardScene", trains=False)
 
 
 class _Labs(dict[str, Lab]):

@@ -25,7 +25,7 @@ _LOOP = """
     losses = [measure(network, inputs, targets)]
 [!batches]    for t in range(epochs):
 [!batches]        UPDATE
-[batches]    t = 0
+[batches counted]    t = 0
 [batches]    for epoch in range(epochs):
 [dropout]        network.train()
 [shuffled]        order = orders[epoch].long() if epoch < len(orders) else torch.randperm(len(inputs))
@@ -33,7 +33,7 @@ _LOOP = """
 [batches !updates]        for batch in order.split(batch_size):
 [updates]        for batch in order.split(batch_size)[: updates - t]:
 [batches]            UPDATE
-[batches]            t += 1
+[batches counted]            t += 1
         losses.append(measure(network, inputs, targets))
         if not math.isfinite(losses[-1]):
             break  # It has diverged.
@@ -63,7 +63,7 @@ _DROPOUT = (
     "PyTorch draws its own dropout, so a run with dropout will give numbers that are similar to those in "
     "Slopewise, but not the same."
 )
-_SINGLE = "The numbers are in single precision, so small differences appear after a few epochs."
+_SINGLE = "The numbers are in single precision, so at most six or seven digits can agree."
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,7 @@ def _features(runs: Sequence[NetworkRun]) -> set[str]:
         "batches": any(run.per_epoch > 1 or run.dropout for run in runs),
         "shuffled": any(run.per_epoch > 1 and run.orders is not None for run in runs),
         "updates": any(run.updates % run.per_epoch for run in runs),
+        "counted": any(run.updates % run.per_epoch or run.racer.lookahead for run in runs),
         "dropout": any(run.dropout for run in runs),
         "test": runs[0].test is not None,
         "accuracy": runs[0].test is not None and runs[0].network.sizes[-1] > 1,
