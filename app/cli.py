@@ -55,36 +55,17 @@ def _run(options: argparse.Namespace) -> int:
     return status
 
 
-def _render_script(options: argparse.Namespace) -> int:
-    from compute.core import i18n
-    from compute.core.errors import Refusal
-    from compute.labs.registry import LABS
-    from compute.labs.storage import load_scene
-
-    i18n.set_language(options.language or "en")
-    try:
-        scene = load_scene(options.file)
-        LABS[scene.lab].script_job(scene).result().save(options.output)
-    except Refusal as refusal:
-        print(f"slopewise: {refusal}", file=sys.stderr)
-        return 1
-    return 0
-
-
 def _render(options: argparse.Namespace) -> int:
-    if options.output.suffix.lower() == ".py":
-        return _render_script(options)
-    if options.homework:
-        from app.homework.commands import run, set_homework
-
-        return run(set_homework, options)
+    from app.export.headless import run
     from app.export.render import render
+    from app.homework.commands import set_homework
 
-    return render(options)
+    return run(set_homework if options.homework else render, options)
 
 
 def _mark(options: argparse.Namespace) -> int:
-    from app.homework.commands import mark, run
+    from app.export.headless import run
+    from app.homework.commands import mark
 
     return run(mark, options)
 
@@ -143,7 +124,7 @@ def _parser() -> argparse.ArgumentParser:
         "-o", "--output", type=Path, required=True, help=".csv or .xlsx; a chart goes in NAME-missed.png"
     )
     mark.add_argument("--language", choices=LANGUAGES, default="", help="default: the system's")
-    mark.set_defaults(command=_mark)
+    mark.set_defaults(command=_mark, dark=False)
 
     selftest = commands.add_parser("selftest", help="open the window and check every lab")
     selftest.add_argument("--shots", type=Path, metavar="DIR", help="save a screenshot of each lab here")

@@ -1,24 +1,19 @@
 """`slopewise render`: a scene or lesson straight to a file."""
 
 import argparse
-import logging
-import os
-import sys
+from contextlib import closing
 
 from app.export.files import check_lesson_name, suffix_of, write_files
 from app.export.order import ANIMATION_SIZE, PICTURE_SIZE, FigureOrder, LessonOrder, Order, Subject
 from app.export.produce import faults_refused, produce
-from app.system import language, startup
-from app.system.application import application
-from app.widgets import theme
-from app.widgets.style import apply_theme
 from app.worker.link import WorkerLink
 from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Scene
+from compute.labs.registry import LABS
 from compute.lessons.lesson import Lesson, load
 
-SUFFIXES = ".png", ".svg", ".pdf", ".gif", ".csv"
+SUFFIXES = ".png", ".svg", ".pdf", ".gif", ".csv", ".py"
 
 
 def _order(loaded: Scene | Lesson, options: argparse.Namespace) -> Order:
@@ -32,20 +27,12 @@ def _order(loaded: Scene | Lesson, options: argparse.Namespace) -> Order:
     return FigureOrder(Subject(loaded, options.panel), suffix, size, options.text_size)
 
 
-def render(options: argparse.Namespace) -> int:
-    if startup.lacks_display():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    apply_theme(application(), theme.DARK if options.dark else theme.LIGHT)
-    language.speak(options.language)
-    link = WorkerLink()
-    logging.disable()  # A fault is reported once, below.
-    try:
-        with faults_refused():
-            contents = produce(_order(load(options.file), options), link, lambda _done: None)
-        write_files(contents, options.output)
-    except Refusal as refusal:
-        print(f"slopewise: {refusal}", file=sys.stderr)
-        return 1
-    finally:
-        link.close()
-    return 0
+def render(options: argparse.Namespace) -> None:
+    loaded = load(options.file)
+    if isinstance(loaded, Scene) and options.output.suffix.lower() == ".py":
+        LABS[loaded.lab].script_job(loaded).result().save(options.output)
+        return
+    order = _order(loaded, options)
+    with closing(WorkerLink()) as link, faults_refused():
+        contents = produce(order, link, lambda _done: None)
+    write_files(contents, options.output)

@@ -334,6 +334,10 @@ def _export_menu(app: Commands) -> None:
     animation = add(_("Save animation…"), _later("app.shell.export_commands:save_animation", app.tabs))
     panels = _new_menu(menu, _("One panel"))
     numbers = add(_("Save numbers…"), _later("app.shell.export_commands:save_numbers", app.tabs))
+    scripts = [
+        add(_("Copy as a PyTorch script"), _later("app.shell.script_commands:copy_script", app.tabs)),
+        add(_("Save as a PyTorch script…"), _later("app.shell.script_commands:save_script", app.tabs)),
+    ]
     menu.addSeparator()
 
     def on_paper(kind: str) -> None:
@@ -348,6 +352,8 @@ def _export_menu(app: Commands) -> None:
     def suit_the_view() -> None:
         animation.setEnabled(app.tabs.current.playback.usable)
         numbers.setEnabled(app.tabs.current.ready and not app.tabs.current.mode.concealed)
+        for action in scripts:
+            action.setEnabled(numbers.isEnabled() and app.tabs.current.lab.trains)
         for action in papers:
             action.setEnabled(app.lessons.player is not None)
         for old in panels.findChildren(QMenu):

@@ -138,3 +138,12 @@ def test_render_names_what_it_refuses(tmp_path):
         done = render(tmp_path / "scene", "-o", tmp_path / output)
         assert (done.returncode, words in done.stderr) == (1, True)
         assert not (tmp_path / output).exists()
+
+
+def test_render_writes_a_pytorch_script_or_says_why_not(tmp_path):
+    for lab, status in (("race", 0), ("edges", 1)):
+        (tmp_path / "scene").write_text(f'lab = "{lab}"')
+        done = render(tmp_path / "scene", "-o", tmp_path / f"{lab}.PY")
+        assert done.returncode == status
+    assert "torch.optim.Adam" in (tmp_path / "race.PY").read_text()
+    assert "no race or training run" in done.stderr
