@@ -1,11 +1,14 @@
 """The window's end of the pipe to the worker. A worker that dies or stalls is replaced and asked again."""
 
 import itertools
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing import connection
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -97,16 +100,18 @@ class WorkerLink(QObject):
         worker.process.kill()
         worker.process.join()
         self._readers.pop(worker).join()
+        if sys.platform == "win32":
+            worker.pipe.close()  # This cancels a long request that nobody will read.
         self._steps.pop(worker, None)
         self._reserved = {tab: other for tab, other in self._reserved.items() if other is not worker}
 
     def _read(self, worker: WorkerProcess) -> None:
         parcels = ArrayPipe(worker.pipe)
-        try:
-            while True:
+        with suppress(EOFError, OSError):
+            # On Windows the pipe never ends if the worker dies before it has taken its own end from us.
+            while worker.pipe in connection.wait([worker.pipe, worker.process.sentinel]):
                 self._received.emit(worker, parcels.receive())
-        except (EOFError, OSError):
-            self._received.emit(worker, None)
+        self._received.emit(worker, None)
 
     def _forget(self, slot: str, before: int) -> None:
         self._open = {n: item for n, item in self._open.items() if item.request.slot != slot or n >= before}
