@@ -23,7 +23,7 @@ title = "Week 5"
 preset = "race/valley"
 scene.steps = 2000
 play = [0, -1]
-vary = { "racers.0.lr" = [1e-6, 1e-4], "start.0" = [-2, 2] }
+vary = { "racers.0.lr" = [1e-8, 1e-6], "start.0" = [-2, 2] }
 [steps.question]
 ask = "Does the first racer end below a loss of 20?"
 choices = [
@@ -83,6 +83,6 @@ def measure() -> Iterator[Row]:
                 seconds = time.perf_counter() - started
             dialog = driver.window.findChild(MarksDialog)
             assert dialog is not None
-            assert len(dialog.marks.students) == STUDENTS
+            assert (len(dialog.marks.students), dialog.marks.remarks) == (STUDENTS, [])
             yield Row(f"{what}, dropped on the window", seconds, "s", at_most=30)
             yield Row("Longest stall meanwhile", max(gaps), "ms")

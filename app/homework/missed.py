@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from app.export.figure import figure_of
+from app.homework.spreadsheet import check_name
 from app.system.waiting import wait
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
@@ -38,12 +39,13 @@ def missed_chart(marks: Marks) -> Chart:
 
 
 def save_missed_chart(marks: Marks, path: Path) -> None:
+    check_name(path, (".png", ".svg", ".pdf"))
     chart = missed_chart(marks)
     chart.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     chart.resize(*map(theme.now.px, SIZE))
     chart.show()
     wait(0)  # Its axes are laid out in the event loop.
     try:
-        write_atomically(path, figure_of(chart, ".png", (2 * SIZE[0], 2 * SIZE[1])))
+        write_atomically(path, figure_of(chart, path.suffix.lower(), (2 * SIZE[0], 2 * SIZE[1])))
     finally:
         chart.deleteLater()

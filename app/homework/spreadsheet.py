@@ -14,11 +14,11 @@ from compute.homework.marks import Marks
 SUFFIXES = ".xlsx", ".csv"
 
 
-def check_name(path: Path) -> None:
+def check_name(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
     """This also keeps a slip of the hand from replacing the lesson or a hand-in."""
-    if path.suffix.lower() not in SUFFIXES:
+    if path.suffix.lower() not in suffixes:
         message = _("The name {file} must end in one of {endings}.")
-        raise Refusal(message.format(file=path.name, endings=", ".join(SUFFIXES)))
+        raise Refusal(message.format(file=path.name, endings=", ".join(suffixes)))
 
 
 def _workbook(marks: Marks) -> bytes:

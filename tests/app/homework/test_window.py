@@ -96,6 +96,9 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     wait_until(lambda: driver.window.findChild(MarksDialog))
     answering(tmp_path / "marks.csv")
     QTest.mouseClick(driver.button("Save the marks…"), Qt.MouseButton.LeftButton)
+    answering(tmp_path / "missed.svg")
+    QTest.mouseClick(driver.button("Save the chart…"), Qt.MouseButton.LeftButton)
+    assert "wrong answer" in (tmp_path / "missed.svg").read_text("utf-8")
     (row,) = csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines())
     assert (row["id"], row["score"], row["out_of"]) == ("B1104", "5.5", "5.5")
 
