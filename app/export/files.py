@@ -8,13 +8,6 @@ from compute.core.files import write_atomically
 from compute.core.i18n import _
 
 
-def suffix_of(path: Path, *suffixes: str) -> str:
-    if (suffix := path.suffix.lower()) not in suffixes:
-        message = _("The name {file} must end in one of {endings}.")
-        raise Refusal(message.format(file=path.name, endings=", ".join(suffixes)))
-    return suffix
-
-
 def check_lesson_name(path: Path) -> None:
     if path.suffix.lower() != ".pdf":
         raise Refusal(

@@ -3,11 +3,12 @@
 import argparse
 from contextlib import closing
 
-from app.export.files import check_lesson_name, suffix_of, write_files
+from app.export.files import check_lesson_name, write_files
 from app.export.order import ANIMATION_SIZE, PICTURE_SIZE, FigureOrder, LessonOrder, Order, Subject
 from app.export.produce import faults_refused, produce
 from app.worker.link import WorkerLink
 from compute.core.errors import Refusal
+from compute.core.files import suffix_of
 from compute.core.i18n import _
 from compute.core.scene import Scene
 from compute.labs.registry import LABS

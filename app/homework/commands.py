@@ -5,9 +5,10 @@ from pathlib import Path
 
 from app.export.headless import say
 from app.homework.missed import save_missed_chart
-from app.homework.spreadsheet import check_name, save_marks
+from app.homework.spreadsheet import SUFFIXES, save_marks
 from app.widgets.controls import consent
 from compute.core.errors import Refusal
+from compute.core.files import suffix_of
 from compute.core.i18n import _
 from compute.homework.checks import WARNINGS
 from compute.homework.marks import MARKS
@@ -30,7 +31,7 @@ def set_homework(options: argparse.Namespace) -> None:
 
 def mark(options: argparse.Namespace) -> None:
     lesson = _lecturers_copy(options.file)
-    check_name(options.output)
+    suffix_of(options.output, *SUFFIXES)  # Before the wait.
     marks = MARKS(lesson=lesson, places=options.places).result()
     say(*marks.left_out, *marks.remarks)
     save_marks(marks, options.output)

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from app.export.figure import figure_of
-from app.homework.spreadsheet import check_name
 from app.system.waiting import wait
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
-from compute.core.files import write_atomically
+from app.widgets.text.labels import label
+from compute.core.files import suffix_of, write_atomically
 from compute.core.i18n import _
 from compute.homework.marks import Marks
 
@@ -39,13 +40,17 @@ def missed_chart(marks: Marks) -> Chart:
 
 
 def save_missed_chart(marks: Marks, path: Path) -> None:
-    check_name(path, (".png", ".svg", ".pdf"))
-    chart = missed_chart(marks)
-    chart.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    chart.resize(*map(theme.now.px, SIZE))
-    chart.show()
-    wait(0)  # Its axes are laid out in the event loop.
+    suffix, px, sheet = suffix_of(path, ".png", ".svg", ".pdf"), theme.now.px, QWidget()
+    column = QVBoxLayout(sheet)
+    column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)  # Off screen, Qt would complain.
+    column.setContentsMargins(*[px(16)] * 4)
+    column.addWidget(label(_("Which questions the class missed"), "heading"))
+    column.addWidget(missed_chart(marks), 1)
+    sheet.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    sheet.resize(*map(px, SIZE))
+    sheet.show()
+    wait(0)  # The chart's axes are laid out in the event loop.
     try:
-        write_atomically(path, figure_of(chart, path.suffix.lower(), (2 * SIZE[0], 2 * SIZE[1])))
+        write_atomically(path, figure_of(sheet, suffix, (2 * SIZE[0], 2 * SIZE[1])))
     finally:
-        chart.deleteLater()
+        sheet.deleteLater()

@@ -6,19 +6,10 @@ from pathlib import Path
 from xlsxwriter import Workbook
 
 from app.export.table import save_table
-from compute.core.errors import Refusal
-from compute.core.files import write_atomically
-from compute.core.i18n import _
+from compute.core.files import suffix_of, write_atomically
 from compute.homework.marks import Marks
 
 SUFFIXES = ".xlsx", ".csv"
-
-
-def check_name(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
-    """This also keeps a slip of the hand from replacing the lesson or a hand-in."""
-    if path.suffix.lower() not in suffixes:
-        message = _("The name {file} must end in one of {endings}.")
-        raise Refusal(message.format(file=path.name, endings=", ".join(suffixes)))
 
 
 def _workbook(marks: Marks) -> bytes:
@@ -35,8 +26,7 @@ def _workbook(marks: Marks) -> bytes:
 
 
 def save_marks(marks: Marks, path: Path) -> None:
-    check_name(path)
-    if path.suffix.lower() == ".csv":
+    if suffix_of(path, *SUFFIXES) == ".csv":
         save_table(marks.table(), path)
     else:
         write_atomically(path, _workbook(marks))

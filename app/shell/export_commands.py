@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QProgressDialog
 
-from app.export.files import check_lesson_name, key_path, suffix_of, write_files
+from app.export.files import check_lesson_name, key_path, write_files
 from app.export.order import ANIMATION_SIZE, PICTURE_SIZE, LessonOrder, Order, Subject
 from app.export.preview import Format, Preview
 from app.export.process import exporter
@@ -20,6 +20,7 @@ from app.system.waiting import aside, wait
 from app.view.tabs import Tabs
 from app.widgets.controls.file_dialogs import ask_where_to_save, may_write
 from compute.core.errors import Refusal
+from compute.core.files import suffix_of
 from compute.core.i18n import _
 from compute.lessons.lesson import Lesson
 

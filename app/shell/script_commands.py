@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 
-from app.export.files import suffix_of
 from app.homework.working import result_of
 from app.system.waiting import aside
 from app.view.tabs import Tabs
 from app.widgets.controls.file_dialogs import ask_where_to_save, may_write
 from compute.core.errors import Refusal
+from compute.core.files import suffix_of
 from compute.core.i18n import _
 from compute.pytorch.script import MOST_COPIED_INLINE, Script
 

@@ -152,6 +152,13 @@ def checked_toml(
     return data
 
 
+def suffix_of(path: Path, *suffixes: str) -> str:
+    if (suffix := path.suffix.lower()) not in suffixes:
+        message = _("The name {file} must end in one of {endings}.")
+        raise Refusal(message.format(file=path.name, endings=", ".join(suffixes)))
+    return suffix
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """A failure leaves the old file whole."""
     target = Path(os.path.realpath(path))

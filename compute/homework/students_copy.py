@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from compute.core.errors import Refusal
+from compute.core.files import suffix_of
 from compute.core.i18n import _
 from compute.core.scene import Scene, Settings
 from compute.labs.registry import BOARD
@@ -132,9 +133,7 @@ def give_aways(lesson: Lesson) -> list[str]:
 
 def save_students_copy(lesson: Lesson, path: Path) -> None:
     """No lesson that holds answers is ever replaced, whichever name or link leads to it."""
-    if path.suffix.lower() not in (SUFFIX, ".toml"):
-        message = _("The name {file} must end in one of {endings}.")
-        raise Refusal(message.format(file=path.name, endings=f"{SUFFIX}, .toml"))
+    suffix_of(path, SUFFIX, ".toml")
     if path.is_file() and path.stat().st_size and not _is_students_copy(path):
         message = _("{file} is not a students' copy, so it was not replaced. Choose another name.")
         raise Refusal(message.format(file=path.name))
