@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
 from app.widgets.images import image_of
+from app.widgets.surface import strokes
 from app.widgets.surface.regions import channels, class_colour, regions, washed
 from compute.labs.networks.results import Fit
 
@@ -146,13 +147,8 @@ class FitGrid(PictureGrid):
                 class_colour(number) if is_plane else look.muted, size * (0.9 if number % 2 else 1)
             )
             pen.setCapStyle(Qt.PenCapStyle.SquareCap if number % 2 else Qt.PenCapStyle.RoundCap)
-            painter.setPen(pen)
-            own = pixels[fit.values == number] if is_plane else pixels
-            painter.drawPoints(QPolygonF([QPointF(*point) for point in own.tolist()]))
-        painter.setPen(look.pen(look.ink, 2))
-        painter.drawLines(
-            [QLineF(*ends) for ends in (corner + extent * self._drawn[index][1]).reshape(-1, 4).tolist()]
-        )
+            strokes.dots(painter, pixels[fit.values == number] if is_plane else pixels, pen)
+        strokes.lines(painter, corner + extent * self._drawn[index][1], strokes.pen(look.ink, 2))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position()

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QTransform
 
-from app.system.pyqtgraph_private import QuickAxis, Symbols
+from app.system.pyqtgraph_private import QuickAxis, Symbols, is_exporting, primitives
 from app.widgets import theme
 from app.widgets.segments import crosses, joined
 from app.widgets.ticks import axis_ticks, clearest, log_ticks, tick_texts
@@ -130,19 +130,27 @@ class Curve(pg.PlotCurveItem):
     An export gets the path: PySide never frees the segments that it hands to the relay.
     """
 
-    _in_segments = False
     colour, width, style = "", 0.0, Qt.PenStyle.SolidLine
+    in_segments = False
 
     def __init__(self) -> None:
         super().__init__(antialias=True)
+        self.setSegmentedLineMode("off")
 
-    def draw_in_segments(self, wanted: bool) -> None:
-        self._in_segments = wanted
-        self.setSegmentedLineMode("on" if wanted else "off")
-
-    def setExportMode(self, export: bool, options: Any = None) -> None:
-        super().setExportMode(export, options)
-        self.setSegmentedLineMode("on" if self._in_segments and not export else "off")
+    def paint(self, painter: QPainter, *options: Any) -> None:
+        """With square ends, and in pixels, each segment is only a rectangle to fill."""
+        if not self.in_segments or is_exporting(self):
+            super().paint(painter, *options)
+            return
+        to_pixels, pen = painter.worldTransform(), self.opts["pen"]
+        scale, shift = (to_pixels.m11(), to_pixels.m22()), (to_pixels.dx(), to_pixels.dy())
+        segments = joined(np.column_stack(self.getData()) * scale + shift).reshape(-1, 4)
+        lines = primitives(QLineF, segments[np.isfinite(segments).all(axis=1)])
+        painter.setWorldTransform(QTransform())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(pen.color(), pen.widthF() / theme.now.density))
+        painter.drawLines(*lines.drawargs())
+        painter.setWorldTransform(to_pixels)
 
 
 class Label(pg.TextItem):

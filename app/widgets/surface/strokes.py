@@ -37,12 +37,9 @@ def is_raster(painter: QPainter) -> bool:
 
 
 def _primitives(kind: type, rows: np.ndarray) -> Any:
-    from app.system.pyqtgraph_private import PrimitiveArray  # The window opens before pyqtgraph is loaded.
+    from app.system.pyqtgraph_private import primitives  # The window opens before pyqtgraph is loaded.
 
-    array = PrimitiveArray(kind, rows.shape[1])
-    array.resize(len(rows))
-    array.ndarray()[:] = rows
-    return array
+    return primitives(kind, rows)
 
 
 def dots(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:

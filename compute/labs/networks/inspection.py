@@ -15,6 +15,7 @@ from compute.surfaces.grid import points_across, window_around
 
 Array = np.ndarray
 GRID, TILE = 64, 20
+BLOCK = 256  # Points at a time, so that the layers' values stay in the processor's cache.
 MOST_POINTS, MOST_MISTAKES, MOST_TILES = 600, 24, 64
 LOOKED_AT = 500  # Training examples.
 
@@ -31,9 +32,9 @@ def _window(run: Run) -> tuple[tuple[float, float], ...]:
 def fit_of(run: Run, epoch: int) -> Fit:
     window, train = _window(run), run.sets.train
     linear = replace(run.network, output="linear", loss="squared")
-    outputs = linear.responses(run.theta_at(epoch), points_across(window, GRID if len(window) == 2 else 200))[
-        -1
-    ]
+    theta, points = run.theta_at(epoch), points_across(window, GRID if len(window) == 2 else 200)
+    blocks = np.split(points, range(BLOCK, len(points), BLOCK))
+    outputs = np.vstack([linear.responses(theta, block)[-1] for block in blocks])
     return Fit(outputs.astype(np.float32), train.inputs[:MOST_POINTS], train.values[:MOST_POINTS], window)
 
 
