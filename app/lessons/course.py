@@ -63,6 +63,8 @@ class Lessons(QObject):
         self._run(lesson, key, index, Player)
 
     def _run(self, lesson: Lesson, key: str, index: int | None, kind: type[Player]) -> None:
+        from app.lessons.ahead import TypesettingAhead  # It loads the typesetter.
+
         self._stop()
         self._tabs.needed.emit()
         if lesson.homework:
@@ -73,6 +75,7 @@ class Lessons(QObject):
         self.player.finished.connect(self.finish)
         self.player.changed.connect(self.changed)
         self.player.always_by_click = self.by_click
+        TypesettingAhead(self.player)
         self.player.start(index)
         self._build_band()
         if lesson.homework:

@@ -143,6 +143,10 @@ def formula_source(latex: str) -> str | None:
     return source if _can_be_set(source) else None
 
 
+def formulas_in(text: str) -> list[str]:
+    return [formula[1:-1] for formula in re.findall(_FORMULA, text)]
+
+
 def prose_width(text: str, pixels: int, width: float) -> float:
     """Of the longest line. It passes `width` if a word or a formula does."""
     placed = _flow(text, pixels, width)[0]

@@ -1,6 +1,10 @@
 import dataclasses
 
+import numpy as np
 import pytest
+from PySide6.QtCore import QByteArray
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 
 from app.system import typesetter
 from compute.formula import parse
@@ -19,3 +23,19 @@ def test_the_shortcuts_change_nothing(monkeypatch, latex):
     monkeypatch.setattr(typesetter.Mrow, "_get_height_nostretch", typesetter._measure_row)
     monkeypatch.setattr(typesetter.styles, "asdict", dataclasses.asdict)
     assert quick == typesetter.svg(latex, 40, "#123456")
+
+
+def pixels(latex):
+    renderer = QSvgRenderer(QByteArray(typesetter.svg(latex, 40, "#123456")))
+    image = QImage(renderer.defaultSize(), QImage.Format.Format_RGB32)
+    image.fill("white")
+    with QPainter(image) as painter:
+        renderer.render(painter)
+    return np.array(image.constBits(), int)
+
+
+@pytest.mark.parametrize("latex", [*FENCED, r"x + \textcolor{#ff0000}{x}"])
+def test_a_kept_outline_is_drawn_where_a_fresh_one_is(qapp, monkeypatch, latex):
+    quick = pixels(latex)
+    monkeypatch.setattr(typesetter.SimpleGlyph, "svgpath", typesetter._write_glyph)
+    assert quick.min() < 100 and abs(quick - pixels(latex)).max() <= 8
