@@ -34,13 +34,14 @@ class Legend(QWidget):
     def texts(self) -> list[str]:
         return [entry.text for entry in self.entries]
 
-    def show_texts(self, texts: Sequence[str]) -> None:
+    def show_texts(self, texts: Sequence[str], keep_room: bool = False) -> None:
         """One for each racer."""
-        self.show_entries([racer_entry(*each) for each in enumerate(texts[: len(theme.now.series)])])
+        self.show_entries([racer_entry(*each) for each in enumerate(texts[: len(theme.now.series)])], keep_room)
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[Entry], keep_room: bool = False) -> None:
+        """With `keep_room` it does not shrink, so that the panels stay put until longer texts come back."""
         self.entries = list(entries)
-        self._count_lines()
+        self._count_lines(self._lines if keep_room else 1)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._count_lines()
@@ -56,8 +57,8 @@ class Legend(QWidget):
     def _fits(self, lines: int, size: int) -> bool:
         return sum(self._widths(lines, size)) <= self.width() + theme.now.px(14)
 
-    def _count_lines(self) -> None:
-        least = 1 if sum(len(text) + 5 for text in self.texts) < 115 else 2
+    def _count_lines(self, least: int = 1) -> None:
+        least = max(least, 1 if sum(len(text) + 5 for text in self.texts) < 115 else 2)
         lines = next((lines for lines in range(least, MOST_LINES) if self._fits(lines, 12)), MOST_LINES)
         if lines != self._lines:
             self._lines = lines

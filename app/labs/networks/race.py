@@ -137,7 +137,8 @@ class RaceView(RunsView):
         for canvas in self.pair.canvases:
             canvas.set_overlays("race", overlays)
         self._name_the_plane(current)
-        self.legend.show_texts([self._legend_text(racer, current) for racer in range(len(now.runs))])
+        texts = [self._legend_text(racer, current) for racer in range(len(now.runs))]
+        self.legend.show_texts(texts, keep_room=current is None)
 
     def _name_the_plane(self, terrain: Terrain | None) -> None:
         panels, names = self.stage.panels, self.now.names
