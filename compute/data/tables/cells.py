@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import filterfalse
 from typing import Literal
 
 Cells = tuple[str, ...]  # Unlike a list, the garbage collector soon stops looking into one.
@@ -54,6 +56,11 @@ def value_of(cell: str, mark: str) -> float:
 
 def is_number(cell: str) -> bool:
     return bool(_USUAL_NUMBER.fullmatch(cell) or decimal_marks(folded(cell)))
+
+
+def non_numbers(cells: Iterable[str]) -> list[str]:
+    """The usual numbers are passed over without a call in Python, since a wide table has millions."""
+    return [cell for cell in filterfalse(_USUAL_NUMBER.fullmatch, cells) if not is_number(cell)]
 
 
 def is_word(cell: str) -> bool:

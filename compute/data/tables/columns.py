@@ -17,6 +17,7 @@ from compute.data.tables.cells import (
     folded,
     is_date,
     is_number,
+    non_numbers,
 )
 from compute.data.tables.reader import Table
 
@@ -97,7 +98,7 @@ def _holds_numbers(cells: Cells) -> bool:
     """True if most cells do, so that a slip in one is refused and not taken for a category."""
     present = cells if MISSING_NUMBER.isdisjoint(cells) else [c for c in cells if c not in MISSING_NUMBER]
     sample = present[:: 1 + len(present) // SAMPLE]
-    words = [cell for cell in sample if not is_number(cell)]
+    words = non_numbers(sample)
     if 2 * len(words) >= len(sample):
         return False
     if len(words) < 3:

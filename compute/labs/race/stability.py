@@ -1,10 +1,12 @@
 """A racer's effective rate along its steeper parameter, beside the most that gradient descent can bear."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from compute.formula import parse
+from compute.formula.formula import HXX, HYY
 from compute.runs.results import Run
 
 
@@ -14,12 +16,13 @@ class SteeperParameter(NamedTuple):
     limits: np.ndarray  # Above this, a step without momentum overshoots by more than it corrects.
 
 
+@lru_cache(maxsize=1)  # The chart and the facts both ask, and a long run takes tens of milliseconds.
 @np.errstate(all="ignore")
 def steeper_parameter(formula: str, run: Run) -> SteeperParameter | None:
     """The one with the larger second derivative at the start. Only a traced run has effective rates."""
     if run.trace is None or not run.last:
         return None
-    curvatures = parse(formula).derivatives(*run.points[: run.last].T).hessian.diagonal()
+    curvatures = parse(formula).program(HXX, HYY)(*run.points[: run.last].T).T
     axis = int(curvatures[0].argmax())
     rates = np.broadcast_to(run.account(0, run.last).rate, (run.last, 2))[:, axis].copy()
     return SteeperParameter(axis, rates, np.where(curvatures[:, axis] > 0, 2 / curvatures[:, axis], np.nan))
