@@ -2,20 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from pyqtgraph.Qt.internals import PrimitiveArray
 
-__all__ = ["PrimitiveArray", "QuickAxis", "Symbols", "is_exporting", "primitives"]
-
-
-def primitives(kind: type, rows: np.ndarray) -> PrimitiveArray:
-    """Points or lines that a painter takes in one call, as `drawargs()`."""
-    array = PrimitiveArray(kind, rows.shape[1])
-    array.resize(len(rows))
-    array.ndarray()[:] = rows
-    return array
+__all__ = ["PrimitiveArray", "QuickAxis", "Symbols", "is_exporting"]
 
 
 def is_exporting(item: Any) -> bool:

@@ -36,7 +36,9 @@ class Legend(QWidget):
 
     def show_texts(self, texts: Sequence[str], keep_room: bool = False) -> None:
         """One for each racer."""
-        self.show_entries([racer_entry(*each) for each in enumerate(texts[: len(theme.now.series)])], keep_room)
+        self.show_entries(
+            [racer_entry(*each) for each in enumerate(texts[: len(theme.now.series)])], keep_room
+        )
 
     def show_entries(self, entries: Sequence[Entry], keep_room: bool = False) -> None:
         """With `keep_room` it does not shrink, so that the panels stay put until longer texts come back."""

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QTransform
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
-from app.system.pyqtgraph_private import QuickAxis, Symbols, is_exporting, primitives
+from app.system.pyqtgraph_private import QuickAxis, Symbols, is_exporting
 from app.widgets import theme
 from app.widgets.segments import crosses, joined
+from app.widgets.surface import strokes
 from app.widgets.ticks import axis_ticks, clearest, log_ticks, tick_texts
 from compute.core.i18n import _
 
@@ -138,18 +139,18 @@ class Curve(pg.PlotCurveItem):
         self.setSegmentedLineMode("off")
 
     def paint(self, painter: QPainter, *options: Any) -> None:
-        """With square ends, and in pixels, each segment is only a rectangle to fill."""
         if not self.in_segments or is_exporting(self):
             super().paint(painter, *options)
             return
-        to_pixels, pen = painter.worldTransform(), self.opts["pen"]
+        # Under the chart's uneven scale, Qt would stroke each segment as a path.
+        to_pixels = painter.worldTransform()
         scale, shift = (to_pixels.m11(), to_pixels.m22()), (to_pixels.dx(), to_pixels.dy())
-        segments = joined(np.column_stack(self.getData()) * scale + shift).reshape(-1, 4)
-        lines = primitives(QLineF, segments[np.isfinite(segments).all(axis=1)])
+        segments = joined(np.column_stack(self.getData()) * scale + shift)
         painter.setWorldTransform(QTransform())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(pen.color(), pen.widthF() / theme.now.density))
-        painter.drawLines(*lines.drawargs())
+        strokes.lines(
+            painter, segments[np.isfinite(segments).all(axis=(1, 2))], strokes.pen(self.colour, self.width)
+        )
         painter.setWorldTransform(to_pixels)
 
 

@@ -37,9 +37,12 @@ def is_raster(painter: QPainter) -> bool:
 
 
 def _primitives(kind: type, rows: np.ndarray) -> Any:
-    from app.system.pyqtgraph_private import primitives  # The window opens before pyqtgraph is loaded.
+    from app.system.pyqtgraph_private import PrimitiveArray  # The window opens before pyqtgraph is loaded.
 
-    return primitives(kind, rows)
+    array = PrimitiveArray(kind, rows.shape[1])
+    array.resize(len(rows))
+    array.ndarray()[:] = rows
+    return array
 
 
 def dots(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:
