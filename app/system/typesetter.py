@@ -52,7 +52,7 @@ def _move_outline(
     return Element("path", outline.attrib, transform=f"translate({x0:.3f} {y0:.3f})")
 
 
-SimpleGlyph.svgpath = _move_outline
+SimpleGlyph.svgpath = _move_outline  # type: ignore[assignment, method-assign]
 Mtable._setup = _set_with_room
 Mrow._get_height_nostretch = _measure_if_needed
 styles.asdict = vars  # It deep-copies the parent's style for every node, and then only reads it.
