@@ -35,6 +35,7 @@ class _Milestones(QObject):
         window.home.building.finished.connect(window.update)  # Its last cards are out of sight.
         # The charts, the typesetter and the lab take a third of the launch, so they come later.
         window.tab.hide()
+        window.home.building.blockSignals(True)  # Its gallery would load them.
         window.update()
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
@@ -74,6 +75,8 @@ def _load_lab(window: Window) -> Iterator[object]:
     yield import_module("app.system.typesetter")
     yield views_of(window.tab.lab)
     window.tab.start()
+    window.home.building.blockSignals(False)
+    IdleWork(window)
 
 
 def launch(worker: WorkerProcess, file: Path | None) -> int:
@@ -85,7 +88,6 @@ def launch(worker: WorkerProcess, file: Path | None) -> int:
     if preferences.now.lab:
         preferences.change(lab="")  # A lab that crashes must not open at every launch.
     window = new_window(link, lab=lab)
-    IdleWork(window)
     sys.excepthook = window.notice.report_exception
     app.file_opened.connect(window.files.open)
     app.aboutToQuit.connect(window.close)  # Logging out may end the program without closing its windows.
