@@ -30,7 +30,7 @@ def asking(step: Step, old: Question | None, kind: str) -> Changes:
     changes: Changes = {"question": None}
     if kind == "challenge":
         changes |= playing(step, False) if step.play else {}
-    elif old is None and step.scene.view.frame and not step.play:
+    elif old is None and step.scene.view.frame != 0 and not step.play:
         # The step's own picture shows the answer, so ask at the first frame and then play.
         changes |= playing(step, True)
         if PLACEHOLDER.search(step.text):  # It is read before the run, whose numbers it quotes.
@@ -38,7 +38,7 @@ def asking(step: Step, old: Question | None, kind: str) -> Changes:
     if kind == "choice":
         new["choices"] = Choice(text=""), Choice(text="")
     elif kind == "number":
-        new |= {"within": 1e-6, "cover": not (changes.get("play") or step.play or step.reveal)}
+        new |= {"within": 1e-6, "cover": not (step.scene.view.frame or step.play or step.reveal)}
     elif kind == "point":
         sides = getattr(step.scene, "domain", None) or ((0, 1),)
         new["within"] = float(f"{POINT_SHARE * max(high - low for low, high in sides):.2g}")

@@ -9,7 +9,7 @@ from compute.core.errors import Refusal
 from compute.lessons import marking
 from compute.lessons.lesson import Lesson, Step
 
-AFTER_THE_ANSWER = "question.reason", "why", "after", "reveal"
+AFTER_THE_ANSWER = "question.reason", "question.place", "question.within", "why", "after", "reveal"
 BEFORE_THE_ANSWER = "question.", "text", "enlarge", "hide", "point", "beside"
 
 
@@ -76,3 +76,4 @@ class Preview(Player):
             self.asked_facts = tab.view.facts()
         else:
             self.facts, self.phase = tab.view.facts(), Phase.SHOWN
+            self.outcome = marking.Outcome("…")

@@ -71,7 +71,8 @@ class QuestionForm(Form):
     def _asking(self, kind: str) -> changes.Changes:
         step, old = self.draft.step, self.draft.question
         tab = self.desk.tab_showing(step.scene)
-        if tab and not step.play and step.scene.view.frame is None:  # It was added before its run had ended.
+        unframed = step.scene.view.frame is None and not step.play  # It was added before its run had ended.
+        if unframed and tab and not tab.results.busy:
             step = step.edit({"scene": step.scene.at(tab.view.frame)})
         new = changes.asking(step, old, kind) if kind else changes.not_asking(step, self._question)
         return new | ({"id": self.draft.new_id()} if old else {})  # The old answers do not fit it.

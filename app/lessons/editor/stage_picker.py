@@ -100,7 +100,7 @@ class StagePicker(QWidget):
             painter.drawRect(self.rect())
             painter.setFont(look.font(14))
             strip, flags = self.rect().adjusted(look.px(8), 0, -look.px(8), 0), Qt.AlignmentFlag.AlignCenter
-            strip.setTop(self.height() - look.px(44))
+            strip.setTop(self.height() - look.px(52))
             painter.fillRect(strip.adjusted(-look.px(8), 0, look.px(8), 0), QColor(look.accent))
             painter.setPen(QColor(look.paper))
             painter.drawText(strip, flags.value | Qt.TextFlag.TextWordWrap.value, self.accessibleName())

@@ -72,9 +72,9 @@ def test_the_right_place_is_clicked_on_the_map(writer, clicked, fact):
     def marked():
         return [each.at for each in writer.driver.tab.stage.findChild(ContourMap).layers["answer"][1:]]
 
-    assert marked() == []
-    writer.driver.click(writer.band.next)
     assert marked() == ([] if fact else [question.place])
+    writer.driver.click(writer.field("question.ask"))
+    assert marked() == []
 
 
 def test_a_challenge_is_written_and_its_solution_is_taken_from_the_stage(writer):
@@ -123,3 +123,12 @@ def test_rows_that_come_and_go_leave_no_wrapper_of_a_freed_layout_item(writer):
     writer.press("+ Add a choice")
     writer.press("Remove", 2)
     assert wrappers() == before
+
+
+def test_a_question_on_a_run_that_has_not_ended_is_still_asked_at_its_first_frame(writer):
+    writer.press("Change the scene")
+    writer.driver.tab.document.edit({"steps": 40, "view.frame": None})
+    writer.editor.add_step()
+    (kind := writer.editor.fields["question.kind"]).activated.emit(kind.findText("Pick a choice"))
+    writer.driver.settle()
+    assert (writer.step.play, writer.driver.view.frame) == ((0, -1), 0)
