@@ -26,6 +26,7 @@ from compute.lessons.marking import LETTERS, Facts, filled, outcome
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 794, 1123, 56  # A4, in 96ths of an inch.
 COLUMN = PAGE_WIDTH - 2 * MARGIN
 FIGURE_SIZE = 1180, 480
+LEAST_STAGE_HEIGHT = 400  # A figure with a long legend grows, rather than leave its panels less.
 TEXT = 14
 
 
@@ -123,9 +124,8 @@ def _figure(studio: Sheet, scene: Scene, mode: DisplayMode, pace: Pace, done: fl
     tab = studio.load(scene, mode)
     settle(tab, pace, done)
     studio.annotate(tab, pace, done)
-    # The panels keep their size, however much is written under them.
     foot = studio.foot.heightForWidth(studio.width()) if studio.foot.isVisible() else 0
-    studio.setFixedHeight(theme.now.px(FIGURE_SIZE[1]) + max(foot, 0))
+    studio.setFixedHeight(max(theme.now.px(FIGURE_SIZE[1]), theme.now.px(LEAST_STAGE_HEIGHT) + foot))
     settle(tab, pace, done)
     return tab
 

@@ -60,5 +60,9 @@ class LessonOrder:
     lesson: Lesson
     kind: Literal["handout", "worksheet"]
 
+    def __post_init__(self) -> None:
+        if self.lesson.homework:  # Its figures and computed answers would do the homework.
+            raise Refusal(_("This is a students' copy, so it holds no answers."))
+
 
 Order = FigureOrder | LessonOrder

@@ -355,7 +355,7 @@ def _export_menu(app: Commands) -> None:
         for action in scripts:
             action.setEnabled(numbers.isEnabled() and app.tabs.current.lab.trains)
         for action in papers:
-            action.setEnabled(app.lessons.player is not None)
+            action.setEnabled(app.lessons.player is not None and not app.lessons.player.lesson.homework)
         for old in panels.findChildren(QMenu):
             old.deleteLater()
         panels.clear()

@@ -240,7 +240,8 @@ class CriticalView(View[CriticalScene]):
         return "probe.0", "probe.1"
 
     def figure_legend(self) -> list[Entry]:
-        return [Entry(*each) for each in self.tally.entries]
+        marked = any(canvas.isVisible() for canvas in self.canvases.values())
+        return [Entry(*each) for each in self.tally.entries if marked]
 
 
 def with_headroom(*values: Any) -> tuple[float, float] | None:

@@ -15,6 +15,7 @@ from app.view.rule_lines import rule_lines
 from app.view.surface_pair import follow_scene
 from app.view.view import Mark, View
 from app.widgets import theme
+from app.widgets.surface.canvas import Canvas
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.surface.overlays import Dots, Handle, Marker, Overlay, Trail
 from app.widgets.text.equation import Equation
@@ -239,6 +240,9 @@ class RacingView(View[RaceScene]):
     def figure_legend(self) -> list[Entry]:
         names, runs = self.now.names, self.now.paths.runs
         racers = [racer_entry(each, summary(names[each], runs[each].racer)) for each in self.racers_drawn()]
+        maps = (canvas for canvas in self.stage.findChildren(Canvas) if canvas.isVisible())
+        if not any(canvas.overlays(Trail) for canvas in maps):
+            return racers
         pinned = (summary(ghost.racer.title, ghost.racer) for ghost in self.scene.ghosts)
         ghosts = [Entry("line", theme.now.muted, _("pinned: {name}").format(name=name)) for name in pinned]
         return [*racers, *ghosts, Entry("ring", theme.now.accent, _("start"))]

@@ -12,9 +12,12 @@ from PIL import Image, ImageFilter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from app.export.figure import figure_of
+from app.export.order import LessonOrder
 from app.export.table import save_table
 from app.widgets.charts.chart import Chart
+from compute.core.errors import Refusal
 from compute.labs.registry import LABS
+from compute.lessons.lesson import Lesson, Step
 
 needs_viewers = pytest.mark.skipif(
     not (shutil.which("rsvg-convert") and shutil.which("pdftoppm")), reason="needs librsvg and poppler"
@@ -130,6 +133,16 @@ def test_render_draws_one_panel_with_its_legend_in_larger_text(tmp_path):
     words = " ".join(drawing.itertext())
     assert ("Momentum: η = 0.004, λ = 0.9" in words, "Gradient norm" in words) == (True, False)
     assert drawing.get("viewBox") == "0 0 830 467"
+
+
+def test_the_students_copy_of_homework_gives_no_handout():
+    with pytest.raises(Refusal, match="students' copy"):
+        LessonOrder(
+            Lesson(
+                title="Week 5", steps=(Step(title="One", scene=LABS["race"].default_scene()),), homework=True
+            ),
+            "handout",
+        )
 
 
 def test_render_names_what_it_refuses(tmp_path):
