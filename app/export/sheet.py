@@ -101,7 +101,7 @@ class Sheet(Studio):
 
     def hold_still(self) -> None:
         """Keep room for a longer counter, so that the panels do not move in an animation."""
-        self.counter.setFixedWidth(self.counter.sizeHint().width() + theme.now.px(60))
+        self.counter.setMinimumWidth(self.counter.sizeHint().width() + theme.now.px(60))
 
     def _single_out(self, tab: LabTab, name: str) -> None:
         panels = tab.stage.panels

@@ -34,7 +34,7 @@ def _sheet(look: Theme) -> str:
     #drawer {{ background: {look.paper}; border-left: 1px solid {look.border}; }}
     #notice {{ {box} border-width: 2px; }}
     QToolTip {{ {box} color: {look.ink}; font-size: {px(14)}px; padding: {px(4)}px; border-radius: 0; }}
-    QLineEdit, QPlainTextEdit {{ {box} padding: {px(2)}px {px(5)}px; font-size: {px(14)}px; }}
+    QLineEdit, QPlainTextEdit, QSpinBox {{ {box} padding: {px(2)}px {px(5)}px; font-size: {px(14)}px; }}
     #rule {{ font-size: {px(16)}px; }}
     QLineEdit[refused=true] {{ border-color: {look.bad}; color: {look.bad}; }}
     QComboBox {{ {box} padding: {px(5)}px {px(2)}px {px(5)}px {px(8)}px; font-size: {px(14)}px;
@@ -62,6 +62,7 @@ def _sheet(look: Theme) -> str:
         padding: {px(6)}px {px(3)}px; }}
     QPushButton[role=tab]:hover {{ color: {look.ink}; }}
     QPushButton[role=tab]:checked {{ color: {look.accent}; border-bottom-color: {look.accent}; }}
+    QSpinBox:focus {{ border-color: {look.ink}; }}
     QPushButton:focus, QToolButton:focus, QComboBox:focus, QLineEdit:focus {{ border-color: {look.ink}; }}
     QSlider {{ min-height: {px(20)}px; }}
     QSlider::groove:horizontal {{ height: {px(4)}px; background: {look.border}; border-radius: {px(2)}px; }}

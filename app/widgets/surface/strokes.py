@@ -110,7 +110,7 @@ def show_through(painter: QPainter, drawn: Sequence[tuple[np.ndarray, str, float
             # The periods differ, so that no line's dashes keep landing on another's.
             place = colours.index(colour)
             period = length * (2.7 + 0.57 * place)
-            stroke = pen(colour, width)
+            stroke = pen(colour, max(width - 0.6, min(width, 1.9)))  # Or its soft edges would add up.
             stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
             lines(painter, dashes(segments, length, period, length * (1 + place), MOST_STRIPES), stroke)
 
