@@ -88,7 +88,7 @@ class Sheet(Studio):
             notes = [*self._write_formula(tab), *stated_settings(tab.view, tab.inspector)]
             # A line breaks between two settings, unless one of them is long.
             whole = (note.replace(" ", "\N{NO-BREAK SPACE}") if len(note) < 60 else note for note in notes)
-            self.settings.setText("  ·  ".join(filter(None, whole)))
+            self.settings.setText("\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}·  ".join(filter(None, whole)))
             self.caption.setVisible(self._captioned)
             self.show_frame(tab)
             self.settings.setVisible(bool(self.settings.text() or self.counter.text()))

@@ -93,16 +93,16 @@ class Axis(QuickAxis):
             choices = [[at for at in self._named if low <= at <= high]]
         else:
             choices = log_ticks(low, high, most) if self.log else [axis_ticks(low, high, most, self.whole)]
-        if not self.log:
+        upright = self.orientation == "left"
+        if not (self.log or (upright and self._named)):  # A signed log scale has named ticks.
             return [(1.0, choices[0])]
 
         def room(ticks: list[float]) -> list[float]:
-            """What each number takes, with a gap, in powers of ten."""
+            """What each number takes, with a gap, in the units of the axis."""
             metrics, gap = self._metrics, theme.now.px(8)
-            upright = self.orientation == "left"
+            height = metrics.height() if self.log else metrics.ascent()
             sizes = (
-                metrics.height() if upright else metrics.horizontalAdvance(text) + gap
-                for text in self._texts(ticks)
+                height if upright else metrics.horizontalAdvance(text) + gap for text in self._texts(ticks)
             )
             return [size * (high - low) / max(pixels, 1) for size in sizes]
 
