@@ -130,7 +130,7 @@ def test_render_draws_one_panel_with_its_legend_in_larger_text(tmp_path):
     done = render(tmp_path / "scene", "-o", tmp_path / "out.svg", "--panel", "chart1", "--text-size", 120)
     assert done.returncode == 0, done.stderr
     drawing = ElementTree.parse(tmp_path / "out.svg").getroot()
-    words = " ".join(drawing.itertext())
+    words = " ".join(" ".join(drawing.itertext()).split())
     assert ("Momentum: η = 0.004, λ = 0.9" in words, "Gradient norm" in words) == (True, False)
     assert drawing.get("viewBox") == "0 0 830 467"
 
