@@ -130,7 +130,7 @@ class Fold(Section):
 
 class Inspector(Section):
     def __init__(self, view: SceneEditor[Any], stage: QWidget) -> None:
-        super().__init__(view, margin=12)
+        super().__init__(view, margin=6 if view.tab.mode.locked else 12)
         self._stage = stage
         self.setObjectName("inspector")
         self.presets = self.add(Menu())
