@@ -206,6 +206,10 @@ class SurfaceView3D(Canvas):
         if not self.isVisible():
             self.invalidate()
             return
+        if "fine" not in vars(self.terrain):  # Making the mesh gets a turn of its own.
+            _mesh = self.terrain.fine
+            self._refiner.start(10)
+            return
         image = self._render(self.terrain.fine, self.devicePixelRatioF(), PASSES[self._passes])
         self._passes += 1
         if self._passes == 1:
