@@ -115,7 +115,7 @@ class TrainingView(BatchesView):
         stage.add("accuracy", _("Accuracy"), self.accuracy, 0, 2)
         stage.add("equation", "", self.equation, 2, 0, columns=3, pinned=True)
         stage.add("claims", _("Common claims, tested on this computer"), self.claims, 1, 0, columns=3)
-        stage.share((6, 4, 0), (1, 1, 1))
+        stage.share((1, 1, 0) if self.tab.mode.compact else (6, 4, 0), (1, 1, 1))
         yield
         yield from self._build_controls(inspector)
 
