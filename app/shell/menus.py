@@ -294,19 +294,22 @@ def _lessons_menu(app: Commands) -> None:
     add(_("Save my answers…"), _later("app.shell.export_commands:save_answers", app.tabs, lessons.progress))
     menu.addSeparator()
     _add_for_lab(app, menu, _("Add this view as a step"), lessons.add_view, "Ctrl+L")
-    add(_("Add a text step"), lambda: lessons.edit().add_text())
-    add(_("Add a picture…"), lambda: lessons.edit().add_picture())
-    add(_("Copy steps from the course…"), lambda: lessons.edit().copy_from_course())
+    add_other = partial(_add, app, _new_menu(menu, _("Add another step")))  # The menu must fit a low screen.
+    add_other(_("Add a text step"), lambda: lessons.edit().add_text())
+    add_other(_("Add a picture…"), lambda: lessons.edit().add_picture())
+    add_other(_("Copy steps from the course…"), lambda: lessons.edit().copy_from_course())
     add(_("Write a lesson…"), lessons.write)
     change = add(_("Edit this lesson…"), lessons.edit_running)
     menu.addSeparator()
-    for text, command in (
-        (_("Save as homework…"), "save_as_homework"),
-        (_("Hand in my homework…"), "hand_in"),
-        (_("Mark a folder of homework…"), "mark_folder"),
-        (_("Mark a zip of homework…"), "mark_zip"),
-    ):
-        add(text, _later(f"app.shell.homework_commands:{command}", app.tabs, lessons))
+
+    def homework(command: str) -> Callable[[], object]:
+        return _later(f"app.shell.homework_commands:{command}", app.tabs, lessons)
+
+    add(_("Save as homework…"), homework("save_as_homework"))
+    add(_("Hand in my homework…"), homework("hand_in"))
+    add_marking = partial(_add, app, _new_menu(menu, _("Mark homework")))
+    add_marking(_("Mark a folder of homework…"), homework("mark_folder"))
+    add_marking(_("Mark a zip of homework…"), homework("mark_zip"))
 
     def show_progress() -> None:
         records = lessons.progress.read().lessons

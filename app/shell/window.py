@@ -245,7 +245,7 @@ class Window(QMainWindow):
         player, presenter = self.lessons.player, self.presenter
         if player is None or lab != player.lab:
             folded = presenter.active and not presenter.show_controls
-            mode = DisplayMode(folded=folded, foldable=not presenter.active)
+            mode = DisplayMode(folded=folded, foldable=folded or not presenter.active)
         else:
             mode = player.mode(presenter.show_controls)
             editor = self.lessons.editor

@@ -21,11 +21,11 @@ FOLD_KEYS = "Ctrl+I"
 
 
 class InspectorPane(QWidget):
-    def __init__(self, inspector: QWidget, page: QWidget, foldable: bool, slender: bool) -> None:
+    def __init__(self, inspector: QWidget, page: QWidget, foldable: bool, presenting: bool) -> None:
         """`page` is the widget whose width it shares with the stage."""
         super().__init__()
         self._page, self.foldable = page, foldable
-        self._width = SLENDER_WIDTH if slender else WIDTH
+        self._presenting, self._width = presenting, SLENDER_WIDTH if presenting else WIDTH
         self.handle, self.scroller = _Handle(), _Scroller(inspector)
         self.handle.clicked.connect(self.toggle)
         row = QHBoxLayout(self)
@@ -63,7 +63,7 @@ class InspectorPane(QWidget):
 
     def _follow(self) -> None:
         folded, px = self.folded, theme.now.px
-        with_handle = folded or (self.foldable and self._narrow)
+        with_handle = not self._presenting and (folded or (self.foldable and self._narrow))
         self.handle.setHidden(not with_handle)
         self.handle.setChecked(not folded)
         self.scroller.setHidden(folded)

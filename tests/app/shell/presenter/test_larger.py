@@ -30,14 +30,14 @@ def sizes(driver):
     return found
 
 
-def shrunk_by_presenting(driver, stops):
+def shrunk_by_presenting(driver, stops, screen=PROJECTOR):
     """`stops` bring each picture on show. Returns those that F5 leaves no larger."""
     measured = []
     for presenting in (False, True):
         if presenting:
             driver.press("F5")
             driver.window.showNormal()  # The tests' own screen is larger than the projector.
-            driver.resize(*PROJECTOR)
+            driver.resize(*screen)
         measured.append({(stop, name): size for stop in stops() for name, size in sizes(driver).items()})
     before, after = measured
     assert before
@@ -69,3 +69,8 @@ def test_the_steps_of_a_lesson_grow(open_lab, name):
             yield index + 1
 
     assert shrunk_by_presenting(driver, stops) == {}
+
+
+def test_a_folded_inspector_stays_folded_on_a_small_screen(open_lab):
+    driver = open_lab("race", size=(850, 480))
+    assert shrunk_by_presenting(driver, lambda: ["race"], (850, 480)) == {}
