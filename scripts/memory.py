@@ -30,6 +30,8 @@ def come_to_rest(window: Window) -> None:
     """Visit every view on its default scene, as a user could. No cache or undo history is emptied."""
     window.presenter.stop()
     window.lessons.leave()
+    if window.lessons.editor:
+        window.lessons.editor.put_away()
     window.navigation.close_guide()
     QApplication.clipboard().clear()
     preferences.change(dark=False, text_size=1.0, language="en")

@@ -15,6 +15,7 @@ from PySide6.QtCore import QAbstractEventDispatcher, qInstallMessageHandler
 
 from app.shell.window import Window
 from app.system.waiting import wait_until
+from compute.labs.registry import BOARD
 
 STALL_SECONDS = 3  # Of CPU without returning to the event loop, so that a busy machine does not count.
 HANG_SECONDS = 240
@@ -24,6 +25,7 @@ class Watch:
     def __init__(self, window: Window) -> None:
         self._window = window
         self.faults: Counter[str] = Counter()
+        self.screens: Counter[str] = Counter()
         self._actions: deque[str] = deque(["start"], maxlen=14)
         self._last_turn = time.process_time()
         self._stopped = threading.Event()
@@ -57,6 +59,9 @@ class Watch:
     def note(self, detail: object) -> None:
         self._actions[-1] += f" · {detail}"
 
+    def count(self, *screens: str) -> None:
+        self.screens.update(screens)
+
     def await_picture(self) -> None:
         """Give a new view a moment, or most of the actions would meet only its waiting sign."""
         with suppress(TimeoutError):
@@ -74,7 +79,7 @@ class Watch:
         elif not tab.ready:
             if tab.settled:
                 self._report(f"Blank: {name} has nothing to draw and nothing to wait for.")
-        elif not (tab.mode.concealed or tab.caption.text()):
+        elif not (tab.mode.concealed or tab.lab is BOARD or tab.caption.text()):
             self._report(f"Blank: {name} has no caption.")
         elif closely:
             tab.view.facts()
