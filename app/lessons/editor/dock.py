@@ -172,7 +172,8 @@ class Editor(QFrame):
         self.desk.attempt(lambda: self.add(list(map(boards.board_step, paths))))
 
     def duplicate(self) -> None:
-        self.add(self.lesson.steps[self.draft.row :][:1])
+        if self._require_step():
+            self.add([self.draft.step])
 
     def copy_from_course(self) -> None:
         if self.isHidden():
@@ -185,8 +186,7 @@ class Editor(QFrame):
             )
 
     def save(self, ask: bool = False) -> bool:
-        if not self.lesson.steps:
-            self._say(_("Add a step first."), bad=True)
+        if not self._require_step():
             return False
         path = place_to_save(self, self.path, self.origin, ask)
         if path is None:
@@ -301,9 +301,14 @@ class Editor(QFrame):
         return tool
 
     def try_out(self) -> None:
-        if self.lesson.steps:
+        if self._require_step():
             self._tried = self.lesson
             self.trial_wanted.emit(self.lesson, "", self.draft.row)
+
+    def _require_step(self) -> bool:
+        if not self.lesson.steps:
+            self._say(_("Add a step first."), bad=True)
+        return bool(self.lesson.steps)
 
     def _may_discard(self) -> bool:
         answer = QMessageBox.StandardButton

@@ -209,3 +209,12 @@ def test_in_a_small_window_no_text_is_clipped_and_the_fields_make_way_for_the_co
     assert writer.driver.tab.stage.width() > writer.editor.width()
     writer.press("Back to the step")
     assert (writer.editor.fields["text"].isVisible(), writer.driver.window.width()) == (True, 850)
+
+
+def test_duplicating_in_an_empty_lesson_asks_for_a_step(writer):
+    writer.press("Remove this step")
+    writer.press("Other ways to add a step")
+    menu = QApplication.activePopupWidget()
+    next(each for each in menu.actions() if each.text() == "Duplicate this step").trigger()
+    menu.close()
+    assert (writer.driver.window.notice.warning, titles(writer)) == ("Add a step first.", [])
