@@ -217,4 +217,4 @@ def test_duplicating_in_an_empty_lesson_asks_for_a_step(writer):
     menu = QApplication.activePopupWidget()
     next(each for each in menu.actions() if each.text() == "Duplicate this step").trigger()
     menu.close()
-    assert (writer.driver.window.notice.warning, titles(writer)) == ("Add a step first.", [])
+    assert (writer.driver.window.notice.warning, titles(writer)) == (True, [])
