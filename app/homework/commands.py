@@ -34,10 +34,13 @@ def mark(options: argparse.Namespace) -> None:
     suffix_of(options.output, *SUFFIXES)  # Before the wait.
     marks = MARKS(lesson=lesson, places=options.places).result()
     say(*marks.left_out, *marks.remarks)
+    nobody = _("No hand-in for this lesson was found.")
+    if not marks.students and options.output.exists():  # A mistyped folder must not wipe out earlier marks.
+        raise Refusal(f"{nobody} {_('Nothing was saved.')}")
     save_marks(marks, options.output)
     try:
         if not marks.students:
-            raise Refusal(_("No hand-in for this lesson was found."))
+            raise Refusal(nobody)
         save_missed_chart(marks, options.output.with_name(f"{options.output.stem}-missed.png"))
     except Refusal as refusal:  # The marks have been written all the same.
         say(refusal.message)

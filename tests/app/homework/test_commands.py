@@ -37,5 +37,8 @@ def test_setting_and_marking_from_the_command_line(tmp_path):
         ["007", "王小明", "5.5", "5.5"],
         ["b2", '\'=HYPERLINK("x"), Jr', "1", "5.5"],
     ]
+    earlier = (tmp_path / "marks.csv").read_bytes()
+    mistyped = slopewise(tmp_path, "mark", "own.slopewise", "in/broken.toml", "-o", "marks.csv")
+    assert (mistyped.returncode, (tmp_path / "marks.csv").read_bytes()) == (1, earlier)
     with Image.open(tmp_path / "marks-missed.png") as chart:
         assert len(chart.getcolors(10**6)) > 20
