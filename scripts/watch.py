@@ -15,6 +15,7 @@ from PySide6.QtCore import QAbstractEventDispatcher, qInstallMessageHandler
 
 from app.shell.window import Window
 from app.system.waiting import wait_until
+from compute.core.errors import internal_error
 from compute.labs.registry import BOARD
 
 STALL_SECONDS = 3  # Of CPU without returning to the event loop, so that a busy machine does not count.
@@ -71,6 +72,9 @@ class Watch:
         tab = self._window.tab
         while self._window.notice.faults:
             self._report(self._window.notice.faults.pop())
+        # Exports, scripts and marking report a fault of their own only in words.
+        if internal_error("").message in (notice := self._window.notice.text()):
+            self._report(notice)
         if not tab.drawn or tab.results.refusal or tab.mode.covered:
             return
         name = f"{tab.lab.name}/{tab.view.name}"

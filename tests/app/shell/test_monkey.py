@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from app.system.waiting import wait
+from compute.core.errors import internal_error
 from scripts import memory
 from scripts.watch import Watch
 
@@ -31,6 +32,15 @@ def test_exceptions_and_blank_views_are_noticed_once_each(open_lab, monkeypatch)
         driver.tab.caption.set_text("")
         watch.look(closely=False)
     assert [kind.split()[0] for kind in watch.faults] == ["ZeroDivisionError", "Blank:"]
+
+
+def test_a_fault_that_a_command_only_tells_of_is_noticed(open_lab):
+    window = open_lab("softmax", "shares").window
+    watch = Watch(window)
+    for message in ("Nothing was saved.", internal_error("KeyError: 3").message):
+        window.notice.say(message, bad=True)
+        watch.look(closely=False)
+    assert list(watch.faults) == ["Something went wrong inside Slopewise: KeyError: 3"]
 
 
 def test_memory_that_climbs_after_the_warm_up_is_told_from_level_memory():
