@@ -89,6 +89,14 @@ class Navigation(QObject):
         self._lessons.leave()
         self._tabs.open_view(lab, name)
 
+    def discard_column(self) -> bool:
+        """One of the guide's or the home page's, ahead of `restyle`. False if none was left."""
+        if "guide" in vars(self):
+            self.guide.building.stop()
+            if self.guide.scroller.discard():
+                return True
+        return self.home.discard_column()
+
     def restyle(self) -> None:
         self.close_search()
         self.home.restyle()

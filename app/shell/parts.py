@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
+from app.system.waiting import retire
 from app.widgets import theme
 from app.widgets.controls.inputs import push_button
 from app.widgets.text.labels import label
@@ -59,6 +60,14 @@ class Scroller(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def discard(self) -> bool:
+        """False if there was no column."""
+        if (page := self.widget()) is None or page.isHidden():
+            return False
+        page.hide()
+        retire(page)
+        return True
 
     def new_column(self, margin: int, spacing: int, name: str = "") -> QVBoxLayout:
         """In place of the old one, which outlives the click that asked for this."""

@@ -131,6 +131,9 @@ class Window(QMainWindow):
     def restyle(self) -> None:
         """Build everything again in the present theme, size and language."""
         # Qt would style the old pages again. They go one to a turn, the one on show last.
+        if self.navigation.discard_column():
+            self._restyling.start()
+            return
         tabs = sorted(self.tabs.opened.values(), key=lambda tab: tab is self.tab)
         discarded = next((tab for tab in tabs if tab.discard_page()), self.tab)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -71,13 +71,25 @@ class Home(QWidget):
             self._tabs.current.stage.setFocus()
             self.toggled.emit()
 
+    def discard_column(self) -> bool:
+        """False if none was left. The old picture stays until the page is built again."""
+        self.building.stop()
+        self._top = self.next_steps = None
+        self.setUpdatesEnabled(False)
+        return self.gallery.discard() or self.side.discard()
+
     def restyle(self) -> None:
-        self._top = None
+        if self.on_show:
+            self.building.run(self._refresh_in_own_turn())
+
+    def _refresh_in_own_turn(self) -> Iterator[None]:
         self.refresh()
+        yield
 
     def refresh(self) -> None:
         if not self.on_show:
             return
+        self.setUpdatesEnabled(True)
         known = started_lessons(self._lessons.progress.read())
         self._list_course(known)
         if self._top is None:

@@ -15,11 +15,13 @@ from app.shell.guide.views import FOLDER, THUMBNAIL_SIZE, view_helps
 from app.shell.help import KEYS
 from app.shell.home.course_list import LessonRow
 from app.shell.home.gallery import ViewCard
+from app.shell.parts import Scroller
 from app.shell.tab_bar import tabbed_labs
 from app.system import language
 from app.system.waiting import wait_until
 from app.view.tab import views_of
 from app.widgets import theme
+from app.widgets.style import apply_theme
 from compute.core.i18n import LANGUAGES
 from compute.labs.registry import LABS
 from compute.labs.storage import presets
@@ -197,6 +199,23 @@ def test_the_page_follows_the_theme(home):
     assert title.isVisible()
     assert title.palette().windowText().color().name() == theme.DARK.accent
     assert len(home.window.findChildren(ViewCard)) == len(EVERY_VIEW)
+
+
+@pytest.mark.parametrize("keys", [("Ctrl+G",), ("Ctrl+G", "Escape", "Escape")])
+def test_a_new_theme_is_not_applied_to_pages_that_are_built_again(home, monkeypatch, keys):
+    for each in keys:
+        home.press(each)
+    left = []
+
+    def count_and_apply(application, look):
+        left.append([each for each in home.window.findChildren(Scroller) if each.widget() is not None])
+        apply_theme(application, look)
+
+    monkeypatch.setattr("app.shell.window.apply_theme", count_and_apply)
+    home.press("Ctrl+D")
+    assert left == [[]]
+    home.press("Ctrl+Shift+H")
+    assert home.window.home.updatesEnabled() and card(home, "race", "race").isVisible()
 
 
 @pytest.mark.parametrize("welcomed", [False, True])
