@@ -80,7 +80,8 @@ class OverfittingView(RunsView):
         if found and self.fresh("answers", found, now.runs):
             self._show_fits(found)
             self._show_mistakes(found)
-        self._draw_charts()
+        if self.fresh("charts", now.runs, now.epoch, now.chosen, now.names):  # The boundaries come later.
+            self._draw_charts()
         self.legend.show_texts(now.names)
         self.show_inspector()
 
