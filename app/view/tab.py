@@ -239,6 +239,9 @@ class LabTab(QWidget):
             self._page.show()
             if self.isVisible() and not _keeps_focus(self.window().focusWidget()):
                 self.stage.setFocus()
+        elif self._blank and self.ready and (formula := next(self._unset, None)):
+            self._timer.start(BREATH_MS)
+            formula.box(1)
         elif self._blank and self.ready:
             self._blank = False
             self.stage.setUpdatesEnabled(False)  # The first drawing is the slowest. It is painted next turn.
@@ -350,7 +353,7 @@ class LabTab(QWidget):
         row.addLayout(column, 1)
         row.addWidget(self.inspector.pane)
         self.activity.setParent(self.stage)
-        self._arranged = None
+        self._arranged, self._unset = None, self.view.slow_formulas()
         self._page.hide()
         self._layout.addWidget(self._page)
 

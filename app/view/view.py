@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, cast, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, cast, get_type_hints
 
 from app.view.host import Host, SceneEditor
 from app.view.inspector import Inspector
@@ -14,6 +14,9 @@ from compute.core.errors import Refusal
 from compute.core.facts import Fact, Memo, Readout, S, Situation
 from compute.core.i18n import _, ngettext
 from compute.core.numbers import shown
+
+if TYPE_CHECKING:
+    from app.widgets.text.equation import Plain
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,10 @@ class View(SceneEditor[S]):
     def draw(self) -> None:
         """Show the results at `self.frame`. Called after every change, so guard slow parts with `fresh`."""
         raise NotImplementedError
+
+    def slow_formulas(self) -> Iterator["Plain"]:
+        """Those that are typeset ahead of the first `draw`, each in a turn of its own."""
+        return iter(())
 
     def caption(self) -> str:
         hintless = self.tab.mode.bare or self.tab.mode.locked

@@ -15,7 +15,7 @@ from app.view.rule_lines import rule_lines
 from app.view.stage import Stage
 from app.widgets import theme
 from app.widgets.charts.chart import Chart
-from app.widgets.text.equation import Equation, Line, Tex
+from app.widgets.text.equation import Equation, Line, Plain, Tex
 from compute.core.i18n import N_, _
 from compute.core.numbers import percent
 from compute.labs.networks.facts import RunsReadout
@@ -126,6 +126,10 @@ class RunsView(NetworksView):
     def arrange(self) -> None:
         self.racers.arrange()
         self.setup.arrange()
+
+    def slow_formulas(self) -> Iterator[Plain]:
+        for line in equations_of(self.now.run):
+            yield from line
 
     def show_inspector(self) -> None:
         now, run = self.now, self.now.run
