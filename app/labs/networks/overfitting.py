@@ -1,5 +1,6 @@
 """When training stops helping, and what each cure does about it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from app.labs.networks.base import RunsView, accuracy_text, class_names
@@ -155,12 +156,6 @@ class OverfittingView(RunsView):
             self.draw_curves(self.tests, TEST_LOSS)
 
     def marks(self) -> Sequence[Mark]:
-        now = self.now
-        frame = next(frame for frame, epoch in enumerate(now.stops) if epoch >= now.run.best_epoch)
-        return [
-            Mark(
-                frame,
-                _("lowest test loss, at epoch {epoch:,}").format(epoch=now.run.best_epoch),
-                colour_of(now.chosen),
-            )
-        ]
+        now, best = self.now, self.now.run.best_epoch
+        text = _("lowest test loss, at epoch {epoch:,}").format(epoch=best)
+        return [Mark(bisect_left(now.stops, best), text, colour_of(now.chosen))]
