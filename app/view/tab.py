@@ -78,6 +78,7 @@ class LabTab(QWidget):
         self._building: Iterator[None] | None = None  # The pieces that the page still lacks.
         self._unpainted: list[Canvas] = []
         self._outdated = self._blank = True
+        self._early = False  # Whether part of the picture is on show before the view is ready.
         self._arranged: Scene | None = None
         self._refusal: Refusal | None = None
         self._drawing_seconds = 0.0
@@ -244,10 +245,10 @@ class LabTab(QWidget):
             formula.box(1)
         elif self._blank and self.ready:
             self._blank = False
-            self.stage.setUpdatesEnabled(False)  # The first drawing is the slowest. It is painted next turn.
-            self._timer.start(BREATH_MS)
-            self._draw()
-            self._unpainted = [each for each in self.stage.findChildren(Canvas) if each.isVisible()]
+            self._draw_unpainted()
+        elif not self._early and self._may_draw_early():
+            self._early = True
+            self._draw_unpainted()
         elif self._unpainted:
             self._timer.start(BREATH_MS)
             self._unpainted.pop().prepare()
@@ -255,6 +256,13 @@ class LabTab(QWidget):
             self.setUpdatesEnabled(True)
             self.stage.setUpdatesEnabled(True)
             self._draw()
+
+    def _draw_unpainted(self) -> None:
+        """The first drawing is the slowest, so it is painted in later turns."""
+        self.stage.setUpdatesEnabled(False)
+        self._timer.start(BREATH_MS)
+        self._draw()
+        self._unpainted = [each for each in self.stage.findChildren(Canvas) if each.isVisible()]
 
     def catch_up(self) -> None:
         """Suit the controls to the scene before the next drawing, so that input meets no outdated one."""
@@ -273,19 +281,30 @@ class LabTab(QWidget):
         started = time.perf_counter()
         self._arrange()
         self._show_refusal()
-        self.stage.set_waiting("" if self.ready and not self.mode.covered else self._waiting_text())
+        self._early = self._may_draw_early()
+        pictured = self._early or (self.ready and not self.mode.covered)
+        self.stage.set_waiting("" if pictured else self._waiting_text())
         self.stage.set_banner("" if self.results.refusal else self.view.banner())
         if self.ready:
             self.view.draw()
+        elif self._early:
+            self.view.draw_early()
         pointers = self.focus.point if self.ready and not self.mode.covered else ()
         by_fact = any(isinstance(pointer.at, str) for pointer in pointers)
         self.stage.spotlight.point(pointers, self.view.facts() if by_fact else {})
-        self.caption.set_text(self.view.caption() if self.ready and not self.mode.concealed else "")
+        excuse = self._waiting_text() if self._early else ""
+        self.caption.set_text(self.view.caption() if self.ready and not self.mode.concealed else excuse)
         if not self.mode.bare:
             self.transport.show_state(self.view if self.ready else None)
         self.activity.show_state(self.results.busy, self.results.progress, self.link.compiling)
         self._drawing_seconds = time.perf_counter() - started
         self.refreshed.emit()
+
+    def _may_draw_early(self) -> bool:
+        """Once begun, it goes on through the short pauses between kernels."""
+        results = self.results
+        awaited = results.busy and not (self.ready or self.mode.covered or results.refusal or results.crash)
+        return awaited and (self._early or self.link.compiling) and self.view.can_draw_early
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.playback.pause()
@@ -353,7 +372,7 @@ class LabTab(QWidget):
         row.addLayout(column, 1)
         row.addWidget(self.inspector.pane)
         self.activity.setParent(self.stage)
-        self._arranged, self._unset = None, self.view.slow_formulas()
+        self._arranged, self._early, self._unset = None, False, self.view.slow_formulas()
         self._page.hide()
         self._layout.addWidget(self._page)
 

@@ -64,6 +64,13 @@ class View(SceneEditor[S]):
         """Show the results at `self.frame`. Called after every change, so guard slow parts with `fresh`."""
         raise NotImplementedError
 
+    @property
+    def can_draw_early(self) -> bool:
+        return False
+
+    def draw_early(self) -> None:
+        """While the rest waits for the compiler, show what needs no kernel."""
+
     def slow_formulas(self) -> Iterator["Plain"]:
         """Those that are typeset ahead of the first `draw`, each in a turn of its own."""
         return iter(())

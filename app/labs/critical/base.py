@@ -167,6 +167,14 @@ class CriticalView(View[CriticalScene]):
     def frames_per_second(self) -> float:
         return max(4.0, self.frames() / 6)
 
+    @property
+    def can_draw_early(self) -> bool:
+        return self.now.get(SURFACE) is not None
+
+    def draw_early(self) -> None:
+        for canvas in self.canvases.values():
+            show_surface(self, canvas, self.now[SURFACE])
+
     def draw(self) -> None:
         # Even the handles come from the results, so that a move of the mouse is painted once, not twice.
         shown_settings = self.scene.view, self.scene.domain

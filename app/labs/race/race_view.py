@@ -52,6 +52,13 @@ class RaceView(RacingView):
     def _choose_chart(self, column: int, action: QAction) -> None:
         self.edit({f"view.charts.{column}": action.data()})
 
+    @property
+    def can_draw_early(self) -> bool:
+        return self.now.get(SURFACE) is not None
+
+    def draw_early(self) -> None:
+        self.pair.set_surface(self.now[SURFACE])
+
     def draw(self) -> None:
         if self.unchanged():
             return

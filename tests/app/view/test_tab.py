@@ -1,11 +1,16 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from app.labs.networks.race import RaceView
 from app.shell.driver import wait_until
 from app.view.controls import Control
+from app.view.results import Results
+from app.widgets.charts.chart import Chart
 from app.widgets.surface.contour_map import ContourMap
+from app.widgets.text import equation
 
 
 @pytest.fixture
@@ -53,3 +58,63 @@ def test_a_map_has_its_ground_before_the_page_is_first_painted(open_lab, monkeyp
     wait_until(lambda: painted)
     driver.settle()
     assert painted == [False]
+
+
+def test_a_network_has_its_equations_typeset_before_its_first_drawing(half_built, monkeypatch):
+    typeset, usual = [], RaceView.draw
+
+    def draw(view):
+        before = equation._typeset.cache_info().misses
+        usual(view)
+        typeset.append(equation._typeset.cache_info().misses - before)
+
+    equation._typeset.cache_clear()
+    monkeypatch.setattr(RaceView, "draw", draw)
+    half_built.settle()
+    assert half_built.view.rule.lines and typeset[0] == 0
+
+
+def test_overfitting_draws_its_charts_once_for_a_frame(open_lab, monkeypatch):
+    driver, drawn, usual = open_lab("networks", "overfitting"), [], Chart.drawing
+    monkeypatch.setattr(Chart, "drawing", lambda chart, **axes: drawn.append(chart) or usual(chart, **axes))
+    driver.tab.playback.go_to(3)
+    driver.tab.refresh()  # The boundaries have yet to come.
+    driver.settle()
+    assert drawn == [driver.view.both, driver.view.tests]
+
+
+@pytest.mark.parametrize(("lab", "view"), [("race", "race"), ("critical", "escape")])
+def test_the_surface_is_shown_while_the_kernels_compile(open_lab, monkeypatch, lab, view):
+    driver, held, take = open_lab("softmax"), [], Results._take
+
+    def take_only_the_surface(results, slot, *answer):
+        if slot is results.slots.get("surface"):
+            take(results, slot, *answer)
+        else:
+            held.append(partial(take, results, slot, *answer))
+
+    def covers():
+        labels = driver.tab.stage.findChildren(QLabel)
+        return [each.text() for each in labels if each.property("role") == "waiting" and each.isVisible()]
+
+    monkeypatch.setattr(Results, "_take", take_only_the_surface)
+    driver.window.show_view(lab, view)
+    tab, link = driver.tab, driver.window.link
+    wait_until(lambda: link.idle and tab.drawn)
+    link.compiling = True
+    link.compiling_changed.emit()
+    wait_until(lambda: tab.drawn)
+    assert tab.on_show and not tab.ready and covers() == []
+    assert tab.stage.findChild(ContourMap).surface is driver.result("surface")
+    assert tab.caption.text() == "Compiling for this computer. This is needed only once."
+
+    mode = tab.mode
+    tab.set_mode(replace(mode, covered=True))
+    wait_until(lambda: tab.drawn)
+    assert covers() == ["Make your prediction first."]
+    tab.set_mode(mode)
+    link.compiling = False
+    for reply in held:
+        reply()
+    driver.settle()
+    assert tab.ready and covers() == [] and tab.caption.text() == driver.view.caption()
