@@ -44,7 +44,7 @@ class Studio(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self._link = link
+        self.link = link
         self.tab: LabTab | None = None
         self.notice = Notice(self)
         self._layout = QVBoxLayout(self)
@@ -58,7 +58,7 @@ class Studio(QWidget):
         """`slots` are another tab's finished results for this scene, and `kept` is its `kept`."""
         if self.tab is None or slots or self.tab.lab.name != scene.lab:
             self.clear()
-            self.tab = LabTab(LABS[scene.lab], self._link, lambda: None, self.notice)
+            self.tab = LabTab(LABS[scene.lab], self.link, lambda: None, self.notice)
             self.tab.hide()  # So that it asks for nothing until it has the scene.
             self.tab.results.slots.update(slots)
             self.tab.kept.update(kept)

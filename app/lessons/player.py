@@ -300,6 +300,8 @@ class Player(QObject):
             self.phase = Phase.PLAYING
             if not self.step.question:  # Its words are read while it plays, so they need their numbers now.
                 self.facts = tab.facts_at(self.step.last_frame)
+            elif self.asked_facts is None:  # Revealed before the question's own picture had come.
+                self.asked_facts = tab.view.facts()
             if not self.by_click:
                 self.play_on()
             self._looking.start()

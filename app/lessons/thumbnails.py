@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap
 
 from app.export.handout import figure_mode
@@ -10,6 +10,7 @@ from app.export.studio import Studio
 from app.view.tab import LabTab
 from app.view.tabs import Tabs
 from app.widgets import theme
+from app.worker.link import WorkerLink
 from compute.core import i18n
 from compute.lessons.focus import INSPECTOR
 from compute.lessons.lesson import Lesson, Step
@@ -20,6 +21,8 @@ LOOK_MS = 40
 
 
 class Thumbnails(QObject):
+    """They have a worker of their own, since a call such as the compiler's would hold up the lesson's."""
+
     drawn = Signal()
 
     def __init__(self, tabs: Tabs) -> None:
@@ -32,6 +35,8 @@ class Thumbnails(QObject):
         self._loaded: LabTab | None = None
         self._timer = QTimer(self, interval=LOOK_MS)
         self._timer.timeout.connect(self._work)
+        if application := QCoreApplication.instance():
+            application.aboutToQuit.connect(self.stop)
 
     @property
     def busy(self) -> bool:
@@ -56,6 +61,7 @@ class Thumbnails(QObject):
         self._wanted, self._loaded = {}, None
         if self._studio is not None:
             self._studio.clear()
+            self._studio.link.close()
             self._studio.deleteLater()
             self._studio = None
 
@@ -63,11 +69,13 @@ class Thumbnails(QObject):
         on_show = self._tabs.current
         if not self._wanted:
             self.stop()
+        elif on_show.results.busy and self._studio is not None:
+            self._studio.clear()  # It leaves the cores to the lesson, and starts again afterwards.
+            self._loaded = None
         elif on_show.settled and not on_show.playback.playing:
             index, step = next(iter(self._wanted.items()))
             if self._loaded is None:
-                if self._tabs.link.idle:  # The newest request goes first, and any other matters more.
-                    self._loaded = self._load(step)
+                self._loaded = self._load(step)
             elif self._loaded.settled:
                 self._pictures[index] = self._picture(self._loaded)
                 self._loaded = None
@@ -76,9 +84,9 @@ class Thumbnails(QObject):
 
     def _load(self, step: Step) -> LabTab:
         if self._studio is None:
-            self._studio = Studio(
-                self._tabs.link, (theme.now.px(STAGE[0]), theme.now.px(STAGE[1])), self._tabs
-            )
+            link = WorkerLink()
+            self._studio = Studio(link, (theme.now.px(STAGE[0]), theme.now.px(STAGE[1])), self._tabs)
+            self._studio.destroyed.connect(link.close)
         question = step.question
         mode = figure_mode(step, answered=question is None)
         return self._studio.load(

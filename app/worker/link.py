@@ -64,10 +64,6 @@ class WorkerLink(QObject):
         self._watch.timeout.connect(self._check_workers)
         self._adopt(worker or WorkerProcess())
 
-    @property
-    def idle(self) -> bool:
-        return not self._open
-
     def submit(self, jobs: Sequence[tuple[str, Job | None, Callable[[Reply], None]]]) -> None:
         """Ask for one tab's (slot, job, callback) triples, the most urgent first. No job cancels the slot."""
         if self._closed or not jobs:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.lessons.player import Phase
 from app.shell.driver import wait, wait_until
+from compute.core.jobs import JobHandle
 from compute.homework.students_copy import save_students_copy
 from tests.bowl_homework import bowl
 
@@ -60,6 +61,35 @@ def test_nothing_in_the_list_gives_away_the_open_question(lecturer):
     assert lecturer.window.presenter.steps.sheet.steps.item(2).text() == "3. It falls"
     # The two steps end on the same picture.
     assert thumbnails_of(lecturer).of(player.lesson, 2).toImage() != asked
+
+
+def test_a_jump_does_not_wait_for_a_thumbnail(open_lab, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.worker.link.STALL_SECONDS", float("inf"))
+    driver = open_lab("race")
+    driver.window.lessons.start_shipped("momentum", 0)
+    thumbnails = driver.window.presenter.steps.thumbnails
+    player = press(driver, "Ctrl+J", "7")
+    wait_until(lambda: thumbnails._loaded)
+    link, started, until = thumbnails._loaded.link, tmp_path / "started", tmp_path / "until"
+    stall = JobHandle("stall", "tests.app.worker.sample_jobs:stall")(started=started, until=until)
+    link.submit([("thumbnail/stall", stall, lambda _reply: None)])
+    try:
+        wait_until(started.exists)
+        QTest.keyClick(driver.window.windowHandle(), Qt.Key.Key_Return)
+        wait_until(lambda: (player.index, player.phase) == (6, Phase.SHOWN), 120)
+    finally:
+        until.touch()
+    assert not link.worker.process.is_alive()
+
+
+def test_a_question_revealed_before_its_picture_came_still_has_its_numbers(open_lab):
+    driver = open_lab("race")
+    driver.window.lessons.start_shipped("momentum", 0)
+    player = press(driver, "F5", "F")
+    player.go_to(7)
+    player.forward()
+    wait_until(lambda: player.phase is Phase.PLAYING)
+    assert "= 0.1" in player.text(player.step.text, asked=True)
 
 
 def test_homework_lists_every_step(open_lab, tmp_path):
