@@ -27,6 +27,7 @@ class Preferences(Settings):
     folded_when_narrow: bool = True  # The inspector, on a narrow page and on a wide one.
     folded_when_wide: bool = False
     recent: tuple[str, ...] = ()
+    folder: str = ""  # Where a file was last opened or saved.
     display: str = ""  # The one to present on.
     at_home: bool = True  # Whether the home page was on show at quitting.
     told_of_no_opengl: bool = False
@@ -60,9 +61,14 @@ def change(**changes: Any) -> None:
         write_atomically(home() / "preferences.json", json.dumps(load().edit(changes).model_dump()).encode())
 
 
+def keep_folder_of(path: Path) -> None:
+    change(folder=str(path.absolute().parent))
+
+
 def add_recent(path: Path) -> None:
     name = str(path.absolute())
     change(recent=[name, *(other for other in now.recent if other != name)][:MAX_RECENT])
+    keep_folder_of(path)
 
 
 now = Preferences()

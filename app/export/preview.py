@@ -18,6 +18,7 @@ from compute.core.i18n import _
 SHAPES = (16, 9), (4, 3), (1, 1), (3, 4), (5, 2)
 TEXT_SIZES = range(70, 151, 10)
 LEAST_WIDTH = 200
+VECTORS = ".svg", ".pdf"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Format:
     width: int
     shape: tuple[int, int] = SHAPES[0]
     text_size: int = 100
+    suffix: str = ".png"
 
     @property
     def size(self) -> tuple[int, int]:
@@ -60,8 +62,9 @@ class _Proof(QWidget):
 
 
 class Preview(QDialog):
-    def __init__(self, parent: QWidget, subject: Subject, start: Format, animated: bool) -> None:
+    def __init__(self, parent: QWidget, subject: Subject, start: Format, suffixes: list[str]) -> None:
         super().__init__(parent)
+        animated = ".gif" in suffixes
         self.setWindowTitle(_("Save animation") if animated else _("Save picture"))
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._subject, self._animated = subject, animated
@@ -76,6 +79,11 @@ class Preview(QDialog):
         self.shape.setCurrentIndex(SHAPES.index(start.shape))
         self.text_size.addItems([f"{size}%" for size in TEXT_SIZES])
         self.text_size.setCurrentIndex(TEXT_SIZES.index(start.text_size))
+        self.kind = Menu()
+        self.kind.setAccessibleName(_("File type"))
+        for suffix in suffixes:
+            self.kind.addItem(suffix[1:].upper(), suffix)
+        self.kind.setCurrentIndex(max(0, self.kind.findData(start.suffix)))
         self.save, cancel = push_button(_("Save…"), "primary"), push_button(_("Cancel"))
         self.save.setDefault(True)
 
@@ -86,12 +94,14 @@ class Preview(QDialog):
             row.addWidget(label(title, wrap=False))
             row.addWidget(control)
         row.addWidget(self.height_note, 1)
+        row.addWidget(self.kind)
         row.addWidget(cancel)
         row.addWidget(self.save)
         column = QVBoxLayout(self)
         column.addWidget(self.proof, 1)
         column.addLayout(row)
         self.resize(parent.window().size() * 0.85)
+        self.kind.setVisible(len(suffixes) > 1)
         self.shape.setFocus()
 
         self._watch = QTimer(self, interval=20)
@@ -99,6 +109,7 @@ class Preview(QDialog):
         self.save.clicked.connect(self.accept)
         cancel.clicked.connect(self.reject)
         self.pixels.valueChanged.connect(self._show_size)
+        self.kind.currentIndexChanged.connect(self._show_size)
         for menu in (self.shape, self.text_size):
             menu.currentIndexChanged.connect(self._draw)
         QTimer.singleShot(0, self, self._draw)  # Once the room for the picture is known.
@@ -106,13 +117,15 @@ class Preview(QDialog):
     @property
     def chosen(self) -> Format:
         shape, text_size = SHAPES[self.shape.currentIndex()], TEXT_SIZES[self.text_size.currentIndex()]
-        return Format(self.pixels.value(), shape, text_size)
+        return Format(self.pixels.value(), shape, text_size, self.kind.currentData())
 
     def _show_size(self) -> None:
         across, down = self.chosen.shape
         widest = min(order.MAX_WIDTH, int((order.MAX_PIXELS * across / down) ** 0.5) - 1)
         self.pixels.setMaximum(order.MAX_ANIMATION_WIDTH if self._animated else widest)
-        self.height_note.setText(_("× {height} pixels").format(height=self.chosen.size[1]))
+        in_pixels = self.chosen.suffix not in VECTORS
+        self.pixels.setEnabled(in_pixels)
+        self.height_note.setText(_("× {height} pixels").format(height=self.chosen.size[1]) * in_pixels)
 
     def _draw(self) -> None:
         self._show_size()

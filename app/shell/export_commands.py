@@ -96,11 +96,12 @@ def _save_figure(tabs: Tabs, panel: str, title: str, kinds: dict[str, str]) -> N
     if not (tab.settled and tab.ready) and not _with_progress(tabs, _("Computing…"), partial(settle, tab)):
         return
     subject = Subject.on_screen(tab, panel)
-    preview = Preview(tabs, subject, _formats[animated], animated)
+    preview = Preview(tabs, subject, _formats[animated], list(kinds))
     accepted, chosen = preview.exec(), preview.chosen
     preview.deleteLater()
     if accepted:
         _formats[animated] = chosen
+        kinds = {chosen.suffix: kinds[chosen.suffix]} | kinds  # The dialog opens on the first.
         if path := ask_where_to_save(tabs, title, panel or tab.lab.name, kinds):
             _save(tabs, path, lambda: chosen.order(subject, suffix_of(path, *kinds)))
 

@@ -39,7 +39,7 @@ def _sheet(look: Theme) -> str:
     QLineEdit[refused=true] {{ border-color: {look.bad}; color: {look.bad}; }}
     QComboBox {{ {box} padding: {px(5)}px {px(2)}px {px(5)}px {px(8)}px; font-size: {px(14)}px;
                  combobox-popup: 0; }}
-    QComboBox::drop-down {{ border: none; width: {px(22)}px; }}
+    Menu::drop-down {{ border: none; width: {px(22)}px; }}
     QComboBox QAbstractItemView {{ background: {look.paper}; border: 1px solid {look.border};
                                    selection-background-color: {wash}; selection-color: {look.ink}; }}
     QPushButton {{ {box} padding: {px(5)}px {px(8)}px; font-size: {px(14)}px; }}

@@ -16,7 +16,7 @@ from compute.lessons.lesson import Lesson, load
 
 
 def last_folder() -> Path:
-    return Path(preferences.now.recent[0]).parent if preferences.now.recent else Path.home()
+    return Path(preferences.now.folder or Path.home())
 
 
 def may_write(window: QWidget, path: Path) -> bool:
@@ -34,6 +34,7 @@ def ask_where_to_save(window: QWidget, title: str, name: str, kinds: dict[str, s
     try:
         while dialog.exec():
             path = Path(dialog.selectedFiles()[0])
+            preferences.keep_folder_of(path)
             if path.suffix:
                 return path
             path = path.with_suffix(filters.get(dialog.selectedNameFilter(), next(iter(kinds))))

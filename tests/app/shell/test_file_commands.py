@@ -1,8 +1,11 @@
 """No save replaces a file unasked."""
 
 import os
+from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from app.document import preferences
@@ -51,6 +54,26 @@ def test_an_export_asks_too(driver, answering, tmp_path, monkeypatch, command, s
     answers = [driver.window.lessons.progress] if command == "save_answers" else []
     getattr(commands, command)(driver.window.tabs, *answers)
     assert exported == [f"new.{suffix}"]
+
+
+def test_the_type_chosen_in_the_preview_and_the_last_folder_are_offered(
+    driver, answering, tmp_path, monkeypatch
+):
+    def choose_pdf(preview):
+        QTest.keyClick(preview.kind, Qt.Key.Key_P)
+        assert not preview.pixels.isEnabled()
+        return True
+
+    exported = []
+    monkeypatch.setattr(commands, "_formats", dict(commands._formats))
+    monkeypatch.setattr(commands, "_export", lambda _window, path, _work: exported.append(path))
+    monkeypatch.setattr(commands.Preview, "exec", choose_pdf)
+    answering(tmp_path / "first")
+    commands.save_picture(driver.window.tabs)
+    monkeypatch.setattr(commands.Preview, "exec", lambda _dialog: True)
+    answering(Path("second"))
+    commands.save_picture(driver.window.tabs)
+    assert exported == [tmp_path / "first.pdf", tmp_path / "second.pdf"]
 
 
 @pytest.mark.parametrize("choice", ["Cancel", "Replace"])
