@@ -63,7 +63,11 @@ _DROPOUT = (
     "PyTorch draws its own dropout, so a run with dropout will give numbers that are similar to those in "
     "Slopewise, but not the same."
 )
-_SINGLE = "The numbers are in single precision, so at most six or seven digits can agree."
+_SINGLE = (
+    "The numbers are in single precision, so the first losses agree to about six digits, but the later ones "
+    "may differ by several percent. To compare them, set the precision to Double in Slopewise, under "
+    "'Network and training', and write the script again."
+)
 
 
 @dataclass(frozen=True)

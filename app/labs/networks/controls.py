@@ -181,6 +181,9 @@ class SetupControls:
         network.number(
             "seeds", _("seeds for a claim"), tip=_("A difference counts only if it shows on every seed.")
         )
+        network.choice(
+            "precision", _("precision"), {"single": _("Single (32 bits)"), "double": _("Double (64 bits)")}
+        )
 
     def _counter(self, key: str) -> Callable[[NetworksScene], int | None]:
         return lambda scene: self.counts.of(scene)[key == "test_examples"]

@@ -25,6 +25,13 @@ def fact(driver, name):
     return driver.view.facts()[name].value
 
 
+def test_double_precision_is_chosen_in_the_controls(showing):
+    driver = showing()
+    single = fact(driver, "racer1_train_loss")
+    driver.choose(driver.control("precision").menu, "Double (64 bits)")
+    assert 0 < abs(fact(driver, "racer1_train_loss") - single) < 1e-3
+
+
 def test_a_slider_retrains_its_own_racer_and_undo_brings_it_back(showing):
     driver = showing()
     before = [fact(driver, f"racer{number}_train_loss") for number in (1, 2)]
