@@ -103,6 +103,8 @@ class Window(QMainWindow):
         self._resizing.timeout.connect(self._follow_size)
         self._restyling = QTimer(self, singleShot=True, interval=BREATH_MS)
         self._restyling.timeout.connect(self.restyle)
+        self._rebuilding = QTimer(self, singleShot=True, interval=BREATH_MS)
+        self._rebuilding.timeout.connect(self._rebuild)
         self.setAcceptDrops(True)
         self.setMinimumSize(*LEAST_SIZE)
         self.resize(*DESIGN_SIZE)
@@ -119,7 +121,7 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         player = self.lessons.player
-        changing = self._resizing.isActive() or self._restyling.isActive()
+        changing = any(timer.isActive() for timer in (self._resizing, self._restyling, self._rebuilding))
         at_rest = self.navigation.settled and self.lessons.settled and (player is None or player.at_rest)
         return self.tab.settled and not changing and at_rest
 
@@ -143,7 +145,14 @@ class Window(QMainWindow):
         self.tabs.update_modes()
         look = theme.DARK if preferences.now.dark else theme.LIGHT
         look = replace(look, scale=self._scale(), density=self.devicePixelRatioF())
+        recoloured = look.dark != theme.now.dark
         apply_theme(cast(QApplication, QApplication.instance()), look)
+        if recoloured and self.isVisible():
+            self._rebuilding.start()  # Every pixel is painted anew, which is enough for this turn.
+        else:
+            self._rebuild()
+
+    def _rebuild(self) -> None:
         self._built_compact = self.compact
         build_menus(self._commands, self.compact)
         self._place_bar()
