@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog
 
 from app.homework.dialogs import MarksDialog, SettingDialog
-from app.homework.working import result_of
 from app.lessons.course import Lessons
 from app.lessons.homework_player import HomeworkPlayer
 from app.view.tabs import Tabs
+from app.view.working import result_of
 from app.widgets.controls import consent
 from app.widgets.controls.file_dialogs import last_folder
 from app.widgets.controls.question import confirm

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 
-from app.homework.working import result_of
 from app.system.waiting import aside
 from app.view.tabs import Tabs
+from app.view.working import result_of
 from app.widgets.controls.file_dialogs import ask_where_to_save, may_write
 from compute.core.errors import Refusal
 from compute.core.files import suffix_of

@@ -18,7 +18,7 @@ def result_of(job: Job[T], text: str, link: WorkerLink, parent: QWidget) -> T | 
     dialog.setAutoReset(False)
     # The dialog's own setValue would run the event loop, and so take the next reply before this one.
     dialog.setBar(bar := QProgressBar(dialog))
-    slot, replies = f"homework/{job.name}", list[Reply]()
+    slot, replies = f"awaited/{job.name}", list[Reply]()
 
     def take(reply: Reply) -> None:
         if reply.update is None or reply.update.value is not None:
