@@ -173,7 +173,10 @@ class MarksDialog(_Dialog):
         table.setAccessibleName(_("Marks"))
         table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         table.setTabKeyNavigation(False)
-        table.setHorizontalHeaderLabels(list(columns))
+        headings = [_("Student id"), _("Student's name"), _("Score"), _("Full marks")]
+        table.setHorizontalHeaderLabels(
+            headings + [_("Step {number}").format(number=n) for n in self.marks.worth]
+        )
         table.verticalHeader().hide()
         for column, values in enumerate(columns.values()):
             for row, value in enumerate(values):

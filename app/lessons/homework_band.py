@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from app.lessons.band import Band
+from app.lessons.editor import entries
 from app.lessons.homework_player import HomeworkPlayer
 from app.widgets import theme
 from app.widgets.controls.inputs import push_button
@@ -62,13 +63,26 @@ class HomeworkBand(Band):
 
     def _prompt(self, question: Question) -> tuple[str, str]:
         player, look = self._player, theme.now
-        if player.challenging and player.strayed:
-            return super()._prompt(question)
-        if answer := player.answer_text(player.index):
+        answer, broken = player.answer_text(player.index), player.challenging and player.strayed
+        if answer and not broken:
             return _("Your answer: {answer}").format(answer=answer), look.ink
-        if player.challenging:
-            return _("Use the controls. The settings that you leave here are your answer."), look.muted
-        return super()._prompt(question)
+        text, colour = super()._prompt(question)
+        if not player.challenging:
+            return text, colour
+        if not broken:
+            text = _("Use the controls. The settings that you leave here are your answer.")
+        return f"{text}\n{self._freedom(question)}".strip(), colour
+
+    def _freedom(self, question: Question) -> str:
+        """Nothing is said if a setting has no name on screen, since the list would then be too short."""
+        tab = self._player.tab
+        settings = entries.settings_of(self._player.step.scene, tab.inspector.controls() if tab.ready else ())
+        titles = {each.value: entries.setting_title(each) for each in settings}
+        if not question.free or not titles.keys() >= set(question.free):
+            return ""
+        return _("You may change only: {settings}.").format(
+            settings=", ".join(titles[key] for key in question.free)
+        )
 
     def _markers(self) -> list[Marker]:
         point = self._player.answer_to(self._player.index)

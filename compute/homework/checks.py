@@ -48,6 +48,10 @@ def _fault(step: Step, runs: Runs) -> Generator[None, None, str]:
         return (
             _("No choice is right.") if question.kind == "choice" else _("The answer is not a finite number.")
         )
+    elif question and question.kind == "number" and step.vary:
+        value = facts[question.fact].value
+        if isinstance(value, float) and 0 < abs(value) <= question.within:
+            return _("The answer is smaller than the difference that you allow, so 0 counts as right.")
     return "" if marking.hold(step.claims, facts) else _("A claim of the step does not hold.")
 
 
@@ -84,8 +88,13 @@ def warnings(lesson: Lesson) -> Iterator[Update[list[str]]]:
     found = []
     if not lesson.title.strip():
         found.append(_("The lesson has no title, so its hand-ins cannot be told from another lesson's."))
-    for number in (number for number, step in enumerate(lesson.steps, 1) if step.unfinished):
-        reason = _("Its question is not finished, so students will not get it.")
+    for number, step in enumerate(lesson.steps, 1):
+        if step.unfinished:
+            reason = _("Its question is not finished, so students will not get it.")
+        elif step.question and step.question.cover:
+            reason = _("Its picture stays hidden in homework, so its words must give all that students need.")
+        else:
+            continue
         found.append(_("Step {number}: {reason}").format(number=number, reason=reason))
     steps = [(number, step) for number, step in enumerate(lesson.steps, 1) if step.question or step.vary]
     for done, (number, step) in enumerate(steps):

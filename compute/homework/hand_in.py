@@ -113,7 +113,12 @@ def read_hand_in(data: bytes, file: str) -> HandIn:
             text = decoded(data, file)
     if text is None:
         raise Refusal(_("It is not a hand-in that Slopewise saved."))
-    return parse_hand_in(parse_toml(text.encode(), file))
+    try:
+        table = parse_toml(text.encode(), file)
+    except Refusal as refusal:
+        advice = _("It is damaged or is not a hand-in, so ask the student to save it again. ({reason})")
+        raise Refusal(advice.format(reason=refusal)) from None
+    return parse_hand_in(table)
 
 
 def save_hand_in(hand_in: HandIn, path: Path) -> None:

@@ -23,8 +23,11 @@ def playing(step: Step, on: bool) -> Changes:
     return {"play": None, "scene": step.scene.at(step.last_frame)}
 
 
-def asking(step: Step, old: Question | None, kind: str) -> Changes:
-    """For a new question, or another kind of one. The words that every kind has are kept."""
+def asking(step: Step, old: Question | None, kind: str, is_still: bool) -> Changes:
+    """For a new question, or another kind of one. The words that every kind has are kept.
+
+    A picture that `is_still` has no earlier frame to ask at, so it may show the number that is asked for.
+    """
     kept = {key: getattr(old, key) for key in ("ask", "reason", "hint", "worth")} if old else {}
     new: Changes = {"kind": kind, **kept}
     changes: Changes = {"question": None}
@@ -38,7 +41,7 @@ def asking(step: Step, old: Question | None, kind: str) -> Changes:
     if kind == "choice":
         new["choices"] = Choice(text=""), Choice(text="")
     elif kind == "number":
-        new |= {"within": 1e-6, "cover": not (step.scene.view.frame or step.play or step.reveal)}
+        new |= {"within": 1e-6, "cover": is_still and not step.reveal}
     elif kind == "point":
         sides = getattr(step.scene, "domain", None) or ((0, 1),)
         new["within"] = float(f"{POINT_SHARE * max(high - low for low, high in sides):.2g}")

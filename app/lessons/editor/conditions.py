@@ -156,13 +156,16 @@ def _fill(row: Form, key: str, remove: QToolButton) -> None:
         except Refusal as refusal:
             return refusal.message[:200], False
         words = _("This holds: the run gives {value}.") if holds else _("This fails: the run gives {value}.")
-        if key.startswith("question.goals") and draft.step.reveal:
+        value = written(facts[condition.fact].value, 4)
+        if key.startswith("question.goals"):
+            if not draft.step.reveal:
+                return _("Before any change, the run gives {value}.").format(value=value), None
             met, missed = (
                 _("Your solution meets this, with {value}."),
                 _("Your solution misses this, with {value}."),
             )
             words = met if holds else missed
-        return words.format(value=written(facts[condition.fact].value, 4)), holds
+        return words.format(value=value), holds
 
     fact = FactField(
         desk, f"{key}.fact", str, lambda: entries.NUMBER | str, lambda name: {key: _true_now(desk, name)}

@@ -28,6 +28,7 @@ from app.widgets.controls import consent
 from app.widgets.controls.file_dialogs import place_to_save
 from app.widgets.controls.icons import icon_button
 from compute.core.i18n import _
+from compute.homework.hand_in import file_name
 from compute.lessons.lesson import Lesson, Step
 from compute.lessons.wording import translated
 
@@ -188,7 +189,8 @@ class Editor(QFrame):
     def save(self, ask: bool = False) -> bool:
         if not self._require_step():
             return False
-        path = place_to_save(self, self.path, self.origin, ask)
+        name = file_name(_(self.lesson.title), "lesson") if self.lesson.title else ""
+        path = place_to_save(self, self.path, self.origin, ask, name)
         if path is None:
             return False
         if not self.lesson.title and path != self.path:  # Students' answers are kept by the title.

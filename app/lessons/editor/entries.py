@@ -83,6 +83,13 @@ def settings_of(scene: Scene, controls: Iterable[Control]) -> list[Entry]:
     return entries
 
 
+def setting_title(entry: Entry) -> str:
+    """Away from its list, an optimizer's setting needs the optimizer's name."""
+    if entry.group == _("Settings"):
+        return entry.text
+    return _("{title}: {hint}").format(title=entry.group, hint=entry.text)
+
+
 def _reading(settings: Scene | Racer, key: str) -> str:
     try:
         value = settings.get(key)

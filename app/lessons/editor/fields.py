@@ -215,6 +215,7 @@ class NumberField(Bound):
         write: Write | None = None,
     ) -> None:
         super().__init__(desk, key, title, read, write)
+        self._typing = False  # A keystroke can restart the step, which takes the keyboard for a moment.
         self.setToolTip(tooltip(tip))
         self.input = self.top.add(Field())
         self.input.setAccessibleName(title or tip)
@@ -230,16 +231,20 @@ class NumberField(Bound):
         return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
     def show_value(self, value: Any) -> None:
-        if not (self.input.hasFocus() and self.input.isModified()):
+        if not (self._typing or (self.input.hasFocus() and self.input.isModified())):
             self.input.setText(self.to_text(value))
             self.input.setCursorPosition(0)
 
     def _typed(self, text: str) -> None:
+        self._typing = True
         with suppress(Refusal):  # It may be on its way to being a number.
             self.submit(self.from_text(text), typing=True)
+        self._typing = False
 
     def _finish(self) -> None:
         """What was not taken gives way to the value that is kept, with the reason."""
+        if self._typing:
+            return
         text, modified = self.input.text(), self.input.isModified()
         self.input.setModified(False)
         if modified:

@@ -24,7 +24,7 @@ def with_unfinished(lesson: Lesson) -> Lesson:
 
 
 def _staging(step: Step) -> tuple[object, ...]:
-    return step.scene, step.reveal, step.play, step.question and (step.question.kind, step.question.goals)
+    return step.scene, step.reveal, step.play, step.question and step.question.kind
 
 
 class Preview(Player):
@@ -32,12 +32,14 @@ class Preview(Player):
         """The step starts again only if it must, so that typing leaves the picture alone."""
         old, new = self.step, lesson.steps[index]
         self.lesson, self.record = lesson, progress.Record()
+        restaged = index != self.index or _staging(old) != _staging(new)
+        if not restaged and old.question and new.question and old.question.goals != new.question.goals:
+            attempt = self.tab.document.scene
+            self.go_to(index)
+            self._show(attempt, Phase.ASKING)  # The writer may be halfway to a solution.
+            return
         answered = self.given is not None or self.missed is not None
-        if (
-            index != self.index
-            or _staging(old) != _staging(new)
-            or (answered and old.question != new.question)
-        ):
+        if restaged or (answered and old.question != new.question):
             self.go_to(index)
             return
         if self.facts is not None and not self.solved:

@@ -40,6 +40,7 @@ class QuestionForm(Form):
         self._answer(body.group(self._is("number", "point")))
         self._challenge(body.group(self._is("challenge")))
         body.note(self._verdict)
+        body.add(Tick(desk, "question.cover", _("Hide the picture until the answer")))
         body.add(TextField(desk, "question.reason", _("Reason, shown with the answer"), 2))
         more = body.fold("hints", lambda: _("Hints and more"))
         more.add(TextField(desk, "question.hint", _("Hint for the question")))
@@ -49,7 +50,6 @@ class QuestionForm(Form):
             lambda: slips.append(Slip(value=0, hint="")),
             MAX_SLIPS,
         )
-        more.add(Tick(desk, "question.cover", _("Hide the picture until the answer")))
 
     @property
     def _question(self) -> Question:
@@ -74,7 +74,8 @@ class QuestionForm(Form):
         unframed = step.scene.view.frame is None and not step.play  # It was added before its run had ended.
         if unframed and tab and not tab.results.busy:
             step = step.edit({"scene": step.scene.at(tab.view.frame)})
-        new = changes.asking(step, old, kind) if kind else changes.not_asking(step, self._question)
+        is_still = tab is not None and not tab.results.busy and tab.view.frames() == 1
+        new = changes.asking(step, old, kind, is_still) if kind else changes.not_asking(step, self._question)
         return new | ({"id": self.draft.new_id()} if old else {})  # The old answers do not fit it.
 
     def _choices(self, form: Form) -> None:
@@ -145,9 +146,7 @@ class QuestionForm(Form):
         def name() -> str:
             self._known_settings()
             entry = self._settings.get(setting := self.draft.get(key))
-            if entry is None or entry.group == _("Settings"):
-                return entry.text if entry else setting
-            return _("{title}: {hint}").format(title=entry.group, hint=entry.text)
+            return entries.setting_title(entry) if entry else setting
 
         row.named(name, remove)
 

@@ -21,6 +21,8 @@ class StageLinks(Form):
         take = away.add(button(_("Use it for this step"), staging.take_scene), lambda: draft.has_run)
         take.setProperty("edits", "scene")
         away.add(
-            button(_("Show it after the answer"), desk.take_reveal), lambda: draft.has_run and draft.question
+            button(_("Show it after the answer"), desk.take_reveal),
+            lambda: draft.has_run and draft.kind not in ("", "challenge"),
         )
+        away.add(button(_("Use it as the solution"), desk.take_reveal), lambda: draft.kind == "challenge")
         away.add(button(_("Back to the step"), staging.show_step))

@@ -1,5 +1,6 @@
 """The list of steps, and the buttons that add, move and remove them."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
@@ -14,8 +15,12 @@ from compute.core.i18n import _
 from compute.lessons.lesson import Step
 
 
-def _name(number: int, step: Step) -> str:
+def _name(number: int, step: Step, shares_title: bool) -> str:
     words = step.title or step.text or getattr(step.scene, "text", "") or _("(no title)")
+    if shares_title and not step.unfinished:  # Steps that are added from one view all get its title.
+        words = (
+            " · ".join(filter(None, (step.title, step.question.ask if step.question else step.text))) or words
+        )
     name = f"{number}. {words[:200]}".replace("\n", " ")
     return f"⚠ {name}  ({_('unfinished question')})" if step.unfinished else name
 
@@ -35,12 +40,13 @@ class StepList(QListWidget):
 
     def refresh(self) -> None:
         steps = self._draft.lesson.steps
+        titles = Counter(step.title for step in steps)
         with QSignalBlocker(self):
             while self.count() > len(steps):
                 self.takeItem(self.count() - 1)
             self.addItems([""] * (len(steps) - self.count()))
             for row, step in enumerate(steps):
-                self.item(row).setText(_name(row + 1, step))
+                self.item(row).setText(_name(row + 1, step, titles[step.title] > 1))
             self.setCurrentRow(self._draft.row)
         rows = min(len(steps), max(2, self.window().height() // theme.now.px(140)))
         self.setFixedHeight(rows * self.sizeHintForRow(0) + 2 * self.frameWidth())

@@ -55,7 +55,9 @@ def may_replace(window: QWidget, path: Path, known: Scene | Lesson) -> bool:
     return QMessageBox.question(window, path.name, question, button.Yes | button.No, button.No) == button.Yes
 
 
-def place_to_save(window: QWidget, path: Path | None, origin: Scene | Lesson, ask: bool) -> Path | None:
+def place_to_save(
+    window: QWidget, path: Path | None, origin: Scene | Lesson, ask: bool, suggested: str = ""
+) -> Path | None:
     """For Save, or with `ask` for Save as. None if the user thinks better of it."""
     if path and not ask:
         return path if may_replace(window, path, origin) else None
@@ -63,4 +65,4 @@ def place_to_save(window: QWidget, path: Path | None, origin: Scene | Lesson, as
         title, name, kind = _("Save lesson"), "lesson", _("Slopewise lesson")
     else:
         title, name, kind = _("Save scene"), origin.lab, _("Slopewise scene")
-    return ask_where_to_save(window, title, path.stem if path else name, {SUFFIX: kind})
+    return ask_where_to_save(window, title, path.stem if path else suggested or name, {SUFFIX: kind})

@@ -27,9 +27,9 @@ def test_setting_and_marking_from_the_command_line(tmp_path):
     assert not (tmp_path / "marks.csv").exists()
 
     marking = slopewise(tmp_path, "mark", "own.slopewise", "in", "-o", "marks.csv")
-    assert (marking.returncode, [line.split()[1] for line in marking.stderr.splitlines()]) == (
+    assert (marking.returncode, [line.split()[1:5] for line in marking.stderr.splitlines()]) == (
         0,
-        ["broken.toml:"],
+        [["broken.toml:", "It", "is", "damaged"]],
     )
     assert (tmp_path / "marks.csv").read_bytes().startswith(b"\xef\xbb\xbfid,name,score,out_of,")
     rows = list(csv.reader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()))

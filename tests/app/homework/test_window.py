@@ -72,6 +72,7 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     driver.click(contours, contours.place_pixel(*right[4]))
     assert band.field.text() == player.answer_text(3) != "(3, 2)"
     go_to(driver, 5)
+    assert "You may change only: Gradient descent: rate η." in said(band)
     for typed in ("0.03", "0.1"):
         driver.type(driver.control("racers.0.lr").field, typed)
     assert player.challenging

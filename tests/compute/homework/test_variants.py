@@ -96,6 +96,8 @@ def test_the_variants_in_which_a_challenge_is_already_solved_are_counted():
         ('title = "Faster"', 'vary = { "start.0" = [-90, -3] }', "Step 5: Your solution misses the goals."),
         ("reveal.racers.0.lr = 0.0937", "", "Step 5: The challenge has no solution to try."),
         ('"racer1_loss", below = 1 }', '"racer1_loss", below = 0.1 }', "Step 2: No choice is right."),
+        ("worth = 2.5", "within = 0.05", "Step 3: The answer is smaller than the difference"),
+        ("worth = 2.5", "cover = true", "Step 3: Its picture stays hidden"),
         ("24.321", "26", "Step 2: A claim of the step does not hold."),
         ('fact = "racer1_loss"\n', 'fact = "racer1_los"\n', "Step 3: The lesson uses “racer1_los”"),
     ],

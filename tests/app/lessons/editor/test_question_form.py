@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidgetItem
 from shiboken6 import Shiboken
 
@@ -132,3 +133,42 @@ def test_a_question_on_a_run_that_has_not_ended_is_still_asked_at_its_first_fram
     (kind := writer.editor.fields["question.kind"]).activated.emit(kind.findText("Pick a choice"))
     writer.driver.settle()
     assert (writer.step.play, writer.driver.view.frame) == ((0, -1), 0)
+
+
+@pytest.mark.parametrize("keys", ["25", "0.25", "1e-10"])
+def test_a_goal_is_typed_key_by_key_and_the_attempt_on_the_stage_stays(writer, keys):
+    writer.choose("question.kind", "Meet a challenge")
+    writer.open_list("question.goals")
+    writer.pick("racer1_final_loss")
+    writer.driver.edit({"racers.0.lr": 0.15})
+    writer.driver.click(writer.field("question.goals.0.below"))
+    writer.driver.press("Ctrl+A")
+    for key in keys:
+        QTest.keyClick(writer.driver.window.windowHandle(), key)
+        writer.driver.settle()
+    assert writer.step.unfinished.goals[0].below == float(keys)
+    assert "Before any change, the run gives 0.1182." in writer.notes()
+    writer.press("Use it as the solution")
+    assert (writer.step.scene.racers[0].lr, writer.step.reveal.racers[0].lr) == (0.1, 0.15)
+
+
+def test_a_number_question_at_the_first_frame_of_a_run_shows_its_picture(writer):
+    writer.choose("question.kind", "Pick a choice")
+    writer.driver.press("Ctrl+L")
+    writer.choose("question.kind", "Type a number")
+    assert (writer.step.scene.view.frame, writer.driver.tab.mode.covered) == (0, False)
+    writer.tick("question.cover")
+    assert writer.driver.tab.mode.covered
+    writer.open_list("question.fact")
+    writer.pick("racer1_final_loss")
+    writer.type("question.ask", "How low?")
+    assert writer.editor.steps.item(1).text() == "2. Race · How low?"
+
+
+def test_a_number_question_on_a_still_picture_hides_it(writer):
+    writer.press("Change the scene")
+    writer.driver.edit({"view.name": "basins"})
+    writer.driver.press("Ctrl+L")
+    assert writer.driver.view.frames() == 1
+    writer.choose("question.kind", "Type a number")
+    assert writer.field("question.cover").isChecked()
