@@ -31,7 +31,7 @@ def _trials(step: Step) -> list[Values]:
     return [dict(zip(possible, each, strict=True)) for each in list(dict.fromkeys(trials))[:MOST_TRIED]]
 
 
-def _fault(step: Step, runs: Runs) -> Generator[None, None, str]:
+def _fault(step: Step, runs: Runs, varied: bool) -> Generator[None, None, str]:
     question = step.question
     opening = yield from runs.facts(step.opening() if question else step.ending())
     for text in (step.text, *([question.ask, *(each.text for each in question.choices)] if question else [])):
@@ -48,7 +48,7 @@ def _fault(step: Step, runs: Runs) -> Generator[None, None, str]:
         return (
             _("No choice is right.") if question.kind == "choice" else _("The answer is not a finite number.")
         )
-    elif question and question.kind == "number" and step.vary:
+    elif question and question.kind == "number" and varied:
         value = facts[question.fact].value
         if isinstance(value, float) and 0 < abs(value) <= question.within:
             return _("The answer is smaller than the difference that you allow, so 0 counts as right.")
@@ -61,7 +61,7 @@ def _try_step(step: Step) -> Generator[None, None, list[str]]:
     trials = _trials(step)
     for values in trials:
         try:
-            fault = yield from _fault(with_values(step, values), runs)
+            fault = yield from _fault(with_values(step, values), runs, bool(values))
         except Refusal as refusal:
             fault = str(refusal)
         faults.setdefault(fault, []).append(values)

@@ -167,7 +167,7 @@ def test_a_number_question_at_the_first_frame_of_a_run_shows_its_picture(writer)
 
 def test_a_number_question_on_a_still_picture_hides_it(writer):
     writer.press("Change the scene")
-    writer.driver.edit({"view.name": "basins"})
+    writer.driver.open("critical")
     writer.driver.press("Ctrl+L")
     assert writer.driver.view.frames() == 1
     writer.choose("question.kind", "Type a number")
