@@ -13,6 +13,7 @@ from app.lessons.editor.desk import Desk
 from app.lessons.editor.fields import Bound, NumberField, Options, Rows
 from app.lessons.editor.form import Form
 from app.lessons.editor.picker import Picker
+from app.lessons.editor.words import words_of
 from app.widgets import theme
 from app.widgets.controls.icons import icon_button
 from app.widgets.text.labels import tooltip
@@ -86,18 +87,30 @@ class ValueField(NumberField):
         fact = (self.desk.evidence.facts() or {}).get(self._subject())
         return self._equality and fact is not None and isinstance(fact.value, str)
 
+    @property
+    def _words(self) -> dict[str, str]:
+        return words_of(self._subject(), self.desk.evidence.facts() or {})
+
     def to_text(self, value: Any) -> str:
         if isinstance(value, str):
-            return written(value) if self._equality else self.desk.label_of(value)
+            return self._words.get(value, written(value)) if self._equality else self.desk.label_of(value)
         return super().to_text(value)
 
     def from_text(self, text: str) -> Any:
-        return text.strip() if self._worded else super().from_text(text)
+        if not self._worded:
+            return super().from_text(text)
+        text, words = text.strip(), self._words
+        for word, wording in words.items():
+            if text.casefold() in (word, wording.casefold()):
+                return word
+        if words:
+            raise Refusal(_("Choose one of the words in the list."))
+        return text
 
     def _offer(self) -> None:
         if self._worded:
             Picker(
-                self.pick, entries.words_of(self._subject(), self.desk.evidence.facts() or {}), self.submit
+                self.pick, entries.words_for(self._subject(), self.desk.evidence.facts() or {}), self.submit
             )
         else:
             self.desk.pick_fact(self.pick, self.submit, entries.NUMBER)
@@ -156,7 +169,7 @@ def _fill(row: Form, key: str, remove: QToolButton) -> None:
         except Refusal as refusal:
             return refusal.message[:200], False
         words = _("This holds: the run gives {value}.") if holds else _("This fails: the run gives {value}.")
-        value = written(facts[condition.fact].value, 4)
+        value = entries.reading_of(condition.fact, facts)
         if key.startswith("question.goals"):
             if not draft.step.reveal:
                 return _("Before any change, the run gives {value}.").format(value=value), None

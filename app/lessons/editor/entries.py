@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from types import UnionType
 
 from app.lessons.editor.picker import Entry
+from app.lessons.editor.words import words_of
 from app.view.controls import Control
 from compute.core.i18n import N_, _
 from compute.core.scene import Scene
-from compute.lessons.lesson import Condition, Step, course, shipped_lesson
+from compute.lessons.lesson import course, shipped_lesson
 from compute.lessons.marking import Facts, written
 from compute.optimizers.dials import DIALS, dial_of
 from compute.optimizers.names import names_of
 from compute.optimizers.racer import Racer
-from compute.runs.results import STATUSES
 
 Kinds = type | UnionType
 NUMBER, ANYTHING = int | float, object
@@ -24,10 +24,11 @@ _OF_A_RACER = {"optimizer": N_("Optimizer"), "schedule": N_("Schedule"), "rule":
 def facts_of(facts: Facts | None, kinds: Kinds = ANYTHING) -> list[Entry]:
     """Those that share a subject, which their labels name before a colon, stand together."""
     general, by_subject = [], []
-    for name, fact in (facts or {}).items():
+    facts = facts or {}
+    for name, fact in facts.items():
         if not isinstance(fact.value, kinds):
             continue
-        reading = written(fact.value, 4)
+        reading = reading_of(name, facts)
         if parts := re.fullmatch(r"(.+?)(?:: |：)(.+)", fact.label):
             by_subject.append(Entry(parts[1], parts[2], reading, name))
         else:
@@ -37,28 +38,17 @@ def facts_of(facts: Facts | None, kinds: Kinds = ANYTHING) -> list[Entry]:
     return general + by_subject
 
 
-def words_of(name: str, facts: Facts) -> list[Entry]:
-    """A fact does not list the words that it can be, so these are the ones that are known to occur."""
-    stem = re.sub(r"\d", "", name)
-    words = [fact.value for each, fact in facts.items() if re.sub(r"\d", "", each) == stem]
-    words += STATUSES if stem == "racer_status" else ("yes", "no") if {"yes", "no"} & set(words) else ()
-    steps = (step for lesson in course() for step in shipped_lesson(lesson).steps)
-    used = [
-        each.equals for step in steps for each in _conditions(step) if re.sub(r"\d", "", each.fact) == stem
-    ]
+def words_for(name: str, facts: Facts) -> list[Entry]:
+    fact = facts[name]
+    words = words_of(name, facts) or {str(fact.value): written(fact.value)}
     return [
-        Entry(facts[name].label, written(word), _("now") if word == facts[name].value else "", word)
-        for word in dict.fromkeys([*words, *used])
-        if isinstance(word, str)
+        Entry(fact.label, text, _("now") if word == fact.value else "", word) for word, text in words.items()
     ]
 
 
-def _conditions(step: Step) -> Iterator[Condition]:
-    yield from step.claims
-    if step.question:
-        yield from step.question.goals
-        for choice in step.question.choices:
-            yield from choice.when
+def reading_of(name: str, facts: Facts) -> str:
+    value = facts[name].value
+    return words_of(name, facts).get(str(value)) or written(value, 4)
 
 
 def settings_of(scene: Scene, controls: Iterable[Control]) -> list[Entry]:

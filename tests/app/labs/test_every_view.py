@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.document import preferences
+from app.lessons.editor.words import words_of
 from app.system import language
 from app.widgets import theme
 from compute.labs.registry import LABS
@@ -70,7 +71,10 @@ def test_every_view_has_a_caption_facts_numbers_and_named_controls(open_lab, lab
     for stop in lab_stops(driver, lab):
         assert driver.tab.ready, stop
         assert driver.tab.caption.text(), stop
-        assert driver.view.facts(), stop
+        facts = driver.view.facts()
+        assert facts, stop
+        worded = {name for name, fact in facts.items() if isinstance(fact.value, str)}
+        assert {name for name in worded if not words_of(name, facts)} <= {"busy_class", "predicted"}, stop
         assert driver.view.table(), stop
         for kind in (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit):
             for control in driver.tab.findChildren(kind):

@@ -167,8 +167,20 @@ def test_a_number_question_at_the_first_frame_of_a_run_shows_its_picture(writer)
 
 def test_a_number_question_on_a_still_picture_hides_it(writer):
     writer.press("Change the scene")
-    writer.driver.open("critical")
+    writer.driver.open("softmax", "shares")
     writer.driver.press("Ctrl+L")
     assert writer.driver.view.frames() == 1
     writer.choose("question.kind", "Type a number")
     assert writer.field("question.cover").isChecked()
+
+
+def test_a_word_is_typed_as_it_is_shown_and_one_that_cannot_occur_is_refused(writer):
+    writer.press("Claims")
+    writer.open_list("claims")
+    writer.pick("racer2_status")
+    writer.type("claims.0.equals", "On a plateau")
+    assert writer.step.claims[0].equals == "plateau"
+    writer.type("claims.0.equals", "converged")
+    writer.driver.press("Return")
+    assert writer.step.claims[0].equals == "plateau"
+    assert writer.editor.fields["claims.0.equals"].text() == "on a plateau"
