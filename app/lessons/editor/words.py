@@ -48,6 +48,7 @@ _VOCABULARIES: tuple[tuple[str, dict[str, str]], ...] = (
     ),
     ("first_out", METHODS | {"none": N_("none of them")}),
     ("quicker", LOSS_TITLES | {"neither": N_("none of them")}),
+    ("activation", {"sigmoid": "Sigmoid", "tanh": "tanh", "relu": "ReLU", "linear": N_("linear")}),
     ("overfits|at_edge", {"yes": N_("yes"), "no": N_("no")}),
     (
         r"racer\d+_cure|small_batch_(sharpness|test)|(deep|larger)_accuracy",
