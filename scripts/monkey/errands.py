@@ -13,6 +13,7 @@ from app.view.inspector_pane import FOLD_KEYS
 from app.view.tab import views_of
 from compute.labs.registry import LABS
 from compute.lessons.lesson import course
+from compute.practice.catalogue import TOPICS
 from scripts.monkey import scratch
 from scripts.monkey.hands import JUNK, Hands
 
@@ -80,7 +81,12 @@ class Errands:
 
     def practise(self) -> None:
         self.hands.press("Ctrl+P")
-        self.hands.use(self.hands.practice_page(), 12)
+        if page := self.hands.practice_page():
+            for _topic in range(self.random.randrange(len(TOPICS))):
+                self.hands.press("Down")
+            for _answer in range(4):
+                self.hands.type(page)
+            self.hands.use(page, 2)
 
     def write(self) -> None:
         """Add a step or open a lesson in the editor, and use the editor's controls."""
@@ -93,6 +99,8 @@ class Errands:
             steps = "Add this view as a step", "Add a text step", "Add a picture…"
             self.hands.command(*steps, "Copy steps from the course…", "Write a lesson…")
         self.hands.answer_popup()
+        if self.random.random() < 0.2:
+            self._drop(self._folder / "picture.png")
         self.watch.await_picture()
         self.hands.use(self.window.lessons.editor, 15)
 
