@@ -26,8 +26,8 @@ QUICK_LABS = ("edges", "generalization", "softmax")
 def kept_words():
     """Names and symbols that the translation leaves in Latin letters, and the sample table's words."""
     with SOURCE.open("rb") as file:
-        chinese = "\n".join("".join(message.string) for message in read_po(file) if message.id)
-    kept = re.sub(r"\[\[.*?\]\]|\$[^$]+\$|\{.*?\}", " ", chinese)
+        chinese = ["".join(message.string) for message in read_po(file) if message.id]
+    kept = " ".join(re.sub(r"\[\[.*?\]\]|\$[^$]+\$|\{.*?\}", " ", text) for text in chinese)
     return {*WORD.findall(f"{kept} {PENGUINS.name} {PENGUINS.read_text('utf-8')}"), *SYMBOLS}
 
 
