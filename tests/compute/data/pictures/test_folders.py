@@ -9,7 +9,7 @@ from PIL import Image
 from compute.core.errors import Refusal
 from compute.core.jobs import drain
 from compute.core.recent import Recent
-from compute.data.pictures import counting, folders, reading
+from compute.data.pictures import counting, folders, opening, reading
 from compute.data.pictures.collection import COUNTS, Creatures, PictureData
 from compute.data.pictures.creatures import drawing
 from compute.labs.edges.jobs import pictures, report
@@ -125,7 +125,7 @@ def test_the_gallery_is_the_same_before_and_after_the_count(classes):
 
 def test_a_picture_past_the_limit_is_listed_without_being_decoded(classes, monkeypatch):
     Image.new("1", (1000, 1000)).save(classes[0] / "huge.png")
-    monkeypatch.setattr(reading, "MAX_PIXELS", 999_999)
+    monkeypatch.setattr(opening, "MAX_PIXELS", 999_999)
     (skipped,) = result_of(*classes)["skipped"]
     assert "megapixels" in skipped["reason"]
 
