@@ -100,7 +100,8 @@ def test_the_surface_is_shown_while_the_kernels_compile(open_lab, monkeypatch, l
     monkeypatch.setattr(Results, "_take", take_only_the_surface)
     driver.window.show_view(lab, view)
     tab, link = driver.tab, driver.window.link
-    wait_until(lambda: link.idle and tab.drawn)
+    wait_until(lambda: tab.results.slots and tab.results.slots["surface"].done and tab.drawn)
+    wait_until(lambda: sum(each.args[-1].update is None for each in held) == len(tab.results.slots) - 1)
     link.compiling = True
     link.compiling_changed.emit()
     wait_until(lambda: tab.drawn)
