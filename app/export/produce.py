@@ -12,10 +12,12 @@ from app.export.order import FigureOrder, LessonOrder, Order
 from app.export.sheet import Sheet, layout_size
 from app.export.studio import Pace
 from app.export.table import csv_of
+from app.system.waiting import collecting_between_events
 from app.worker.link import WorkerLink
 from compute.core.errors import Refusal, internal_error
 
 
+@collecting_between_events()
 def produce(order: Order, link: WorkerLink, pace: Pace) -> list[bytes]:
     if isinstance(order, LessonOrder):
         return lesson_pdfs(order.lesson, order.kind, link, pace)

@@ -23,6 +23,7 @@ from app.shell.launch import new_window
 from app.shell.search.index import search
 from app.system import opengl
 from app.system.application import application
+from app.system.waiting import collecting_between_events
 from app.view.tab import views_of
 from app.worker.link import WorkerLink
 from app.worker.process import Reply
@@ -88,6 +89,11 @@ def _try_export(_shots: Path | None) -> tuple[str, bool]:
 
 def selftest(shots: Path | None) -> int:
     application()
+    with collecting_between_events():
+        return _try_everything(shots)
+
+
+def _try_everything(shots: Path | None) -> int:
     link = WorkerLink()
     driver = Driver(new_window(link))
     sys.excepthook = driver.window.notice.report_exception

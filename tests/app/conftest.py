@@ -8,6 +8,7 @@ from app.shell.driver import Driver, wait, wait_until
 from app.shell.launch import new_window
 from app.system import language
 from app.system.application import application
+from app.system.waiting import collecting_between_events
 from app.view.playback import Clock
 from app.worker.link import WorkerLink
 
@@ -22,6 +23,12 @@ def link(qapp):
     link = WorkerLink()
     yield link
     link.close()
+
+
+@pytest.fixture(autouse=True)
+def safe_collection(qapp):
+    with collecting_between_events():
+        yield
 
 
 @pytest.fixture(autouse=True)
