@@ -12,7 +12,7 @@ from app.export.order import FigureOrder, LessonOrder, Order
 from app.export.sheet import Sheet, layout_size
 from app.export.studio import Pace
 from app.export.table import csv_of
-from app.system.waiting import collecting_between_events
+from app.system.collector import collecting_between_events
 from app.worker.link import WorkerLink
 from compute.core.errors import Refusal, internal_error
 

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.shell.window import Window
-from app.system import heap, opengl
+from app.system import opengl
+from app.system.collector import Collector
 from app.view.tab import views_of
 from compute.labs.registry import LABS
 from compute.labs.storage import presets
@@ -16,9 +17,6 @@ from compute.lessons.lesson import course, shipped_lesson
 
 REST_MS = 250
 PREPARING_MS = 20
-YOUNG_OBJECTS = 5000  # Fewer are not worth a collection.
-OVERDUE_OBJECTS = 100_000  # With fewer, a collection waits until the page is drawn.
-SWEEPS_TO_A_FULL_ONE = 10
 
 
 def _prepare() -> Iterator[object]:
@@ -41,16 +39,11 @@ def _prepare() -> Iterator[object]:
 
 
 class IdleWork(QObject):
-    """Loads the other labs, and takes over the collection of garbage.
-
-    Left to itself, Python walks through every loaded module to collect, which stalls the window. It may
-    also collect on the thread that reads the worker's pipe, where Qt's objects must not be destroyed.
-    """
+    """Loads the other labs, and starts the collector. What is loaded is frozen, so that it is never swept."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window = window
-        gc.disable()
+        Collector(self, lambda: window.tab.drawn)
         gc.freeze()
         self.prepared = False
         self._preparations = _prepare()
@@ -59,12 +52,9 @@ class IdleWork(QObject):
         self._timer.start()
 
     def _work(self) -> None:
-        young, sweeps, _older = gc.get_count()
-        if not self.prepared and not QApplication.mouseButtons():
+        if not QApplication.mouseButtons():
             self.prepared = next(self._preparations, self) is self
-            self._timer.setInterval(REST_MS if self.prepared else PREPARING_MS)
+            self._timer.setInterval(PREPARING_MS)
             gc.freeze()
-        elif young > (YOUNG_OBJECTS if self._window.tab.drawn else OVERDUE_OBJECTS):
-            gc.collect(2 if sweeps >= SWEEPS_TO_A_FULL_ONE else 0)
-            if sweeps >= SWEEPS_TO_A_FULL_ONE:
-                heap.trim()
+        if self.prepared:
+            self._timer.stop()

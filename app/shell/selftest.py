@@ -23,7 +23,7 @@ from app.shell.launch import new_window
 from app.shell.search.index import search
 from app.system import opengl
 from app.system.application import application
-from app.system.waiting import collecting_between_events
+from app.system.collector import collecting_between_events
 from app.view.tab import views_of
 from app.worker.link import WorkerLink
 from app.worker.process import Reply

@@ -1,10 +1,8 @@
 """Waiting while the event loop runs on."""
 
-import gc
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -28,26 +26,6 @@ def wait_until(condition: Callable[[], object], seconds: float = 300) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"Nothing came within {seconds} s.")
         wait(0.002)
-
-
-@contextmanager
-def collecting_between_events() -> Iterator[None]:
-    """For widgets that are built where no `IdleWork` runs.
-
-    Left to itself, Python may collect a widget in the middle of a `connect`. That waits for ever if the
-    widget's destructor needs the lock that `connect` holds.
-    """
-    was_enabled, timer = gc.isenabled(), QTimer(interval=500)
-    gc.disable()
-    timer.timeout.connect(lambda: gc.collect(0))
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.stop()
-        if was_enabled:
-            gc.collect(1)
-            gc.enable()
 
 
 def retire(owner: QObject) -> None:

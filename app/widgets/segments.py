@@ -1,28 +1,40 @@
 """Lines as arrays of segments, (n, 2, 2), for charts and surfaces alike."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QRectF
+
+_BOTH_ENDS = np.array([[0], [1]])
 
 
 def joined(points: np.ndarray) -> np.ndarray:
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
+def as_complex(segments: np.ndarray) -> np.ndarray:
+    """(n, 2 ends). NumPy is several times quicker with these than along a last axis of two."""
+    return np.ascontiguousarray(segments, float).view(complex)[..., 0]
+
+
 def dashes(segments: np.ndarray, length: float, period: float, offset: float, most: int) -> np.ndarray:
     """Pieces of a line, `length` long in each `period` along it. There are `most` at the most."""
-    ends = np.r_[0, np.hypot(*(segments[:, 1] - segments[:, 0]).T).cumsum()]
-    if not offset < ends[-1] < np.inf:
+    first, last = as_complex(segments).T
+    step = last - first
+    lengths = abs(step)
+    ends = lengths.cumsum()
+    if not (len(ends) and offset < (total := float(ends[-1])) < math.inf):
         return segments[:0]
-    period *= 2 ** max(0, np.ceil(np.log2(ends[-1] / period / most)))  # So that they stay in their places.
-    starts = np.arange(offset, ends[-1], period)
-    cuts = np.sort(np.r_[ends, starts, np.minimum(starts + length, ends[-1])])
-    pieces = joined(cuts)
-    middles = pieces.mean(axis=1)
-    wanted = (pieces[:, 1] > pieces[:, 0]) & (middles > offset) & ((middles - offset) % period < length)
-    owners = np.searchsorted(ends, middles[wanted]) - 1
-    shares = (pieces[wanted] - ends[owners, None]) / np.diff(ends)[owners, None]
-    first, last = segments[owners, :1], segments[owners, 1:]
-    return first + shares[..., None] * (last - first)
+    period *= 2 ** max(0, math.ceil(math.log2(total / period / most)))  # So that they stay in their places.
+    starts = np.arange(offset, total, period)
+    cuts = np.sort(np.concatenate([ends, starts, np.minimum(starts + length, total)]))
+    low, high = cuts[:-1], cuts[1:]
+    middles = (low + high) / 2
+    wanted = np.flatnonzero((high > low) & (middles > offset) & ((middles - offset) % period < length))
+    owners = ends.searchsorted(middles[wanted])
+    short_of_end = ends[owners] - cuts[wanted + _BOTH_ENDS]
+    pieces = last[owners] - short_of_end * (step[owners] / lengths[owners])
+    return np.ascontiguousarray(pieces.T).view(float).reshape(-1, 2, 2)
 
 
 def clipped(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -44,7 +56,10 @@ def clipped(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @np.errstate(all="ignore")
 def crosses(segments: np.ndarray, rectangle: QRectF) -> bool:
     """Whether any of the segments passes through the rectangle."""
-    starts, ends = segments[:, 0], segments[:, 1]
-    low, high = np.array(rectangle.getCoords()).reshape(2, 2)
-    near = ((np.maximum(starts, ends) >= low) & (np.minimum(starts, ends) <= high)).all(axis=1)
-    return bool(near.any() and clipped((segments[near] - low) / (high - low))[1].any())
+    left, top, right, bottom = rectangle.getCoords()
+    x0, y0, x1, y1 = segments.reshape(-1, 4).T
+    near = (np.maximum(x0, x1) >= left) & (np.minimum(x0, x1) <= right)
+    near &= (np.maximum(y0, y1) >= top) & (np.minimum(y0, y1) <= bottom)
+    if not near.any():
+        return False
+    return bool(clipped((segments[near] - (left, top)) / (right - left, bottom - top))[1].any())

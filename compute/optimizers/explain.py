@@ -219,11 +219,21 @@ def descent_term(history: History) -> Term:
     return Term("−ηg", N_("the step that gradient descent would take"), push, "push")
 
 
+def _inputs(rule: Rule, history: History) -> dict[str, Array | float]:
+    values = history.clock(history.first) | dict(zip(rule.state, history.state, strict=False))
+    return values | {"theta": history.theta, "g": history.g}
+
+
+def scaling(rule: Rule, history: History) -> tuple[Array, Array | None]:
+    """An account's `rate` and `sigma` alone, which is far less work for a whole run."""
+    parts, shape = anatomy(rule), history.theta.shape
+    rate, *sigma = rule.evaluate(filter(None, (parts.rate, parts.sigma)), _inputs(rule, history))
+    return np.broadcast_to(abs(rate), shape), np.broadcast_to(sigma[0], shape) if sigma else None
+
+
 @np.errstate(all="ignore")
 def account(rule: Rule, history: History) -> Account:
-    parts = anatomy(rule)
-    values = history.clock(history.first) | dict(zip(rule.state, history.state, strict=False))
-    values |= {"theta": history.theta, "g": history.g}
+    parts, values = anatomy(rule), _inputs(rule, history)
 
     def of(*nodes: Node) -> Array:
         return rule.evaluate([*nodes, THETA], values)[:-1]  # θ gives every row its full shape.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from compute.core.errors import Refusal
@@ -12,7 +13,7 @@ from compute.formula.names import canonical
 from compute.formula.tree import ONE, in_order
 from compute.optimizers.catalogue import OPTIMIZERS, InPython, Optimizer
 from compute.optimizers.dials import usual_value
-from compute.optimizers.explain import Account, History, account, anatomy
+from compute.optimizers.explain import Account, History, account, anatomy, scaling
 from compute.optimizers.rule import EPSILON, ETA, Rule, read_rule
 
 MAX_STEPS = 1_000_000
@@ -203,6 +204,13 @@ class Racer(Settings):
             return account(rule, history)
         assert rule.explain is not None
         return rule.explain(history)
+
+    def scaling(self, history: History) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each parameter's effective rate, and its σ if the rule has one."""
+        if isinstance(rule := self._definition, Rule):
+            return scaling(rule, history)
+        whole = self.account(history)
+        return whole.rate, whole.sigma
 
     @property
     def is_adaptive(self) -> bool:

@@ -221,15 +221,21 @@ class Run:
     def learning_rates(self, first: int, last: int) -> Array:
         return _rows(self.rates, first, last)
 
-    @np.errstate(all="ignore")
-    def account(self, first: int, last: int) -> Account:
-        """Steps `first` to `last − 1` of a traced run, taken apart."""
+    def _history(self, first: int, last: int) -> History:
         assert self.trace is not None
         rows, rates = self.trace[:, first:last], self.learning_rates(0, last)
         settings, theta = {"epsilon": EPSILON} | self.racer.values, self.points[first:last]
-        return self.racer.account(
-            History(settings, first, rates, theta, rows[GRADIENT], rows[STATE:], rows[NEWTON])
-        )
+        return History(settings, first, rates, theta, rows[GRADIENT], rows[STATE:], rows[NEWTON])
+
+    @np.errstate(all="ignore")
+    def account(self, first: int, last: int) -> Account:
+        """Steps `first` to `last − 1` of a traced run, taken apart."""
+        return self.racer.account(self._history(first, last))
+
+    @np.errstate(all="ignore")
+    def scaling(self) -> tuple[Array, Array | None]:
+        """The effective rate and σ at every step of a traced run."""
+        return self.racer.scaling(self._history(0, self.last))
 
     def terms(self, step: int, account: Account) -> list[Term]:
         """The terms that have arrows, then the step that they make, then any pull by Lookahead."""

@@ -8,7 +8,7 @@ from app.shell.driver import Driver, wait, wait_until
 from app.shell.launch import new_window
 from app.system import language
 from app.system.application import application
-from app.system.waiting import collecting_between_events
+from app.system.collector import collecting_between_events
 from app.view.playback import Clock
 from app.worker.link import WorkerLink
 

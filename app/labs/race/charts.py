@@ -55,8 +55,8 @@ def series_of(kind: str, paths: Paths) -> list[Series]:
     runs = list(enumerate(paths.runs))
     if kind in ("sigma", "effective"):
         for index, run in runs:
-            account = run.account(0, run.last) if run.trace is not None and run.last else None
-            if account and (values := account.sigma if kind == "sigma" else account.rate) is not None:
+            rate, sigma = run.scaling() if run.trace is not None and run.last else (None, None)
+            if (values := sigma if kind == "sigma" else rate) is not None:
                 columns, names = np.broadcast_to(values, (run.last, 2)).T.copy(), parse(paths.formula).labels
                 return [Series(index, columns[p], names[p], dashed=bool(p)) for p in range(2)]
         return []

@@ -1,11 +1,11 @@
 """A chart's curves, stroked once and then only uncovered as the frame moves."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 
 from app.system.pyqtgraph_private import is_exporting
@@ -25,6 +25,12 @@ class Stroke:
     dashed: bool
 
 
+class _Picture(NamedTuple):
+    keys: list[tuple]
+    strokes: list[Stroke]  # Kept alive, so that the addresses in the keys stay theirs.
+    image: QImage
+
+
 class Curves(pg.GraphicsObject):
     """It lies in the pixels of a view box. What comes after `now` is faint."""
 
@@ -35,7 +41,7 @@ class Curves(pg.GraphicsObject):
         self._axes: tuple[int, int, float, float, bool] = (0, 1, 0, 1, False)
         self._now = 0
         self._segments: tuple[QRectF, list[np.ndarray]] | None = None
-        self._images: dict[tuple, tuple[np.ndarray, QImage]] = {}
+        self._under = self._whole = _Picture([], [], QImage())
         self.setZValue(-200)
         box.sigResized.connect(self._resized)
 
@@ -62,39 +68,35 @@ class Curves(pg.GraphicsObject):
         ratio = painter.device().devicePixelRatioF()
         # An export gets real lines.
         if not is_exporting(self) and painter.deviceTransform().m11() == ratio:
-            keys = [
-                (s.values.ctypes.data, len(s.values), s.colour, s.width, self._axes, frame.getRect(), ratio)
-                for s in self._strokes
-            ]
-            # Each entry keeps its values alive, so that their address stays theirs.
-            self._images = {
-                key: self._images.get(key) or (stroke.values, self._image(stroke, ratio))
-                for key, stroke in zip(keys, self._strokes, strict=True)
-            }
             at = painter.transform()
             painter.setTransform(QTransform.fromTranslate(round(at.dx()), round(at.dy())))
-            for _values, image in self._images.values():
-                painter.drawImage(0, 0, image)
+            painter.drawImage(0, 0, self._picture(ratio))
         else:
-            for stroke in self._strokes:
-                self._stroke(painter, stroke)
-        solid = zip(self.segments(), self._strokes, strict=True)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        strokes.show_through(painter, [(line, s.colour, s.width) for line, s in solid if not s.dashed])
+            self._draw(painter, range(len(self._strokes)))
         if self._now < last:
             passed = max(self._now - first, 0) / (last - first) * frame.width()
             painter.fillRect(frame.adjusted(passed, 0, 1, 1), strokes.faded(theme.now.paper, 0.7))
 
-    def _image(self, stroke: Stroke, ratio: float) -> QImage:
-        image = QImage(
-            (self.boundingRect().size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied
-        )
-        if not image.isNull():
-            image.setDevicePixelRatio(ratio)
-            image.fill(Qt.GlobalColor.transparent)
-            with QPainter(image) as painter:
-                self._stroke(painter, stroke)
-        return image
+    def _picture(self, ratio: float) -> QImage:
+        """A slider moves only the last curve, so the others have a picture of their own."""
+        frame, top = self.boundingRect().getRect(), len(self._strokes) - 1
+        keys = [
+            (s.values.ctypes.data, len(s.values), s.colour, s.width, s.dashed, self._axes, frame, ratio)
+            for s in self._strokes
+        ]
+        if self._whole.keys != keys or self._whole.image.isNull():
+            if self._under.keys != keys[:top] or self._under.image.isNull() or top < 1:
+                size = (self.boundingRect().size() * ratio).toSize().expandedTo(QSize(1, 1))
+                image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+                image.setDevicePixelRatio(ratio)
+                image.fill(Qt.GlobalColor.transparent)
+                self._under = _Picture(keys[:top], self._strokes, image)
+                with QPainter(image) as painter:
+                    self._draw(painter, range(top))
+            self._whole = _Picture(keys, self._strokes, self._under.image.copy())
+            with QPainter(self._whole.image) as painter:
+                self._draw(painter, range(max(top, 0), top + 1))
+        return self._whole.image
 
     def segments(self) -> list[np.ndarray]:
         """Of each curve, in pixels."""
@@ -109,11 +111,14 @@ class Curves(pg.GraphicsObject):
         most = max(int(frame.width()), 50)
         kept = thinned(values, most=min(most, MOST_DASHED) if stroke.dashed else most)
         heights = ((np.log10(values[kept]) if log else values[kept]) - low) / (high - low)
-        segments = joined(np.column_stack([kept / (last - first), 1 - heights.clip(-3, 4)]))
-        seen = (segments[..., 1].max(axis=1) > -0.02) & (segments[..., 1].min(axis=1) < 1.02)
-        return segments[seen] * (frame.width(), frame.height())
+        y = 1 - heights.clip(-3, 4)
+        seen = (np.maximum(y[:-1], y[1:]) > -0.02) & (np.minimum(y[:-1], y[1:]) < 1.02)
+        return joined(np.column_stack([kept * (frame.width() / (last - first)), y * frame.height()]))[seen]
 
-    def _stroke(self, painter: QPainter, stroke: Stroke) -> None:
+    def _draw(self, painter: QPainter, which: range) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        pen = strokes.pen(stroke.colour, stroke.width, DASHED if stroke.dashed else SOLID)
-        strokes.lines(painter, self._segments_of(stroke), pen)
+        drawn = list(zip(self.segments(), self._strokes, strict=True))
+        for line, s in drawn[which.start : which.stop]:
+            strokes.lines(painter, line, strokes.pen(s.colour, s.width, DASHED if s.dashed else SOLID))
+        if which.stop == len(drawn):
+            strokes.show_through(painter, [(line, s.colour, s.width) for line, s in drawn if not s.dashed])

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPainterPath, QPen, QPolygonF
 
 from app.widgets import theme
-from app.widgets.segments import crosses, dashes
+from app.widgets.segments import as_complex, crosses, dashes
 
 HALO = 3
 STRIPE = 6  # The length of the dashes in which a covered line shows.
@@ -52,33 +52,33 @@ def dots(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:
         painter.drawPoints(*array.drawargs())
 
 
+def _joints(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places that need a dot to round them off, and the segments made to overlap a little."""
+    ends = as_complex(segments).copy()
+    step = ends[:, 1] - ends[:, 0]
+    length = abs(step)
+    heading = np.divide(step, length, out=np.ones_like(step), where=length > 0)
+    sharp = (abs(ends[1:, 0] - ends[:-1, 1]) >= 0.01) | (abs(heading[1:] - heading[:-1]) >= 0.3)
+    turns = np.concatenate([ends[:1, 0], ends[:-1, 1][sharp][-ROUNDED:], ends[-1:, 1]])
+    heading *= 0.5
+    ends[:, 0] -= heading
+    ends[:, 1] += heading
+    return turns.view(float).reshape(-1, 2), ends.view(float)
+
+
+def _is_round(stroke: QPen) -> bool:
+    opaque = stroke.color().alpha() == 255
+    return opaque and stroke.widthF() > 1.5 and stroke.capStyle() != Qt.PenCapStyle.FlatCap
+
+
 def _bare_lines(painter: QPainter, segments: np.ndarray, stroke: QPen) -> None:
-    """Qt fills square-ended segments ten times faster than a path. Dots round off ends and turns."""
-    if (
-        stroke.color().alpha() == 255
-        and stroke.widthF() > 1.5
-        and stroke.capStyle() != Qt.PenCapStyle.FlatCap
-    ):
-        start, end = (segments @ (1, 1j)).T
-        heading = np.exp(1j * np.angle(end - start))
-        smooth = (abs(start[1:] - end[:-1]) < 0.01) & (abs(heading[1:] - heading[:-1]) < 0.3)
-        turns = segments[:-1, 1][~smooth][-ROUNDED:]
-        dots(painter, np.concatenate([segments[:1, 0], turns, segments[-1:, 1]]), stroke)
-        overlap = 0.5 * heading
-        segments = np.stack([start - overlap, end + overlap], axis=1).view(float)
+    """Qt fills square-ended segments ten times faster than a path."""
     painter.setPen(QPen(stroke.color(), stroke.widthF(), Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap))
     array = _primitives(QLineF, segments.reshape(-1, 4))
     painter.drawLines(*array.drawargs())
 
 
-def lines(painter: QPainter, segments: np.ndarray, stroke: QPen) -> None:
-    if len(segments) == 0:
-        return
-    if small_bitmap := getattr(painter.paintEngine(), "small_bitmap", None):  # An export's relay has one.
-        painter = small_bitmap() or painter
-    if is_raster(painter) and (stroke.style() == Qt.PenStyle.SolidLine or len(segments) > 400):
-        _bare_lines(painter, segments, stroke)
-        return
+def _path(segments: np.ndarray) -> QPainterPath:
     from pyqtgraph import arrayToQPath
 
     fresh = np.ones(segments.shape[:2], dtype=bool)
@@ -86,16 +86,33 @@ def lines(painter: QPainter, segments: np.ndarray, stroke: QPen) -> None:
     starts = np.zeros_like(fresh)
     starts[:, 0] = True
     points = segments[fresh]
-    path = arrayToQPath(points[:, 0], points[:, 1], connect=np.roll(~starts[fresh], -1), finiteCheck=False)
-    painter.strokePath(path, stroke)
+    return arrayToQPath(points[:, 0], points[:, 1], connect=np.roll(~starts[fresh], -1), finiteCheck=False)
+
+
+def lines(painter: QPainter, segments: np.ndarray, *pens: QPen) -> None:
+    """With each pen in turn."""
+    if len(segments) == 0:
+        return
+    joints = None
+    for stroke in pens:
+        target = painter
+        if small_bitmap := getattr(painter.paintEngine(), "small_bitmap", None):  # An export's relay has one.
+            target = small_bitmap() or painter
+        if not (is_raster(target) and (stroke.style() == Qt.PenStyle.SolidLine or len(segments) > 400)):
+            target.strokePath(_path(segments), stroke)
+        elif _is_round(stroke):
+            turns, overlapping = joints = joints or _joints(segments)
+            dots(target, turns, stroke)
+            _bare_lines(target, overlapping, stroke)
+        else:
+            _bare_lines(target, segments, stroke)
 
 
 def haloed_lines(painter: QPainter, segments: np.ndarray, colour: str, width: float, dashed: bool) -> None:
-    lines(painter, segments, pen(theme.now.paper, width + HALO))
     stroke = pen(colour, width)
     if dashed:
         stroke.setDashPattern([2, 2.2])
-    lines(painter, segments, stroke)
+    lines(painter, segments, pen(theme.now.paper, width + HALO), stroke)
 
 
 def show_through(painter: QPainter, drawn: Sequence[tuple[np.ndarray, str, float]]) -> None:

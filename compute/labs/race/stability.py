@@ -24,5 +24,5 @@ def steeper_parameter(formula: str, run: Run) -> SteeperParameter | None:
         return None
     curvatures = parse(formula).program(HXX, HYY)(*run.points[: run.last].T).T
     axis = int(curvatures[0].argmax())
-    rates = np.broadcast_to(run.account(0, run.last).rate, (run.last, 2))[:, axis].copy()
+    rates = np.broadcast_to(run.scaling()[0], (run.last, 2))[:, axis].copy()
     return SteeperParameter(axis, rates, np.where(curvatures[:, axis] > 0, 2 / curvatures[:, axis], np.nan))

@@ -1,6 +1,7 @@
-import gc
+
 import weakref
 
+from app.system.collector import YOUNG_OBJECTS
 from app.system.waiting import wait_until
 
 
@@ -13,6 +14,6 @@ def test_garbage_is_collected_between_events_and_never_by_allocating():
     cycle = Cycle()
     cycle.own, alive = cycle, weakref.ref(cycle)
     del cycle
-    crowd = [[] for _each in range(10 * gc.get_threshold()[0])]
+    crowd = [[] for _each in range(2 * YOUNG_OBJECTS)]
     assert crowd and alive() is not None
     wait_until(lambda: alive() is None, 10)
