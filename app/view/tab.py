@@ -78,6 +78,7 @@ class LabTab(QWidget):
         self._building: Iterator[None] | None = None  # The pieces that the page still lacks.
         self._unpainted: list[Canvas] = []
         self._outdated = self._blank = True
+        self._opening = False  # Whether the results of a new page or an opened scene are still coming.
         self._early = False  # Whether part of the picture is on show before the view is ready.
         self._arranged: Scene | None = None
         self._refusal: Refusal | None = None
@@ -88,7 +89,7 @@ class LabTab(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
         self.document.changed.connect(self._scene_changed)
         self.document.left_unsaved.connect(self._tell_of_unsaved)
-        self.results.changed.connect(self.refresh_soon)
+        self.results.changed.connect(self._results_changed)
         self.results.crashed.connect(notice.report_fault)
         link.compiling_changed.connect(self.refresh_soon)
 
@@ -230,6 +231,7 @@ class LabTab(QWidget):
             self.setUpdatesEnabled(False)
             self._begin_page()
             self._building, self._blank, self._outdated = self._fill_page(), True, False
+            self._opening = self.results.busy
             self._timer.start(BREATH_MS)
         elif self._building:
             self._timer.start(BREATH_MS)
@@ -258,7 +260,7 @@ class LabTab(QWidget):
             self._draw()
 
     def _draw_unpainted(self) -> None:
-        """The first drawing is the slowest, so it is painted in later turns."""
+        """A wholly new picture is the slowest, so it is painted in later turns."""
         self.stage.setUpdatesEnabled(False)
         self._timer.start(BREATH_MS)
         self._draw()
@@ -313,7 +315,15 @@ class LabTab(QWidget):
     def _scene_changed(self) -> None:
         if not self.isHidden():
             self.results.follow(self.document.scene)
+            if not self.document.just_edited:
+                self._blank, self._opening = True, self.results.busy
             self._refresh_within(PATIENCE_MS if self.results.busy else 0)
+
+    def _results_changed(self, streaming: bool = False) -> None:
+        # Each may change every panel. One that is half painted is finished first, or it might never be.
+        self._blank |= self._opening and self.stage.updatesEnabled()
+        self._opening &= self.results.busy
+        self.refresh_soon(streaming)
 
     def _tell_of_unsaved(self, file: str) -> None:
         self.notice.say(_("Your changes to {file} are not saved. Undo goes back to them.").format(file=file))

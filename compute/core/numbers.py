@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from decimal import ROUND_CEILING, Context
 
 from compute.core.errors import Refusal
 from compute.core.i18n import _
@@ -32,6 +33,11 @@ def shown(value: float, figures: int = 4, steady: bool = False) -> str:
     digits, _mark, exponent = format(value + 0.0, f"{'#' * steady}.{figures}g").partition("e")
     digits = digits.rstrip(".").replace("-", "−")
     return f"{digits}×10{raised(int(exponent))}" if exponent else digits
+
+
+def rounded_up(value: float, figures: int) -> float:
+    """For a bound that must still hold as it is shown."""
+    return float(Context(figures, ROUND_CEILING).create_decimal(repr(float(value))))
 
 
 def shown_factor(value: float, figures: int = 4) -> str:

@@ -45,7 +45,7 @@ class RacingView(View[RaceScene]):
         "rises": N_("The loss of {name} has risen, to L = {loss}."),
         "falls": N_("The loss of {name} is falling, and is now L = {loss}."),
         "all_level": N_("All have about the same loss."),
-        "some_level": N_("Of the {all} optimizers, {count} are near the lowest loss."),
+        "some_level": N_("Of the {all} optimizers, {count} have a loss of at most {loss}."),
         "leads": N_("It has the lowest loss."),
         "another_leads": N_("{name} has the lowest loss, L = {loss}."),
     }

@@ -347,7 +347,7 @@ class Chart(pg.GraphicsView):
         xs, ys = self.x_axis.placed(x), self.y_axis.placed(y).clip(*self._reach)
         if self._changed(name, xs, ys, colour, width, style):
             item.colour, item.width, item.style = colour, width, style
-            item.in_segments = style == SOLID and len(xs) > 150  # Dashes need the path.
+            item.in_segments = style in (SOLID, DASHED) and len(xs) > 20
             item.setData(xs, ys, pen=theme.now.pen(colour, width, style), connect="finite")
 
     def _changed(self, name: str, x: np.ndarray, y: np.ndarray, *style: Any) -> bool:

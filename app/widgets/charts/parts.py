@@ -12,11 +12,12 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTransform
 
 from app.system.pyqtgraph_private import QuickAxis, Symbols, is_exporting
 from app.widgets import theme
-from app.widgets.segments import crosses, joined
+from app.widgets.segments import as_complex, clipped, crosses, dashes, joined
 from app.widgets.surface import strokes
 from app.widgets.ticks import axis_ticks, clearest, log_ticks, tick_texts
 from compute.core.i18n import _
 
+MOST_DASHES = 20_000
 _LABEL_MARGINS = 8  # Pixels that Qt leaves around a text item.
 
 
@@ -148,9 +149,14 @@ class Curve(pg.PlotCurveItem):
         segments = joined(np.column_stack(self.getData()) * scale + shift)
         painter.setWorldTransform(QTransform())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        strokes.lines(
-            painter, segments[np.isfinite(segments).all(axis=(1, 2))], strokes.pen(self.colour, self.width)
-        )
+        segments = segments[np.isfinite(as_complex(segments)).all(axis=1)]
+        pen = strokes.pen(self.colour, self.width)
+        if self.style == Qt.PenStyle.DashLine:
+            size = np.array(self.getViewWidget().size().toTuple())
+            period = 6 * pen.widthF()  # As Qt's own dashes have.
+            segments = dashes(clipped(segments / size)[0] * size, 0.75 * period, period, 0, MOST_DASHES)
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        strokes.lines(painter, segments, pen)
         painter.setWorldTransform(to_pixels)
 
 

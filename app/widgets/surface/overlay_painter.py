@@ -1,5 +1,6 @@
 """Draws a canvas's overlays: lines first, then points, then labels."""
 
+import math
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any, Protocol
@@ -16,6 +17,7 @@ from app.widgets.surface.thinning import shares
 from compute.surfaces.grid import Bounds
 
 HIDDEN = 0.45  # The opacity of what lies behind a hill.
+PEEK = 3.5  # A head grows by this for each that lies on it, so that its edge still shows.
 SCRIBBLE = 20  # A trail longer than this many widths of the domain is drawn finer, or it would hide all.
 
 Line = tuple[np.ndarray, np.ndarray]  # The pieces in sight and those behind a hill, in pixels.
@@ -34,6 +36,19 @@ def _way_out(segments: np.ndarray, head: np.ndarray) -> np.ndarray:
     else:
         start, edge = np.full(2, 0.5), 0.5 + (head - 0.5) / (2 * abs(head - 0.5).max())
     return np.array([edge + 0.02 * (start - edge), edge])
+
+
+def _covering(trails: list[Trail], spots: list[Spot]) -> list[float]:
+    """For each head that has left the start, about how many of the later ones would hide it."""
+    heads: list[Any] = [
+        spot[0].toTuple() if spot and trail.head and not trail.ghost and _last(trail) else None
+        for trail, spot in zip(trails, spots, strict=True)
+    ]
+    near = theme.now.px(8)
+    return [
+        sum(max(0, 1 - math.dist(head, other) / near) for other in heads[index + 1 :] if head and other)
+        for index, head in enumerate(heads)
+    ]
 
 
 class Backdrop(Protocol):
@@ -94,8 +109,9 @@ class OverlayPainter:
             self._point(next(spots), marker.shape, marker.colour, marker.size, marker.label)
         for arrow in overlays(Arrow):
             self._arrow(arrow)
-        for trail, segments in zip(trails, so_far, strict=True):
-            self._head(trail, next(spots), segments)
+        head_spots = [next(spots) for _trail in trails]
+        for each in zip(trails, head_spots, so_far, _covering(trails, head_spots), strict=True):
+            self._head(*each)
         for handle in handles:
             self._handle(handle, next(spots), handle is steered)
         self.labels.draw(self.painter, self.canvas.frame())
@@ -169,12 +185,12 @@ class OverlayPainter:
             self.painter.setOpacity(1)
             self.labels.add(at, label, colour, size)
 
-    def _head(self, trail: Trail, spot: Spot, segments: np.ndarray) -> None:
+    def _head(self, trail: Trail, spot: Spot, segments: np.ndarray, covered_by: float) -> None:
         if not trail.head:
             return
         if spot:
             shape, size = ("ring", 4.0) if trail.ghost else (trail.head, 3.5 + trail.width)
-            self._point(spot, shape, trail.colour, size, trail.label)
+            self._point(spot, shape, trail.colour, size + PEEK * min(covered_by, 4), trail.label)
             return
         # Outside the domain, an arrowhead on the edge shows where the path left.
         unit = shares(trail.points[_last(trail)], self.domain)

@@ -10,7 +10,7 @@ import numpy as np
 from compute.core.facts import Fact, Readout, Situation
 from compute.core.i18n import N_, _
 from compute.core.jobs import JobHandle
-from compute.core.numbers import shown
+from compute.core.numbers import rounded_up, shown
 from compute.critical.ground import Ground
 from compute.labs.race.results import OTHER_ENDS, RunMap, usual_target
 from compute.labs.race.scene import BASINS, SETTINGS, RaceScene
@@ -79,10 +79,12 @@ class RaceReadout(Readout[RaceScene]):
         # Too little to see beside the whole descent, and beside the loss itself unless that has all but gone.
         margin = min(1e-6 * abs(runs[first].losses[0] - lowest), max(1e-3 * abs(lowest), 1e-6))
         losses = [run.loss_at(frame) for run in runs]
-        if (
-            level := sum(loss <= lowest + margin or shown(loss, 3) == shown(lowest, 3) for loss in losses)
-        ) > 1:
-            yield Situation("all_level" if level == len(runs) else "some_level", count=level, all=len(runs))
+        level = [loss for loss in losses if loss <= lowest + margin or shown(loss, 3) == shown(lowest, 3)]
+        if len(level) > 1:
+            bound = rounded_up(max(level), 3)
+            count = sum(loss <= bound for loss in losses)
+            name = "all_level" if len(level) == len(runs) else "some_level"
+            yield Situation(name, count=count, all=len(runs), loss=shown(bound, 3))
         else:
             name = "leads" if first == self.chosen else "another_leads"
             yield Situation(name, name=self.names[first], loss=shown(lowest, 3))

@@ -1,4 +1,3 @@
-
 import weakref
 
 from app.system.collector import YOUNG_OBJECTS
