@@ -56,7 +56,7 @@ def clipped(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @np.errstate(all="ignore")
 def crosses(segments: np.ndarray, rectangle: QRectF) -> bool:
     """Whether any of the segments passes through the rectangle."""
-    left, top, right, bottom = rectangle.getCoords()
+    left, top, right, bottom = rectangle.left(), rectangle.top(), rectangle.right(), rectangle.bottom()
     x0, y0, x1, y1 = segments.reshape(-1, 4).T
     near = (np.maximum(x0, x1) >= left) & (np.minimum(x0, x1) <= right)
     near &= (np.maximum(y0, y1) >= top) & (np.minimum(y0, y1) <= bottom)

@@ -63,8 +63,8 @@ def series_of(kind: str, paths: Paths) -> list[Series]:
     if kind == "limit":
         for index, run in runs:
             if steep := steeper_parameter(paths.formula, run):
-                rate = Series(index, steep.rates, parse(paths.formula).labels[steep.axis])
-                return [rate, Series(index, steep.limits, _("limit: 2 / second derivative"), dashed=True)]
+                rates = Series(index, steep.rates, parse(paths.formula).labels[steep.axis])
+                return [rates, Series(index, steep.limits, _("limit: 2 / second derivative"), dashed=True)]
         return []
     if kind == "distance":
         return [Series(i, np.hypot(*(run.points - run.goal).T)) for i, run in runs if run.goal is not None]

@@ -110,8 +110,8 @@ class OverlayPainter:
         for arrow in overlays(Arrow):
             self._arrow(arrow)
         head_spots = [next(spots) for _trail in trails]
-        for each in zip(trails, head_spots, so_far, _covering(trails, head_spots), strict=True):
-            self._head(*each)
+        for head in zip(trails, head_spots, so_far, _covering(trails, head_spots), strict=True):
+            self._head(*head)
         for handle in handles:
             self._handle(handle, next(spots), handle is steered)
         self.labels.draw(self.painter, self.canvas.frame())
