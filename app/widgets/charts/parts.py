@@ -155,6 +155,7 @@ class Curve(pg.PlotCurveItem):
             size = np.array(self.getViewWidget().size().toTuple())
             period = 6 * pen.widthF()  # As Qt's own dashes have.
             segments = dashes(clipped(segments / size)[0] * size, 0.75 * period, period, 0, MOST_DASHES)
+            _turns, segments = strokes.joints(segments)  # Or the seams would make it pale.
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         strokes.lines(painter, segments, pen)
         painter.setWorldTransform(to_pixels)

@@ -52,7 +52,7 @@ def dots(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:
         painter.drawPoints(*array.drawargs())
 
 
-def _joints(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def joints(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The places that need a dot to round them off, and the segments made to overlap a little."""
     ends = as_complex(segments).copy()
     step = ends[:, 1] - ends[:, 0]
@@ -63,7 +63,7 @@ def _joints(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     heading *= 0.5
     ends[:, 0] -= heading
     ends[:, 1] += heading
-    return turns.view(float).reshape(-1, 2), ends.view(float)
+    return turns.view(float).reshape(-1, 2), ends.view(float).reshape(-1, 2, 2)
 
 
 def _is_round(stroke: QPen) -> bool:
@@ -93,7 +93,7 @@ def lines(painter: QPainter, segments: np.ndarray, *pens: QPen) -> None:
     """With each pen in turn."""
     if len(segments) == 0:
         return
-    joints = None
+    joined = None
     for stroke in pens:
         target = painter
         if small_bitmap := getattr(painter.paintEngine(), "small_bitmap", None):  # An export's relay has one.
@@ -101,7 +101,7 @@ def lines(painter: QPainter, segments: np.ndarray, *pens: QPen) -> None:
         if not (is_raster(target) and (stroke.style() == Qt.PenStyle.SolidLine or len(segments) > 400)):
             target.strokePath(_path(segments), stroke)
         elif _is_round(stroke):
-            turns, overlapping = joints = joints or _joints(segments)
+            turns, overlapping = joined = joined or joints(segments)
             dots(target, turns, stroke)
             _bare_lines(target, overlapping, stroke)
         else:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -54,3 +55,12 @@ def test_every_racer_is_seen_when_all_take_the_same_path(open_lab, panel):
     same = {"formula": "x + y", "start": (4, 4), "steps": 60, "racers": [{"optimizer": "gd", "lr": 0.05}] * 4}
     driver.edit(same | {"view.racer": 0, "view.panel": panel, "view.frame": None})
     assert {1, 2, 3} <= set(colours_seen(driver.tab.stage.panels[panel].content.grab().toImage()))
+
+
+def test_every_racer_is_seen_when_all_lie_on_one_spot(open_lab):
+    driver = open_lab("race")
+    same = {"formula": "x^2 + y^2", "start": (4, 4), "racers": [{"optimizer": "gd", "lr": 0.5}] * 4}
+    driver.edit(same | {"view.racer": 0, "view.panel": "map", "view.frame": None})
+    canvas = driver.tab.stage.panels["map"].content
+    beyond_the_paths = QRect(-30, 0, 60, 30).translated(canvas.place_pixel(0, 0).toPoint())
+    assert {1, 2, 3} <= set(colours_seen(canvas.grab(beyond_the_paths).toImage()))

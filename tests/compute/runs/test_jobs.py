@@ -24,6 +24,7 @@ def test_the_terms_on_show_make_the_step_that_was_taken(name, corrected):
     found = run(RIPPLES, (2.4, 0.3), 80, noise=0.1, **table, **typed)
     account = found.account(0, 80)
     assert account.step == pytest.approx(np.diff(found.points, axis=0), abs=1e-13)
+    np.testing.assert_equal(found.scaling(), (account.rate, account.sigma))
     for step in (0, 1, 79):
         one = found.account(step, step + 1)
         arrows = {term.role: term.value for term in one.terms}

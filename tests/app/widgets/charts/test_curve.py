@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor
 
-from app.widgets.charts.chart import Chart
+from app.widgets.charts.chart import DASHED, Chart
 
 
-@pytest.mark.parametrize("count", [100, 1000])
+@pytest.mark.parametrize("count", [20, 1000])
 def test_a_curve_is_painted_on_its_points_and_leaves_its_gaps(qtbot, count):
     """The longer one is painted as separate segments."""
     qtbot.addWidget(chart := Chart("x"))
@@ -13,7 +13,7 @@ def test_a_curve_is_painted_on_its_points_and_leaves_its_gaps(qtbot, count):
     chart.show()
     x = np.linspace(0, 10, count)
     with chart.drawing(x=(0, 10), y=(-2, 2)):
-        chart.line("wave", x, np.where(abs(x - 5) < 1, np.nan, np.sin(x)), "#ff0000", 4)
+        chart.line("wave", x, np.where(abs(x - 5) < 1, np.nan, np.sin(x)), "#ff0000", 6)
     chart.grab()  # The axes find their widths.
     picture = chart.grab().toImage()
 
@@ -22,4 +22,22 @@ def test_a_curve_is_painted_on_its_points_and_leaves_its_gaps(qtbot, count):
         return picture.pixelColor(int(pixel.x()), int(pixel.y())) == QColor("#ff0000")
 
     assert all(is_red(x, np.sin(x)) for x in (1, 3, 7, 9))
-    assert not is_red(5, np.sin(5)) and not is_red(1, np.sin(1) + 0.1)
+    assert not is_red(5, np.sin(5)) and not is_red(1, np.sin(1) + 0.2)
+
+
+def test_a_long_dashed_line_has_the_dashes_of_a_short_one(qtbot):
+    qtbot.addWidget(chart := Chart("x"))
+    chart.resize(800, 300)
+    chart.show()
+    with chart.drawing(x=(0, 10), y=(-2, 2)):
+        for height, count in ((-1, 2), (1, 1000)):
+            chart.line(f"{count}", np.linspace(0, 10, count), np.full(count, height), "#ff0000", 4, DASHED)
+    chart.grab()
+    picture = chart.grab().toImage()
+
+    def dashes(height):
+        row = int(chart.place_pixel(0, height).y() * picture.devicePixelRatio())
+        red = np.array([picture.pixelColor(x, row) == QColor("#ff0000") for x in range(picture.width())])
+        return (red[1:] > red[:-1]).sum()
+
+    assert dashes(1) == pytest.approx(dashes(-1), abs=1) and dashes(1) > 10

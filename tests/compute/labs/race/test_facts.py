@@ -63,6 +63,15 @@ def test_the_situation_fits_the_run(view, frame, settings, names):
     assert [situation.name for situation in readout(view, frame, **settings).situations()] == names
 
 
+@pytest.mark.parametrize("frame", [40, 60, 100])
+def test_the_racers_that_are_counted_as_level_have_at_most_the_loss_that_is_quoted(frame):
+    now = readout("race", frame, racers=gd(0.1, 0.2, 0.3, 1e-4))
+    said = list(now.situations())[-1].evidence
+    digits, _times, power = said["loss"].partition("×10")
+    bound = float(digits) * 10.0 ** int(power.translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")) or 0)
+    assert said["count"] == sum(run.loss_at(frame) <= bound for run in now.paths.runs) == 3
+
+
 def test_a_racer_that_falls_until_it_overflows_has_reached_the_target():
     racers = [{"optimizer": "adam", "lr": 0.1}, {"optimizer": "momentum", "lr": 0.1}]
     standings = readout("standings", formula="x^3 + y^2", start=(1, 1), racers=racers)
