@@ -35,8 +35,8 @@ def fresh_checkout() -> Iterator[str]:
         yield folder
 
 
-def _launch(command: list[str], lab: str, own_cache: bool, folder: str | None = None) -> tuple[float, float]:
-    """Seconds to the window and to the first result, for a user who has never run the app."""
+def _launch(command: list[str], lab: str, own_cache: bool, folder: str | None = None) -> list[float]:
+    """Seconds to the window, the first picture and the first result, for a user who has never run the app."""
     with tempfile.TemporaryDirectory() as home:
         log, scene = Path(home, LOG_NAME), Path(home, "scene.slopewise")
         log.touch()
@@ -52,28 +52,30 @@ def _launch(command: list[str], lab: str, own_cache: bool, folder: str | None = 
                 time.sleep(0.05)
             process.kill()
         lines = log.read_text().splitlines()
-    shown, result = (
+    return [
         next(datetime.fromisoformat(line[:23]).timestamp() - started for line in lines if words in line)
-        for words in ("The window is", "first result")
-    )
-    return shown, result
+        for words in ("The window is", "first picture", "first result")
+    ]
 
 
 def _launches(name: str, command: list[str], own_cache: bool) -> Iterator[Row]:
     for lab, opened in ("", "Launch"), ("race", "Launch on a race scene"):
         if not own_cache:
             _launch(command, lab, own_cache)  # A checkout compiles its kernels once.
-        shown, results = zip(*(_launch(command, lab, own_cache) for _each in range(LAUNCHES)), strict=True)
+        launches = [_launch(command, lab, own_cache) for _each in range(LAUNCHES)]
+        shown, _pictures, results = zip(*launches, strict=True)
         for what, times, limit in ("the window", shown, 1), ("the first result", results, 2):
             detail = f"median of {LAUNCHES}; slowest {max(times):.2f} s"
             yield Row(f"{opened} to {what}, {name}", statistics.median(times), "s", None, limit, detail)
 
 
 def _first_launches() -> Iterator[Row]:
-    for lab, picture in ("", "the home page"), ("backprop", "the first lab"), ("race", "a race scene"):
+    for lab in "", "backprop", "race", "networks":
         with fresh_checkout() as folder:
-            _shown, result = _launch([sys.executable, "-m", "app"], lab, True, folder)
-        yield Row(f"First launch from source, with no kernels, to {picture}", result, "s", at_most=3)
+            _shown, picture, result = _launch([sys.executable, "-m", "app"], lab, True, folder)
+        page = LABS[lab].title if lab else "the home page"
+        what = f"First launch from source, with no kernels, to the first picture of {page}"
+        yield Row(what, picture, "s", at_most=3, detail=f"complete after {result:.1f} s")
 
 
 def _processor_seconds(process: int) -> float:

@@ -28,7 +28,7 @@ class _Milestones(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        self._shown = False
+        self._shown = self._pictured = False
         self._painted = QTimer(self, singleShot=True)
         self._painted.timeout.connect(self._note)
         window.installEventFilter(self)
@@ -50,6 +50,9 @@ class _Milestones(QObject):
             Gradual(self).run(_load_lab(self._window))
         home, tab = self._window.home, self._window.tab
         whole = not home.building.isActive() if home.on_show else tab.ready and tab.drawn
+        if not self._pictured and (whole or tab.drawn_early):
+            self._pictured = True
+            startup.log.info("The first picture is on screen.")
         if whole:
             self._window.removeEventFilter(self)
             startup.log.info("The first result is on screen.")

@@ -129,6 +129,11 @@ class LabTab(QWidget):
         return self.stage.isVisible() and self.stage.updatesEnabled()
 
     @property
+    def drawn_early(self) -> bool:
+        """Whether what needs no kernel, such as the surface, is on show while the rest is awaited."""
+        return self._early and self.on_show
+
+    @property
     def drawn(self) -> bool:
         """Whether the picture shows all that has arrived."""
         return self._page is not None and not self._timer.isActive()

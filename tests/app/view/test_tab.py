@@ -105,7 +105,7 @@ def test_the_surface_is_shown_while_the_kernels_compile(open_lab, monkeypatch, l
     link.compiling = True
     link.compiling_changed.emit()
     wait_until(lambda: tab.drawn)
-    assert tab.on_show and not tab.ready and covers() == []
+    assert tab.drawn_early and not tab.ready and covers() == []
     assert tab.stage.findChild(ContourMap).surface is driver.result("surface")
     assert tab.caption.text() == "Compiling for this computer. This is needed only once."
 
