@@ -13,7 +13,7 @@ from compute.formula.names import ENGLISH, HAT, canonical, symbol
 from compute.formula.source import Mistake, Source
 from compute.formula.spelling import check_backslashes, plain
 from compute.formula.tokens import Dialect, token, tokens
-from compute.formula.tree import ZERO, Node
+from compute.formula.tree import ZERO, Node, in_order, named, replaced
 
 _NAME = rf"(?:[{''.join(ENGLISH)}]|[A-Za-z]+(?:(?<=log)1p|(?<=expm)1)?)(?:_[A-Za-z]+)*{HAT}?(?:_?[0-9]+)?"
 _ASSIGNMENT = re.compile(r"←|<-|⟵|:=|[-+*/]=|(?<![<>])=")
@@ -80,10 +80,20 @@ def _assignments(text: str) -> Iterator[Assignment]:
         yield Assignment(target.name, squared, value)
 
 
+def _with_exponentials(lines: list[Assignment]) -> Iterator[Assignment]:
+    """e^(−λt) is typeset as the exponential, so it must run as one. In √v + e, or in e², e is a name."""
+    e, found = named("e"), dict[Node, Node]()
+    if all(line.name != e.name for line in lines):
+        for node in in_order(line.value for line in lines):
+            if node.op == "pow" and node.args[0] is e and node.args[1].varies:
+                found[node] = Node("exp", replaced(node.args[1], found))
+    return (line._replace(value=replaced(line.value, found)) for line in lines)
+
+
 def assignments(text: str) -> Iterator[Assignment]:
     """A semicolon also ends a line, and # starts a comment."""
     try:
-        yield from _assignments(text)
+        yield from _with_exponentials(list(_assignments(text)))
     except Mistake as mistake:
         place, reason = mistake.place, mistake.reason
         message = _("Line {line}: {reason}").format(line=text.count("\n", 0, place) + 1, reason=reason)

@@ -186,3 +186,17 @@ def test_the_compiled_step_is_the_rule_as_typed(first, second):
     update(make_plan(racer, 10), 4, theta, g, state, np.intp(1))
     if (np.abs(wanted) < 1e9).all():
         np.testing.assert_allclose(theta, wanted, rtol=1e-10, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("rule", "same", "names"),
+    [
+        (r"\theta \leftarrow \theta - \eta e^{-\lambda t} g", "θ ← θ − η exp(−λ t) g", ("lambda",)),
+        ("θ ← θ − η g e^(−e^t)", "θ ← θ − η g exp(−exp(t))", ()),
+        ("θ ← θ − η g / √(g² + e²)", "θ ← θ − η g / √(g² + pow(e, 2))", ("e",)),
+        ("e = 0.9; θ ← θ − η e^t g", "θ ← θ − η * 0.9^t g", ()),
+    ],
+)
+def test_a_power_of_e_is_the_exponential_unless_e_is_a_name(rule, same, names):
+    assert read_rule(rule).theta is read_rule(same).theta
+    assert read_rule(rule).settings == names
