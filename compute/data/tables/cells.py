@@ -30,7 +30,12 @@ _USUAL_NUMBER = re.compile(r"-?[0-9]++[.,]?[0-9]*+(?:[eE][+-]?[0-9]+)?")
 _TO_PLAIN = {".": str.maketrans("", "", ", '’%$€£¥"), ",": str.maketrans(",", ".", ". '’%$€£¥")}
 _DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m|z|[+-]\d\d:?\d\d)?"
-_DATE = re.compile(rf"(?:{_DAY})(?:[ t]{_TIME})?|{_TIME}")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_NAMED_DAY = rf"(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ](?:\d\d){{1,2}}"  # Excel's 5-Jan-26.
+_DATE = re.compile(rf"(?:{_DAY}|{_NAMED_DAY})(?:[ t]{_TIME})?|{_TIME}")
 
 
 def folded(cell: str) -> str:

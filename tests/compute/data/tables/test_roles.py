@@ -18,6 +18,8 @@ COLUMNS = {
     "ticket": [f"PC {n}" if n % 5 < 2 else 3000 + 13 * n for n in ROWS],
     "doors": [("2", "3", "4", "5more")[n % 4] for n in ROWS],
     "day": [f"2024-01-0{n % 3 + 1}" for n in ROWS],
+    "when": [("5-Jan-26", "12 March 2025", '"Sept. 3, 2024"')[n % 3] for n in ROWS],
+    "month": [("May", "June", "July")[n % 3] for n in ROWS],
     "sparse": ["" if n % 4 else n for n in ROWS],
     "same": ["checked"] * 30,
 }
@@ -50,6 +52,8 @@ def table(layout):
         ("name,size,flag,notes:sparse,same", "flag", ["name", "notes", "same"]),
         ("size,flag,name", "flag", ["name"]),
         ("ticket,day,size,doors,sex", "sex", ["ticket", "day"]),
+        ("when,size,flag", "flag", ["when"]),
+        ("month,size,sex", "sex", []),
     ],
 )
 def test_a_clear_table_needs_no_settings(load, layout, target, left_out):
