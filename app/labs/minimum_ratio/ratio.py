@@ -132,7 +132,7 @@ class RatioView(RunsView):
                 label = _("‖g‖ still large ({count})").format(count=late.sum())
                 chart.points("late", ratios[late], runs.losses[late], look.series[1], 11, "t1", label=label)
             if (fifths := self.now.fifths) and not self.concealed:
-                chart.line("trend", fifths.ratios, fifths.losses, look.ink, label=_("mean of each fifth"))
+                chart.line("trend", fifths.ratios, fifths.losses, look.ink, label=_("middle of each fifth"))
             if chosen.index <= self.frame:
                 ratio, loss = chosen.run.ratios(tolerance), chosen.run.losses
                 chart.points("halo", ratio, loss, look.paper, 24)

@@ -86,6 +86,10 @@ class LossesView(View[SoftmaxScene]):
             "step {squared} with squared error. Their gradients at the start are {steep} and only "
             "{flat}."
         ),
+        "squared_no_slower": N_(
+            "Here squared error is no slower. The right class's probability passes ½ at step "
+            "{squared} with it, and at step {cross} with cross-entropy."
+        ),
         "squared_keeps_up": N_(
             "Here squared error is not far behind. The right class's probability passes ½ at step "
             "{squared} with it, and at step {cross} with cross-entropy."

@@ -17,7 +17,7 @@ ROUNDING = 1e-12  # An eigenvalue nearer to zero than this has no sign to speak 
 
 
 class Fifths(NamedTuple):
-    """Means over each fifth of the runs, from the lowest losses to the highest."""
+    """For each fifth of the runs, from the lowest losses to the highest: means, but the median loss."""
 
     ratios: Array
     counts: Array  # Negative, flat and positive.

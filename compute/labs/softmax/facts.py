@@ -64,6 +64,8 @@ class LossesReadout(Readout[SoftmaxScene]):
             name = "neither_passes" if cross is None else "only_cross_entropy"
         elif cross is None:
             name = "only_squared"
+        elif squared <= cross:
+            name = "squared_no_slower"
         else:
             name = "squared_lags" if squared > 2 * cross else "squared_keeps_up"
         flat, steep = (shown(duel.descents[loss].gradient_norms[0], 2) for loss in LOSSES)

@@ -96,3 +96,10 @@ def test_odd_scenes_still_draw(open_lab, view):
         for frame in range(4):
             driver.edit({"view.frame": frame})
             assert "nan" not in driver.view.caption()
+
+
+def test_the_line_through_median_losses_is_not_called_a_mean(open_lab):
+    driver = open_lab("minimum_ratio")
+    runs = driver.result("runs")
+    assert list(driver.view.now.fifths.losses) == [np.median(runs.losses[each]) for each in runs.fifths()]
+    assert "middle of each fifth" in [entry.label for entry in driver.view.scatter._entries]

@@ -23,7 +23,9 @@ def values(now):
         ({"steps": 100}, "only_cross_entropy", "cross_entropy"),
         ({"steps": 3}, "neither_passes", "neither"),
         ({"steps": 3, "start": (1, 0)}, "starts_above", "neither"),
-        ({"steps": 3, "start": (0, 0.1)}, "squared_keeps_up", "neither"),
+        ({"steps": 3, "start": (0, 0.1)}, "squared_no_slower", "neither"),
+        ({"steps": 9, "start": (-1, 1)}, "squared_keeps_up", "cross_entropy"),
+        ({"steps": 99, "racer": {"optimizer": "adam", "lr": 0.1}}, "squared_no_slower", "squared"),
         # Adam's steps lengthen while the gradient grows, as that of squared error does on this path.
         ({"steps": 180, "start": (-2, 2), "racer": {"optimizer": "adam"}}, "only_squared", "squared"),
     ],
