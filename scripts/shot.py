@@ -8,6 +8,7 @@ from app.shell.driver import Driver
 from app.shell.launch import new_window
 from app.system import language
 from app.system.application import application
+from app.system.collector import collecting_between_events
 from app.system.waiting import wait_until
 from app.worker.link import WorkerLink
 
@@ -42,6 +43,12 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=TOML", help="such as view.frame=3")
     options = parser.parse_args()
 
+    application()
+    with collecting_between_events():
+        _run(options)
+
+
+def _run(options: argparse.Namespace) -> None:
     driver = open_window(options, options.lab)
     driver.open(options.lab, options.view, options.preset)
     changes = (change.partition("=") for change in options.set)

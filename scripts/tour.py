@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.lessons.player import Phase
 from app.shell.driver import Driver
+from app.system.application import application
+from app.system.collector import collecting_between_events
 from app.system.waiting import wait_until
 from app.view.tab import views_of
 from compute.labs.registry import LABS
@@ -49,6 +51,12 @@ def main() -> None:
     parser.add_argument("--facts", action="store_true", help="print what a lesson can quote at each stop")
     options = parser.parse_args()
 
+    application()
+    with collecting_between_events():
+        _run(options)
+
+
+def _run(options: argparse.Namespace) -> None:
     driver = open_window(options, next(name for name in (*options.names, *LABS) if name in LABS))
     for name in options.names:
         lesson = name.removeprefix("lesson:") if name not in LABS else ""
