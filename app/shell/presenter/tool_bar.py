@@ -17,14 +17,15 @@ STAY_MS = 2000
 class ToolBar(QFrame):
     """The tools' names are shown the first time and under the mouse. Else there are only icons and keys."""
 
-    def __init__(self, window: QWidget, commands: Sequence[Command]) -> None:
+    def __init__(self, window: QWidget, commands: Sequence[Command], compact: bool, introduce: bool) -> None:
+        """A `compact` bar has only icons until it is pointed at, as more would cover the axis's numbers."""
         super().__init__(window)
         px = theme.now.px
         self.setObjectName("card")
         self.setStyleSheet(
             f"QPushButton {{ border-color: transparent; text-align: left; padding: {px(4)}px; }}"
         )
-        self._named = True
+        self._compact, self._named = compact, introduce and not compact
         self._buttons: list[tuple[Command, QPushButton]] = []
         column = QVBoxLayout(self)
         column.setContentsMargins(*[px(2)] * 4)
@@ -48,13 +49,14 @@ class ToolBar(QFrame):
             self.show_state()
             self.show()
             self.raise_()
+        for command, button in self._buttons:  # There may be ink now, or a run may have ended.
+            button.setEnabled(command.applies())
         self.leaving.start()
 
     def show_state(self) -> None:
         for command, button in self._buttons:
-            button.setText(
-                f" {command.title} ({command.key_name})" if self._named else f" {command.key_name}"
-            )
+            key = "" if self._compact else f" {command.key_name}"
+            button.setText(f" {command.title} ({command.key_name})" if self._named else key)
             button.setChecked(bool(command.is_on and command.is_on()))
             button.setEnabled(command.applies())
         self.adjustSize()

@@ -107,7 +107,9 @@ class Tools(QObject):
     def _offer_bar(self) -> None:
         if self.bar is None:
             stop = Command("close", _("Stop presenting"), "F5", self._presenter.stop)
-            self.bar = ToolBar(self._tabs.window(), [*self.commands(), stop])
+            # With its names, it would come under a pen that is about to draw, and take the stroke.
+            compact, introduce = self._tabs.current.mode.compact, not self.glass.in_use
+            self.bar = ToolBar(self._tabs.window(), [*self.commands(), stop], compact, introduce)
         self.bar.appear()
 
     def _is_locked(self, picture: QWidget) -> bool:

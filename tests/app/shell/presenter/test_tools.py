@@ -187,6 +187,18 @@ def test_the_bar_comes_with_the_mouse_and_names_the_keys(lecturer):
     wait_until(tools.bar.isHidden, 30)
 
 
+def test_the_bar_keeps_clear_of_the_first_stroke_and_then_offers_to_erase_it(lecturer):
+    tools, start = lecturer.window.tools, QPoint(150, 200)
+    lecturer.press("P")
+    QTest.mouseMove(lecturer.window.windowHandle(), start)
+    tools.bar.leaving.setInterval(600_000)
+    lecturer.drag(lecturer.window, start, QPoint(400, 300))
+    assert len(tools.glass.ink.strokes) == 1
+    lecturer.hover(lecturer.window, QPoint(390, 300))
+    lecturer.click(lecturer.button("Erase the ink"))
+    assert not tools.glass.ink.strokes
+
+
 def test_a_tool_from_the_menu_starts_the_presentation_and_no_key_is_an_answer(student):
     window = student.window
     next(action for action in window.actions() if action.text().startswith("Spotlight")).trigger()
