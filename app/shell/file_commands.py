@@ -15,14 +15,25 @@ from compute.labs.storage import SUFFIX
 from compute.lessons.lesson import Lesson, load
 
 
+def _is_only_a_table(path: Path) -> bool:
+    """A text file may also be a scene."""
+    from app.view.own_data import is_table  # Loaded late, which keeps the launch short.
+
+    return is_table(path) and path.suffix.lower() != ".txt"
+
+
 class FileCommands:
     def __init__(self, tabs: Tabs, lessons: Lessons) -> None:
         self._tabs, self._lessons = tabs, lessons
+        self._complaint = ""  # About the last file that was not opened.
 
     def ask_and_open(self) -> None:
         kinds = f"{_('Scenes and lessons')} (*{SUFFIX} *.toml);;{_('All files')} (*)"
         if name := QFileDialog.getOpenFileName(self._tabs, _("Open"), str(last_folder()), kinds)[0]:
-            self.open(Path(name))
+            if _is_only_a_table(path := Path(name)):
+                self.drop([path])
+            else:
+                self.open(path)
 
     def open(self, path: Path) -> None:
         try:
@@ -30,11 +41,18 @@ class FileCommands:
         except Refusal as refusal:
             if self._took_hand_ins([path]):
                 return
-            message = _("{file} was not opened. {reason}").format(file=path.name, reason=refusal)
-            self._tabs.notice.say(message, bad=True, lasting=True)
+            reason = str(refusal)
+            if _is_only_a_table(path):
+                reason = _(
+                    "It is a table. To train on it, go to Backpropagation, Batches or Networks, "
+                    "and open it there."
+                )
+            self._complaint = _("{file} was not opened. {reason}").format(file=path.name, reason=reason)
+            self._tabs.notice.say(self._complaint, bad=True, lasting=True)
             return
         if not consent.ask(self._tabs, path, loaded):
             return
+        self._withdraw_complaint()
         preferences.add_recent(path)
         self._tabs.needed.emit()
         if isinstance(loaded, Lesson):
@@ -65,11 +83,17 @@ class FileCommands:
         if paths[0].suffix.lower() in (SUFFIX, ".toml", ".zip"):
             self.open(paths[0])
         elif self._tabs.current.drop(paths):
+            self._withdraw_complaint()
             self._tabs.needed.emit()
         elif (editor := self._lessons.editor) and editor.isVisible() and editor.takes(paths[0]):
             editor.add_pictures(paths)
         else:
             self.open(paths[0])  # A scene may have any name; anything else is refused with the reason.
+
+    def _withdraw_complaint(self) -> None:
+        if self._complaint:
+            self._tabs.notice.withdraw(self._complaint)
+            self._complaint = ""
 
     def _took_hand_ins(self, paths: list[Path]) -> bool:
         from app.shell.homework_commands import take_hand_ins

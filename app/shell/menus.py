@@ -236,7 +236,7 @@ def _view_menu(app: Commands) -> None:
     dark = add(_("&Dark theme"), lambda: prefer(dark=not preferences.now.dark), "Ctrl+D")
     dark.setCheckable(True)
     dark.setChecked(preferences.now.dark)
-    languages = _new_menu(menu, _("Language") + " · 语言")
+    languages = _new_menu(menu, "Language · 语言")  # Whoever cannot read the rest can find it.
     for code, name in {"": _("As the system"), **LANGUAGES}.items():
         _tick(languages, name, code == preferences.now.language, partial(prefer, language=code))
     menu.addSeparator()

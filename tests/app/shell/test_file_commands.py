@@ -93,3 +93,27 @@ def test_preferences_keep_any_file_name_and_another_windows_changes(tmp_path):
     path = tmp_path / os.fsdecode("课".encode() + b"\xed\xb3\xbf")
     preferences.add_recent(path)
     assert (preferences.load().dark, preferences.load().recent) == (True, (str(path),))
+
+
+def test_a_refusal_goes_when_the_next_file_opens_but_other_news_stays(driver, tmp_path):
+    (bad := tmp_path / "bad.slopewise").write_text("not a scene")
+    (good := tmp_path / "good.slopewise").write_text('lab = "softmax"')
+    notice = driver.window.notice
+    driver.drop(bad)
+    assert "was not opened" in notice.text()
+    driver.drop(good)
+    assert notice.text() == ""
+    driver.drop(bad)
+    notice.say("The disk is full.", bad=True, lasting=True)
+    driver.drop(good)
+    assert notice.text() == "The disk is full."
+
+
+def test_a_table_is_opened_like_a_dropped_one(driver, tmp_path, monkeypatch):
+    (table := tmp_path / "own.csv").write_text("x,y\n" + "".join(f"{i},{i * i}\n" for i in range(20)))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_arguments: (str(table), ""))
+    driver.press("Ctrl+O")
+    assert "It is a table" in driver.window.notice.text()
+    driver.open("batches")
+    driver.press("Ctrl+O")
+    assert (driver.scene.data.file, driver.window.notice.text()) == (table, "")
