@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from app.lessons.band_frame import WIDTH, BandFrame
+from app.lessons.band_frame import BandFrame
 from app.lessons.player import Phase, Player
 from app.view.tab import view_type
 from app.widgets import theme
@@ -97,7 +97,7 @@ class Band(BandFrame):
         if not (tabs.opened and tabs.current.ready and tabs.current.drawn):
             return self.beside
         tab, column = tabs.current, tabs.current.inspector.pane
-        left = (1 - WIDTH) * self.area.width() - (0 if column.isHidden() else column.width())
+        left = self.area.width() - self.width_beside - (0 if column.isHidden() else column.width())
         wanted = tab.stage.shows_one_map if tab.focus.beside is None else tab.focus.beside
         wide = tab.stage.shows_one_wide_picture and self.area.height() >= theme.now.px(WIDE_PICTURE_ROOM)
         if self.compact and column.isHidden() and tab.focus.beside is None and not wide:

@@ -20,6 +20,7 @@ LOW_HEIGHT = 122  # While the controls are out and nothing is asked, the lab nee
 COMPACT_HEIGHT, COMPACT_READABLE = 100, 15  # In a low window.
 MOST_HEIGHT = 0.4  # Of the window. A long text makes the band grow up to this, and then its type shrinks.
 WIDTH = 0.33  # Of the window, beside the picture.
+LEAST_WIDTH = 285  # What its row of buttons needs there.
 LARGEST, READABLE = 22, 17  # Sizes of type.
 COMPACT_SHARES = 0.5, 0.6, 0.7, 0.4  # Of the first column. A low window takes the one that is lowest.
 GAP, MARGIN = 6, 16
@@ -117,6 +118,10 @@ class BandFrame(QFrame):
             prose.term_clicked.connect(self.term_clicked)
         self.area.installEventFilter(self)
 
+    @property
+    def width_beside(self) -> int:
+        return max(round(WIDTH * self.area.width()), theme.now.px(LEAST_WIDTH))
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self.area and event.type() == QEvent.Type.Resize:
             self.fit()
@@ -176,7 +181,7 @@ class BandFrame(QFrame):
         if state == self._fitted:
             return
         self._fitted = state
-        width = round(WIDTH * self.area.width()) if self.beside else self.area.width()
+        width = self.width_beside if self.beside else self.area.width()
         across = width - 2 * px(MARGIN) - px(2) - (px(20) if sides[1][0] else 0)
         frame = px(10 + GAP + 4) + self._top.sizeHint().height()
         if self.beside:

@@ -22,7 +22,7 @@ class PlaceMenus(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(px(4), 1, px(8), 1)
         row.setSpacing(px(6))
-        for menu, name, width in ((self.labs, _("Lab"), 180), (self.views, _("View"), 250)):
+        for menu, name, width in ((self.labs, _("Lab"), 180), (self.views, _("View"), 235)):
             menu.setAccessibleName(name)
             menu.setToolTip(name)
             menu.setFixedWidth(px(width))

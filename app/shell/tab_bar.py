@@ -67,6 +67,9 @@ class TabBar(QFrame):
         first, *others = map(self._add_tool, tools)
         self._tools = [first, self.buttons[HOME], *others]
         self._fit()
+        # Qt would show them a turn later. A menu bar that measures this one before then gives it no room.
+        for widget in filter(None, (places, *self.buttons.values(), *self._tools)):
+            widget.show()
 
     def show_current(self, place: str) -> None:
         for name, button in self.buttons.items():

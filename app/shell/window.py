@@ -16,7 +16,15 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QMainWindow,
+    QStackedWidget,
+    QStyle,
+    QVBoxLayout,
+    QWidget,
+)
 
 from app.document import preferences
 from app.lessons.course import Lessons
@@ -297,11 +305,22 @@ class Window(QMainWindow):
         if self.compact and not (self.presenter.active or menus.isNativeMenuBar()):
             self._body.removeWidget(self.bar)
             menus.setCornerWidget(self.bar, corner)
-            menus.setStyleSheet(f"QMenuBar::item {{ padding: {theme.now.px(8)}px; }}")
+            self._space_menus()
         elif menus.cornerWidget(corner):
             menus.setCornerWidget(None, corner)  # type: ignore[arg-type]
             menus.setStyleSheet("")
             self._body.insertWidget(0, self.bar)
+
+    def _space_menus(self) -> None:
+        """Chinese titles are longer. They move closer, so that even the narrowest window shows them all."""
+        menus, px = self.menuBar(), theme.now.px
+        menus.ensurePolished()
+        titles = [action.text().replace("&", "") for action in menus.actions()]
+        gap = menus.style().pixelMetric(QStyle.PixelMetric.PM_MenuBarItemSpacing, None, menus)
+        words = sum(menus.fontMetrics().horizontalAdvance(title) + gap for title in titles)
+        spare = LEAST_SIZE[0] - self.bar.sizeHint().width() - words
+        beside = max(px(3), min(px(8), spare // (2 * len(titles))))
+        menus.setStyleSheet(f"QMenuBar::item {{ padding: {px(8)}px {beside}px; }}")
 
     def _follow_size(self) -> None:
         if self._outgrown() or self.devicePixelRatioF() != theme.now.density:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -74,14 +74,11 @@ class StandingsTable(QWidget):
                 painter.setPen(look.pen(look.border, 1))
                 painter.drawLine(box.bottomLeft(), box.bottomRight())
                 painter.setPen(QColor(look.ink if row >= 0 else look.muted))
+                # Centred by itself, a cell with Chinese in it would sink out of a low row.
+                baseline = box.center().y() + (metrics.ascent() - metrics.descent()) / 2
                 for column, (text, width) in enumerate(zip(cells, widths, strict=True)):
-                    side = (
-                        Qt.AlignmentFlag.AlignRight
-                        if 0 < column < len(cells) - 1
-                        else Qt.AlignmentFlag.AlignLeft
-                    )
-                    cell = QRectF(left, box.top(), width + 1, box.height())
-                    painter.drawText(cell, side | Qt.AlignmentFlag.AlignVCenter, text)
+                    indent = width - metrics.horizontalAdvance(text) if 0 < column < len(cells) - 1 else 0
+                    painter.drawText(QPointF(left + indent, baseline), text)
                     left += width + gap
 
 

@@ -101,6 +101,8 @@ class GrowingText(QPlainTextEdit):
         self._lines = lines
         self.setAcceptDrops(False)  # A file that is dropped is for the editor or the window.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A line that is a hair too long would bring a bar over the last line.
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().setDocumentMargin(2)
         self.document().contentsChanged.connect(self._grow)

@@ -2,8 +2,10 @@
 
 import pytest
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QDialog, QLabel
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QLabel, QToolButton
 
+from app.lessons.editor.fields import GrowingText
 from app.system import language
 from app.widgets import theme
 from compute.labs.registry import LABS
@@ -41,7 +43,9 @@ def test_every_view_fits(open_lab, lab):
     assert [f"{stop}: {fault}" for stop in stops for fault in faults(driver)] == []
 
 
-def test_every_challenge_shows_its_controls_and_a_picture(open_lab):
+@pytest.mark.parametrize("code", ["en", "zh_CN"])
+def test_every_challenge_shows_its_controls_and_a_picture(open_lab, code):
+    language.speak(code)
     driver, found = open_lab("race", size=WINDOW), {}
     for lesson in course():
         for index in questions(lesson, "challenge"):
@@ -172,3 +176,62 @@ def test_a_presented_map_has_its_text_beside_it_even_with_the_rule_on_show(open_
     start(driver, "schedules", questions("schedules", "challenge")[0])
     assert driver.tab.inspector.isVisible() and driver.window.lessons.band.beside
     assert problems(driver.window) == []
+
+
+@pytest.mark.parametrize("command", ["简体中文", "&Dark theme", "&Larger text"])
+def test_the_lists_of_labs_and_views_outlive_a_new_look(open_lab, command):
+    driver = open_lab("race", size=WINDOW)
+    window = driver.window
+    next(each for each in window.findChildren(QAction) if each.text() == command).trigger()
+    driver.settle()
+    for each in (window.bar.places.labs, window.bar.places.views, window.bar.buttons["home"]):
+        assert each.height() > 15 and each.visibleRegion().boundingRect() == each.rect()
+
+
+@pytest.mark.parametrize("code", ["en", "zh_CN"])
+@pytest.mark.parametrize("width", [800, 850])
+def test_every_menu_has_its_title_beside_the_lists(open_lab, code, width):
+    language.speak(code)
+    driver = open_lab("race", size=(width, 400))
+    window, menus = driver.window, driver.window.menuBar()
+    for presenting in (False, True, False):
+        window.presenter.active = presenting
+        window.restyle()
+        driver.settle()
+        if not presenting:
+            assert 0 < menus.actionGeometry(menus.actions()[-1]).right() < window.bar.x()
+            assert not any(each.isVisible() for each in menus.findChildren(QToolButton))  # Qt's "»".
+    assert "Language · 语言" in [each.text() for each in window.findChildren(QAction)]
+
+
+@pytest.mark.parametrize("width", [800, 850])
+def test_a_question_beside_the_editor_has_room_for_its_buttons(open_lab, width):
+    driver = open_lab("race", size=(width, 460))
+    start(driver, "momentum", questions("momentum", "choice")[0])
+    driver.command("Edit this lesson…")
+    button = driver.window.lessons.band.next
+    assert button.text() == "Show the answer" and button.width() >= button.sizeHint().width()
+
+
+def test_no_scroll_bar_covers_a_line_of_the_editors_text(open_lab):
+    driver = open_lab("race", size=(853, 467))
+    start(driver, "momentum", 1)
+    driver.command("Edit this lesson…")
+    texts = [each for each in driver.window.findChildren(GrowingText) if each.isVisible()]
+    for each in texts:
+        each.horizontalScrollBar().setMaximum(2)  # As some fonts and scalings do.
+    driver.settle()
+    assert texts and not any(each.horizontalScrollBar().isVisible() for each in texts)
+
+
+def test_the_presenters_bar_has_only_icons_until_it_is_pointed_at(open_lab):
+    driver = open_lab("race", size=SCREEN)
+    driver.window.presenter.active = True
+    driver.window.presenter.changed.emit()
+    start(driver, "momentum", 0)
+    driver.hover(driver.window, QPoint(300, 200))
+    bar = driver.window.tools.bar
+    bar.appear()
+    assert bar.geometry().right() < 35
+    driver.hover(bar)
+    assert driver.button("Pen").text().strip() == "Pen (P)"
