@@ -99,3 +99,12 @@ def left_behind() -> list[AutosaveFile]:
     files = (AutosaveFile(path) for pattern in ("*.json", "*.toml") for path in _folder().glob(pattern))
     usable = [file for file in files if file.ending != "damaged" and not file.in_use()]
     return sorted(usable, key=AutosaveFile.modified, reverse=True)
+
+
+def may_need(name: str) -> bool:
+    """Whether any autosave, even a damaged one, holds this name. An open window's Undo may hold any."""
+    files = [AutosaveFile(path) for pattern in ("*.json", "*.toml") for path in _folder().glob(pattern)]
+    try:
+        return any(file.in_use() or name.encode() in file.path.read_bytes() for file in files)
+    except OSError:
+        return True

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from compute.core.scene import Scene
 from compute.labs.storage import save_scene
+from compute.lessons import carried
 
 MAX_UNDO = 500
 MAX_SET_ASIDE = 20  # Scenes that never had a file. Changes to a file are all kept.
@@ -114,6 +115,7 @@ class Document(QObject):
         if self.modified and self.path is None:
             scene = scene.edit({"title": "", "note": ""})  # They described the preset, not this.
         save_scene(scene, path)
+        carried.keep_for_good(scene)
         self._source.path = path
         self._aside = [kept for kept in self._aside if kept[1].path != path]
         for _scene, source in (*self._past, *self._future, (scene, self._source)):

@@ -4,6 +4,7 @@ After a crash it is only offered, so that a scene that crashes the app cannot cr
 """
 
 import logging
+import threading
 import time
 from contextlib import suppress
 from functools import partial
@@ -11,7 +12,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from app.document import preferences
-from app.document.autosave_files import AutosaveFile, left_behind
+from app.document.autosave_files import AutosaveFile, left_behind, may_need
 from app.document.document import same_settings
 from app.document.workspace import Draft, TabState, Workspace
 from app.lessons.course import Lessons
@@ -21,6 +22,7 @@ from compute.core.errors import Refusal
 from compute.core.i18n import _
 from compute.core.scene import Scene
 from compute.labs.registry import LABS
+from compute.lessons import carried
 
 SAVE_EVERY_MS = 2000
 
@@ -41,6 +43,8 @@ class Autosave(QObject):
     def start(self, quietly: bool = False) -> None:
         """Carry on from the last window that quit, and offer what any other left."""
         self._timer.start()
+        carried.discard_unused(may_need)  # While all earlier work is still in its files.
+        threading.Thread(target=carried.delete_discarded, daemon=True).start()
         # They lose their mark first: if opening one crashes, the next launch will only offer it.
         unmarked = [file.ended("") for file in left_behind() if file.ending == "quit" and file.mark("")]
         if not unmarked:

@@ -2,17 +2,21 @@
 
 The labs read real files, so each table, picture or folder is unpacked into a place of its own under
 Slopewise's folder. That place is named by a hash of its content, so no lesson can alter another's files.
+An empty file beside the place says that it may be deleted, and its date when a lesson last needed it.
 """
 
 import hashlib
 import io
 import os
 import re
+import shutil
 import sys
+import time
 import zipfile
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,7 +36,9 @@ Files = dict[str, bytes]  # By relative path, with forward slashes.
 MAX_BYTES = 300_000_000  # Of all the files together, unpacked.
 MAX_FILES = 20_000
 MAX_DEPTH = 12
+KEPT_DAYS = 30
 LESSON = "lesson.toml"
+_SPARE, _DISCARDED = ".spare", ".discarded"
 _MAX_ARCHIVE_BYTES = MAX_BYTES + MAX_TOML_BYTES + 1000 * MAX_FILES
 _NOT_ON_WINDOWS = re.compile(
     r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))', re.IGNORECASE
@@ -217,6 +223,10 @@ def _kept(item: _Item) -> Path:
     place = _store() / item.digest()
     draft = place / f".{os.getpid()}.part"  # Another process may be reading the same lesson.
     try:
+        if (mark := place.with_suffix(_SPARE)).exists() or not place.exists():
+            with suppress(OSError):  # With no mark, the files are kept.
+                mark.parent.mkdir(parents=True, exist_ok=True)
+                mark.touch()
         for name, data in item.files.items():
             file = place / name
             if not (file.is_file() and file.read_bytes() == data):
@@ -227,3 +237,28 @@ def _kept(item: _Item) -> Path:
         message = _("The lesson's files cannot be unpacked into {folder}: {reason}.")
         raise Refusal(message.format(folder=_store(), reason=error.strerror)) from None
     return place / item.name
+
+
+def keep_for_good(settings: Settings) -> None:
+    """A saved scene names the unpacked files themselves, and nothing tells when it is deleted."""
+    for folder in filter(None, map(own_folder, named_paths(settings))):
+        with suppress(OSError):
+            folder.with_name(folder.name + _SPARE).unlink()
+
+
+def discard_unused(is_needed: Callable[[str], bool]) -> None:
+    """Gives up each place that no lesson has needed for long, unless its name `is_needed`.
+
+    It is only renamed, which is quick, and leaves no half of it for a lesson that is opened meanwhile.
+    """
+    for mark in list(_store().glob(f"*{_SPARE}")):
+        with suppress(OSError):
+            if time.time() - mark.stat().st_mtime > KEPT_DAYS * 86_400 and not is_needed(mark.stem):
+                if (place := mark.with_suffix("")).exists():
+                    place.rename(mark.with_suffix(_DISCARDED))
+                mark.unlink()
+
+
+def delete_discarded() -> None:
+    for folder in list(_store().glob(f"*{_DISCARDED}")):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
@@ -18,7 +19,7 @@ from app.system.waiting import wait_until
 from compute.core.files import MAX_TOML_BYTES
 from compute.labs.registry import LABS
 from compute.labs.storage import presets
-from compute.lessons.lesson import course, load
+from compute.lessons.lesson import course, load, parse_lesson, save_lesson
 
 OLD_FILE = Path(__file__).parents[2] / "fixtures" / "recovery-0.1.toml"
 QUIZ = """
@@ -382,3 +383,41 @@ def test_real_launches_with_the_home_page_a_file_and_a_kill(scene_file):
     assert real_launch(restore) == ["False", "backprop", "0", "False", "softmax", "77"]
     assert real_launch(report + "w.home.open(); w.close()") == ["False", "softmax", "77"]
     assert real_launch(report + "w.close()") == ["True", "softmax", "77"]
+
+
+def test_unpacked_files_are_deleted_once_nothing_has_needed_them_for_long(launch, tmp_path, answering):
+    pictures = {}
+    for shade, name in enumerate(("saved", "draft", "unused", "reopened")):
+        Image.new("L", (8, 8), shade).save(tmp_path / f"{name}.png")
+        lesson = parse_lesson({"steps": [{"scene": {"lab": "board", "picture": f"{name}.png"}}]}, tmp_path)
+        save_lesson(lesson, tmp_path / f"{name}.slopewise")
+        pictures[name] = load(tmp_path / f"{name}.slopewise").steps[0].scene.picture
+    driver = launch()
+    driver.drop(tmp_path / "saved.slopewise")
+    answering(tmp_path / "scene.slopewise")
+    driver.press("Ctrl+S")
+    driver.window.autosave.start_afresh()
+    for file in left_behind():
+        file.path.unlink()
+    driver.drop(tmp_path / "draft.slopewise")
+    driver.press("Ctrl+L")
+    driver.window.autosave.start_afresh()
+    driver.drop(tmp_path / "reopened.slopewise")
+    assert driver.window.autosave.save()
+    load(tmp_path / "saved.slopewise")
+    for path in (store := preferences.home() / "carried").iterdir():
+        os.utime(path, (0, 0))
+
+    assert launch().window.close()
+    assert pictures["unused"].exists()  # The first window is still open.
+    driver.window.autosave.start_afresh()
+    assert driver.window.close()
+    for file in left_behind():
+        if file.read().draft is None:
+            file.path.unlink()
+    load(tmp_path / "reopened.slopewise")
+    launch()
+    assert [name for name, path in pictures.items() if not path.exists()] == ["unused"]
+    wait_until(lambda: not list(store.glob(f"{pictures['unused'].parent.name}*")))
+    assert load(tmp_path / "scene.slopewise").picture == pictures["saved"]
+    assert load(tmp_path / "unused.slopewise").steps[0].scene.picture.exists()
