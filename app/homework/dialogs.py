@@ -151,7 +151,8 @@ def summary(marks: Marks) -> str:
 
 
 class MarksDialog(_Dialog):
-    def __init__(self, parent: QWidget, title: str, marks: Marks) -> None:
+    def __init__(self, parent: QWidget, marks: Marks) -> None:
+        title = _(marks.title)
         super().__init__(parent, _("Marks: {lesson}").format(lesson=title), 860, 560)
         self.marks, self._name = marks, file_name(title, "marks")
         self.summary, self.pages = label(summary(marks), "heading"), QTabWidget()

@@ -19,7 +19,7 @@ class Draft(Settings):
     name: str = ""
     step: int = Field(default=0, ge=0)
     answers: dict[str, Any] = Field(default_factory=dict)  # By the question's words, since steps may move.
-    saved_as: str = ""  # The hand-in, for as long as it has the same answers.
+    saved_as: str = ""  # The hand-in's path, for as long as it has the same answers.
 
 
 def _digest(text: str) -> str:

@@ -44,7 +44,10 @@ def save_missed_chart(marks: Marks, path: Path) -> None:
     column = QVBoxLayout(sheet)
     column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)  # Off screen, Qt would complain.
     column.setContentsMargins(*[px(16)] * 4)
-    column.addWidget(label(_("Which questions the class missed"), "heading"))
+    heading = _("Which questions the class missed")
+    if marks.title:  # The picture is seen on its own, perhaps beside those of other weeks.
+        heading = _("Which questions the class missed in “{lesson}”").format(lesson=_(marks.title))
+    column.addWidget(label(heading, "heading"))
     column.addWidget(missed_chart(marks), 1)
     sheet.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     sheet.resize(*map(px, SIZE))

@@ -154,7 +154,7 @@ class HomeworkPlayer(Player):
         save_hand_in(
             HandIn(draft.id, draft.name, self.copy.title, self.answers(), edition(self.copy), now), path
         )
-        self.draft = draft.edit({"saved_as": path.name})
+        self.draft = draft.edit({"saved_as": str(path.absolute())})
         self._keep_draft()
 
     def record_answer(self, facts: marking.Facts | None = None) -> None:

@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QProgressDialog
 
 from app.export.files import check_lesson_name, key_path, write_files
 from app.export.order import ANIMATION_SIZE, PICTURE_SIZE, LessonOrder, Order, Subject
@@ -18,6 +16,7 @@ from app.export.table import save_table
 from app.lessons import progress
 from app.system.waiting import aside, wait
 from app.view.tabs import Tabs
+from app.view.working import progress_dialog
 from app.widgets.controls.file_dialogs import ask_where_to_save, may_write
 from compute.core.errors import Refusal
 from compute.core.files import suffix_of
@@ -33,11 +32,9 @@ class _Cancelled(Exception):
 
 
 def _with_progress(tabs: Tabs, text: str, work: Callable[[Pace], object]) -> bool:
-    """Whether it was finished. The dialog is modal, so that the scene holds still meanwhile."""
+    """Whether it was finished."""
     tabs.current.playback.pause()
-    dialog = QProgressDialog(text, _("Cancel"), 0, 100, tabs)
-    dialog.setWindowTitle("Slopewise")
-    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    dialog = progress_dialog(text, tabs)
 
     def pace(done: float) -> None:
         if dialog.wasCanceled():
@@ -59,9 +56,9 @@ def _with_progress(tabs: Tabs, text: str, work: Callable[[Pace], object]) -> boo
     return False
 
 
-def _export(tabs: Tabs, path: Path, work: Callable[[Pace], object]) -> None:
+def _export(tabs: Tabs, path: Path, work: Callable[[Pace], object], news: str = "") -> None:
     if _with_progress(tabs, _("Saving…"), work):
-        tabs.notice.say(_("Saved {file}.").format(file=path))
+        tabs.notice.say(news or _("Saved {file}.").format(file=path))
 
 
 def _made(order: Order, pace: Pace) -> list[bytes]:
@@ -75,9 +72,9 @@ def _made(order: Order, pace: Pace) -> list[bytes]:
     return export.contents.result()
 
 
-def _save(tabs: Tabs, path: Path, order: Callable[[], Order]) -> None:
+def _save(tabs: Tabs, path: Path, order: Callable[[], Order], news: str = "") -> None:
     """The window writes the files itself, so a cancelled export leaves none."""
-    _export(tabs, path, lambda pace: aside(partial(write_files, _made(order(), pace), path)))
+    _export(tabs, path, lambda pace: aside(partial(write_files, _made(order(), pace), path)), news)
 
 
 def copy_picture(tabs: Tabs, panel: str = "") -> None:
@@ -143,4 +140,5 @@ def save_on_paper(tabs: Tabs, lesson: Lesson, kind: Literal["handout", "workshee
         check_lesson_name(path)
         return LessonOrder(lesson, kind)
 
-    _save(tabs, path, order)
+    both = _("Saved {file}. Its answers are beside it, in {key}.").format(file=path, key=key_path(path).name)
+    _save(tabs, path, order, both if kind == "worksheet" else "")

@@ -90,7 +90,7 @@ def mark(tabs: Tabs, lessons: Lessons, places: list[Path], samples: list[HandIn]
     try:
         if not (chosen := next(suited, None) or _ask_for_lesson(tabs)):
             return
-        job = MARKS(lesson=(lesson := _checked(chosen)), places=places)
+        job = MARKS(lesson=_checked(chosen), places=places)
         marks = result_of(job, _("Marking…"), tabs.link, tabs)
     except Refusal as refusal:
         tabs.notice.say(str(refusal), bad=True, lasting=True)
@@ -98,7 +98,7 @@ def mark(tabs: Tabs, lessons: Lessons, places: list[Path], samples: list[HandIn]
     if marks is None:
         tabs.notice.say(_("The marking was cancelled."))
     elif marks.students or marks.left_out:
-        MarksDialog(tabs, _(lesson.title), marks).show()
+        MarksDialog(tabs, marks).show()
     else:
         tabs.notice.say(_("No hand-in for this lesson was found."), bad=True)
 

@@ -10,11 +10,17 @@ from compute.core.i18n import _
 from compute.core.jobs import Job, T
 
 
-def result_of(job: Job[T], text: str, link: WorkerLink, parent: QWidget) -> T | None:
-    """None if it was cancelled. A job that is refused raises its `Refusal`."""
+def progress_dialog(text: str, parent: QWidget) -> QProgressDialog:
+    """It counts to 100, and is modal, so that the scene holds still meanwhile."""
     dialog = QProgressDialog(text, _("Cancel"), 0, 100, parent)
     dialog.setWindowTitle("Slopewise")
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    return dialog
+
+
+def result_of(job: Job[T], text: str, link: WorkerLink, parent: QWidget) -> T | None:
+    """None if it was cancelled. A job that is refused raises its `Refusal`."""
+    dialog = progress_dialog(text, parent)
     dialog.setAutoReset(False)
     # The dialog's own setValue would run the event loop, and so take the next reply before this one.
     dialog.setBar(bar := QProgressBar(dialog))

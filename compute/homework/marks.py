@@ -35,6 +35,7 @@ class Marks:
     students: list[Student] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # A line for each file that was not marked.
     remarks: list[str] = field(default_factory=list)  # On files that were.
+    title: str = ""  # The lesson's.
 
     def score(self, student: Student) -> float:
         return sum(self.worth[number] for number, right in student.right.items() if right)
@@ -166,7 +167,7 @@ def _variant(step: Step, title: str, student: str) -> Step:
 
 def mark(lesson: Lesson, places: Sequence[Path]) -> Iterator[Update[Marks]]:
     worth = {number: step.question.worth for number, step in enumerate(lesson.steps, 1) if step.question}
-    marks, pace = Marks(worth), Pace()
+    marks, pace = Marks(worth, title=lesson.title), Pace()
     for _file in _collect(lesson, places, marks):
         if pace.due():
             yield Update(progress=0)

@@ -91,6 +91,7 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     assert table["answers"][0] == {"step": 2, "given": 2}
     assert table["answers"][3] == {"step": 5, "given": {"racers.0.lr": 0.1}}
     assert progress.load().lessons == {}
+    assert f"saved in {folder / 'mine.toml'}." in driver.window.lessons.recap.news.text()
 
     driver.drop(own)
     driver.drop(folder)
@@ -100,6 +101,7 @@ def test_a_student_changes_every_kind_of_answer_and_sees_no_mark(open_lab, their
     answering(tmp_path / "missed.svg")
     QTest.mouseClick(driver.button("Save the chart…"), Qt.MouseButton.LeftButton)
     assert "wrong answer" in (tmp_path / "missed.svg").read_text("utf-8")
+    assert "missed in “A bowl”" in (tmp_path / "missed.svg").read_text("utf-8")
     (row,) = csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines())
     assert (row["id"], row["score"], row["out_of"]) == ("B1104", "5.5", "5.5")
 

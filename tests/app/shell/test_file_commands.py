@@ -47,7 +47,9 @@ def test_a_name_typed_without_its_suffix_replaces_nothing_unasked(driver, answer
 )
 def test_an_export_asks_too(driver, answering, tmp_path, monkeypatch, command, suffix):
     exported = []
-    monkeypatch.setattr(commands, "_export", lambda _window, path, _work: exported.append(path.name))
+    monkeypatch.setattr(
+        commands, "_export", lambda _window, path, _work, _news="": exported.append(path.name)
+    )
     monkeypatch.setattr(commands.Preview, "exec", lambda _dialog: True)
     (tmp_path / f"old.{suffix}").touch()
     answering(tmp_path / "old", "Cancel", tmp_path / "new")
@@ -66,7 +68,7 @@ def test_the_type_chosen_in_the_preview_and_the_last_folder_are_offered(
 
     exported = []
     monkeypatch.setattr(commands, "_formats", dict(commands._formats))
-    monkeypatch.setattr(commands, "_export", lambda _window, path, _work: exported.append(path))
+    monkeypatch.setattr(commands, "_export", lambda _window, path, _work, _news="": exported.append(path))
     monkeypatch.setattr(commands.Preview, "exec", choose_pdf)
     answering(tmp_path / "first")
     commands.save_picture(driver.window.tabs)
@@ -84,6 +86,7 @@ def test_the_key_beside_a_worksheet_is_asked_about_by_itself(driver, answering, 
     commands.save_on_paper(driver.window.tabs, Lesson(steps=(Step(scene=driver.scene),)), "worksheet")
     assert "sheet-key.pdf" in questions[1]
     assert [file.read_bytes() == b"old" for file in tmp_path.iterdir()] == [choice == "Cancel"] * 2
+    assert ("sheet-key.pdf" in driver.window.notice.text()) == (choice == "Replace")
 
 
 def test_preferences_keep_any_file_name_and_another_windows_changes(tmp_path):
