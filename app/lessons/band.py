@@ -50,7 +50,9 @@ class Band(BandFrame):
         self.stand(self._belongs_beside())
         self.low = player.exploring and question is None
         count = f"{player.route.index(player.index) + 1}/{len(player.route)}"
-        place = f"{_('Redoing your mistakes') if player.redoing else _(player.lesson.title)}  {count}"
+        place = (
+            f"{_('Redoing your mistakes') if player.redoing else _(player.lesson.title)}  {count}".lstrip()
+        )
         self.place.set_text(place)
         self.heading.set_text("  ·  ".join(filter(None, (_(step.title), "" if self.beside else place))))
         self.come_back.setVisible(strayed)
@@ -177,6 +179,9 @@ class Band(BandFrame):
                 title = view_type(player.tab.lab, player.step.scene.view.name).title
                 text = _("The challenge is marked in the view “{view}”. Return to it when you are ready.")
                 return text.format(view=_(title)), look.muted
+            if player.strayed and player.being_written:
+                text = _("Students may not make this change yet. To allow it, use it as the solution.")
+                return text, look.muted
             if player.strayed:
                 return _(
                     "Something has changed that this challenge keeps fixed. Undo it, or go back to the step."

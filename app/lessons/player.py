@@ -42,6 +42,7 @@ class Player(QObject):
         self.phase = Phase.ENDING
         self.exploring = False
         self.always_by_click = False  # The lecturer's switch.
+        self.being_written = False  # The editor stands beside it.
         self.given: Given | None = None  # While the question is open, it is waiting to be marked.
         self.missed: Given | None = None  # A wrong first try.
         self.hint = ""

@@ -23,6 +23,14 @@ def playing(step: Step, on: bool) -> Changes:
     return {"play": None, "scene": step.scene.at(step.last_frame)}
 
 
+def playing_like(asked: Step, scene: Scene) -> Changes:
+    """An open question holds its run at the start. So a copy of its `scene` has to play that run."""
+    ending = asked.ending()
+    if not asked.play or (ending.lab, ending.view.name) != (scene.lab, scene.view.name):
+        return {}
+    return {"play": asked.play, "scene": scene.edit({"view.frame": None})}
+
+
 def asking(step: Step, old: Question | None, kind: str, is_still: bool) -> Changes:
     """For a new question, or another kind of one. The words that every kind has are kept.
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QMessageBox, QScrollArea, QVBoxLayout, QWidget
 
 from app.document import preferences
-from app.lessons.editor import boards, entries
+from app.lessons.editor import boards, changes, entries
 from app.lessons.editor.desk import Desk
 from app.lessons.editor.fields import Bound, TextField
 from app.lessons.editor.form import Form, button
@@ -146,7 +146,10 @@ class Editor(QFrame):
         self.add([self.step_on_stage()])
 
     def step_on_stage(self) -> Step:
-        return Step(title=_(self._tabs.current.view.title), scene=self.desk.scene_on_stage())
+        step = Step(title=_(self._tabs.current.view.title), scene=self.desk.scene_on_stage())
+        if (player := self.staging.player) and player.predicting and not player.strayed:
+            return step.edit(changes.playing_like(player.step, step.scene))
+        return step
 
     def add(self, steps: Sequence[Step]) -> None:
         """After the step in hand. While the editor is out of sight, at the end and without a word of it."""

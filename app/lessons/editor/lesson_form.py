@@ -45,7 +45,7 @@ class LessonForm(Form):
             lambda: isinstance(draft.step.scene, BoardScene),
         )
         hint = _("Put mathematics between dollar signs, as in $\\eta = 0.1$.")
-        step.add(TextField(desk, "text", _("Text"), 3, hint=hint))
+        step.add(TextField(desk, "text", _("Text under or beside the stage"), 3, hint=hint))
         step.add(QuestionForm(desk))
 
         picture = step.fold("picture", lambda: _("Play, enlarge and point"))

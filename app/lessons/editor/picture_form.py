@@ -64,7 +64,7 @@ class FocusForm(Form):
             True: _("Beside the picture"),
             False: _("Under the picture"),
         }
-        self.add(Options(desk, f"{prefix}beside", _("The text"), lambda: sides))
+        self.add(Options(desk, f"{prefix}beside", _("Where the text stands"), lambda: sides))
         self._hidden = self.add(Rows(desk, f"{prefix}hide", "", self._fill_hidden))
         self._hidden.adds(_("+ Hide a panel"), self._offer_to_hide, MAX_HIDDEN)
         self._pointers = self.add(Rows(desk, f"{prefix}point", "", self._fill_pointer))

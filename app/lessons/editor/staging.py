@@ -21,6 +21,7 @@ class Staging(QObject):
         super().__init__(editor)
         self._desk, self._draft, self._editor = desk, desk.draft, editor
         self.preview: Preview | None = None
+        self.player: Player | None = None  # Of whichever lesson is on show.
         self._presenting = self._steering = False
         desk.draft.changed.connect(self._draft_changed)
         desk.looked_at.connect(self._turn_to)
@@ -32,6 +33,9 @@ class Staging(QObject):
 
     def follow(self, player: Player | None, presenting: bool) -> None:
         self.preview = preview = player if isinstance(player, Preview) else None
+        self.player = player
+        if preview:
+            preview.being_written = not presenting
         switched, self._presenting = presenting != self._presenting, presenting
         draft = self._draft
         if preview and switched:

@@ -218,3 +218,15 @@ def test_duplicating_in_an_empty_lesson_asks_for_a_step(writer):
     next(each for each in menu.actions() if each.text() == "Duplicate this step").trigger()
     menu.close()
     assert (writer.driver.window.notice.warning, titles(writer)) == (True, [])
+
+
+def test_a_view_that_is_added_while_its_question_is_open_plays_its_run(open_lab):
+    driver = open_lab("race")
+    question = {"kind": "number", "ask": "How low?", "fact": "racer1_loss"}
+    step = {"scene": {"lab": "race", "steps": 20}, "play": [0, 3], "question": question}
+    driver.window.lessons.start(parse_lesson({"steps": [step]}, None), "")
+    driver.settle()
+    assert driver.view.frame == 0
+    driver.press("Ctrl+L")
+    added = Writer(driver).step
+    assert (added.play, added.question, added.ending().view.frame) == ((0, 3), None, 3)

@@ -154,6 +154,7 @@ def test_a_goal_is_typed_key_by_key_and_the_attempt_on_the_stage_stays(writer, k
 
 def test_a_number_question_at_the_first_frame_of_a_run_shows_its_picture(writer):
     writer.choose("question.kind", "Pick a choice")
+    writer.press("Change the scene")
     writer.driver.press("Ctrl+L")
     writer.choose("question.kind", "Type a number")
     assert (writer.step.scene.view.frame, writer.driver.tab.mode.covered) == (0, False)
@@ -184,3 +185,19 @@ def test_a_word_is_typed_as_it_is_shown_and_one_that_cannot_occur_is_refused(wri
     writer.driver.press("Return")
     assert writer.step.claims[0].equals == "plateau"
     assert writer.editor.fields["claims.0.equals"].text() == "on a plateau"
+
+
+def test_only_students_are_told_to_undo_a_change_that_a_challenge_keeps_fixed(writer):
+    driver = writer.driver
+    writer.choose("question.kind", "Meet a challenge")
+    writer.type("question.ask", "Get lower.")
+    writer.open_list("question.goals")
+    writer.pick("racer1_final_loss")
+    writer.type("question.goals.0.below", "0.05")
+    driver.edit({"racers.0.lr": 0.15})
+    assert writer.band.prompt.text().endswith("use it as the solution.")
+    writer.press("Use it as the solution")
+    driver.press("F5")
+    driver.press("PgUp")
+    driver.edit({"steps": 30})
+    assert "Undo it" in writer.band.prompt.text()
