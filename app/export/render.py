@@ -22,14 +22,14 @@ def _order(loaded: Scene | Lesson, options: argparse.Namespace) -> Order:
         check_lesson_name(options.output)
         return LessonOrder(loaded, "worksheet" if options.worksheet else "handout")
     suffix = suffix_of(options.output, *SUFFIXES)
-    if options.worksheet:
-        raise Refusal(_("A worksheet can be made only from a lesson."))
     size = options.size or (ANIMATION_SIZE if suffix == ".gif" else PICTURE_SIZE)
     return FigureOrder(Subject(loaded, options.panel), suffix, size, options.text_size)
 
 
 def render(options: argparse.Namespace) -> None:
     loaded = load(options.file)
+    if isinstance(loaded, Scene) and options.worksheet:
+        raise Refusal(_("A worksheet can be made only from a lesson."))
     if isinstance(loaded, Scene) and options.output.suffix.lower() == ".py":
         LABS[loaded.lab].script_job(loaded).result().save(options.output)
         return

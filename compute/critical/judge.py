@@ -174,7 +174,7 @@ class Judge:
 def _tail_exponent(node: Node) -> Node | None:
     """The u for which the node's slope, or that of its reciprocal, can fade like exp(−|u|)."""
     match node.op, node.args:
-        case "exp" | "softplus" | "sigmoid" | "cosh" | "sinh", (u,):
+        case "exp" | "expm1" | "softplus" | "sigmoid" | "cosh" | "sinh", (u,):
             return u
         case "tanh", (u,):
             return 2 * u

@@ -230,6 +230,17 @@ def log1p(x: Lanes) -> Lanes:
     return log(rounded.converted(DOUBLE)).converted(x.floats.element) + where(lost.is_number(), lost, 0)
 
 
+def expm1(x: Lanes) -> Lanes:
+    k, p = _exp_parts(x)
+    return where(abs(x) < 1, _mul_add(p, _two_to(k), _two_to(k) - 1), exp(x) - 1)
+
+
+def asinh(x: Lanes) -> Lanes:
+    size, huge = abs(x), abs(x) > 1e150  # Its square would overflow.
+    beyond_one = where(huge, size, size + x * x / (1 + sqrt(1 + x * x)))
+    return _with_sign(log1p(beyond_one) + where(huge, math.log(2), 0), x)
+
+
 def softplus(x: Lanes) -> Lanes:
     return relu(x) + log1p(exp(-abs(x)))
 
@@ -246,7 +257,9 @@ def _one_less_power(x: Lanes, y: Lanes) -> Lanes:
 
 LONG_FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "exp": exp,
+    "expm1": expm1,
     "log": log,
+    "log1p": log1p,
     "pow": power,
     "sin": lambda x: unless(_is_huge(x), _sine(x, 0), "sin", x),
     "cos": lambda x: unless(_is_huge(x), _sine(x, 1), "cos", x),
@@ -255,6 +268,7 @@ LONG_FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "acos": lambda x: 2 * atan(sqrt((1 - x) / (1 + x))),
     "atan": atan,
     "sinh": sinh,
+    "asinh": asinh,
     "cosh": cosh,
     "tanh": tanh,
     "sech2": sech_squared,

@@ -55,6 +55,8 @@ OPERATIONS = {
     "pow": Operation(np.power, _power_slopes, sharp=True),
     "sqrt": Operation(np.sqrt, lambda f, u: (0.5 / f,), sharp=True),
     "exp": Operation(np.exp, lambda f, u: (f,)),
+    "expm1": Operation(np.expm1, lambda f, u: (Node("exp", u),)),
+    "log1p": Operation(np.log1p, lambda f, u: (1 / (1 + u),)),
     "log": Operation(np.log, lambda f, u: (1 / u,)),
     "log2": Operation(np.log2, lambda f, u: (1 / (Node("log", number(2)) * u),)),
     "log10": Operation(np.log10, lambda f, u: (1 / (Node("log", number(10)) * u),)),
@@ -66,6 +68,7 @@ OPERATIONS = {
     "atan": Operation(np.arctan, lambda f, u: (1 / (1 + u**2),), sharp=True),
     "sinh": Operation(np.sinh, lambda f, u: (Node("cosh", u),)),
     "cosh": Operation(np.cosh, lambda f, u: (Node("sinh", u),)),
+    "asinh": Operation(np.arcsinh, lambda f, u: (1 / Node("sqrt", 1 + u**2),), sharp=True),
     # The usual 1 − f² and f(1 − f) round to 0 long before the slope is 0.
     "tanh": Operation(np.tanh, lambda f, u: (Node("sech2", u),)),
     "sigmoid": Operation(_sigmoid, lambda f, u: (f * Node("sigmoid", -u),)),

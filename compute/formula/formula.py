@@ -75,9 +75,10 @@ class Formula:
             return self.tree
         slope = self.gradient_trees[row] if row < VALUE else self.hessian_trees[row - HXX]
         # 1/u, the slope of log u, would go on where log u does not exist.
-        logarithms = [node for node in in_order([self.tree]) if node.op in LOGARITHMS and node.varies]
-        holes = sum((Node("nan_if_negative", *node.args) for node in logarithms), ZERO)
-        return slope + holes
+        varying = [node for node in in_order([self.tree]) if node.varies]
+        under_logs = [node.args[0] for node in varying if node.op in LOGARITHMS]
+        under_logs += [1 + node.args[0] for node in varying if node.op == "log1p"]
+        return slope + sum((Node("nan_if_negative", u) for u in under_logs), ZERO)
 
     def program(self, *rows: int) -> Program:
         if rows not in self._programs:

@@ -7,11 +7,11 @@ from compute.formula.tree import ONE, Node, number
 
 _TYPED_AS_THEY_ARE = (
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log", "log2", "log10"),
-    *("sqrt", "abs", "min", "max", "sigmoid", "relu", "softplus", "pow"),
+    *("sqrt", "abs", "min", "max", "sigmoid", "relu", "softplus", "pow", "asinh", "log1p", "expm1"),
 )
 # Each name, and its row in the table of derivatives.
 FUNCTIONS = {name: name for name in _TYPED_AS_THEY_ARE} | {
-    **{"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"},
+    **{"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh"},
     **{"minimum": "min", "maximum": "max", "fmin": "min", "fmax": "max", "power": "pow"},
     **{"fabs": "abs", "absolute": "abs", "expit": "sigmoid", "logisticsigmoid": "sigmoid"},
 }
@@ -27,10 +27,6 @@ def root(op: Callable[..., Node], u: Node, degree: Node) -> Node:
     if degree.value % 2 != 1:
         return op("pow", u, exponent)
     return op("mul", op("sign", u), op("pow", op("abs", u), exponent))
-
-
-def _asinh(op: Callable[..., Node], u: Node) -> Node:
-    return op("log", op("add", u, op("sqrt", op("add", op("pow", u, _TWO), ONE))))
 
 
 def _acosh(op: Callable[..., Node], u: Node) -> Node:
@@ -51,10 +47,7 @@ SHORTHANDS: dict[str, Callable[..., Node]] = {
     "cbrt": lambda op, u: root(op, u, _THREE),
     "hypot": lambda op, u, v: op("sqrt", op("add", op("pow", u, _TWO), op("pow", v, _TWO))),
     "exp2": lambda op, u: op("pow", _TWO, u),
-    "expm1": lambda op, u: op("sub", op("exp", u), ONE),
-    "log1p": lambda op, u: op("log", op("add", ONE, u)),
     "logaddexp": lambda op, u, v: op("add", u, op("softplus", op("sub", v, u))),
-    **dict.fromkeys(["asinh", "arcsinh"], _asinh),
     **dict.fromkeys(["acosh", "arccosh"], _acosh),
     **dict.fromkeys(["atanh", "arctanh"], _atanh),
     "cot": lambda op, u: op("div", op("cos", u), op("sin", u)),

@@ -56,7 +56,8 @@ def assert_within_ulps(found, expected, ulps):
 
 @pytest.mark.parametrize(
     "name",
-    "sin cos tan asin acos atan sinh cosh tanh exp log sqrt sigmoid softplus abs relu".split(),  # noqa: SIM905
+    "sin cos tan asin acos atan sinh cosh tanh asinh".split()  # noqa: SIM905
+    + "exp expm1 log log1p sqrt sigmoid softplus abs relu".split(),  # noqa: SIM905
 )
 def test_functions_are_within_a_few_ulp_of_numpy_over_all_doubles(name):
     x = doubles(1)

@@ -18,9 +18,11 @@ NAMES = {
     "y": Y,
     "e": sympy.E,
     "sigmoid": lambda u: 1 / (1 + sympy.exp(-u)),
+    "log1p": lambda u: sympy.log(1 + u),
+    "expm1": lambda u: sympy.exp(u) - 1,
     "softplus": lambda u: sympy.log(1 + sympy.exp(u)),
 }
-SMOOTH = "sin cos tan asin acos atan sinh cosh tanh exp log sqrt sigmoid softplus".split()  # noqa: SIM905
+SMOOTH = "sin cos tan asin acos atan sinh cosh tanh exp log sqrt sigmoid softplus asinh log1p expm1".split()  # noqa: SIM905
 POINT = (0.37, 0.81)
 
 
@@ -109,3 +111,7 @@ def test_latex_keeps_the_meaning(text, written):
 )
 def test_kinks_tails_and_holes(text, at, gradient):
     np.testing.assert_allclose(parse(text).gradient(*at), gradient, rtol=1e-14)
+
+
+def test_log1p_has_no_slope_where_it_has_no_value():
+    np.testing.assert_array_equal(parse("log1p(x)").gradient(np.array([-2, -0.5]), 0)[0], [np.nan, 2])

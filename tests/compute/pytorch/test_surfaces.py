@@ -79,6 +79,7 @@ def test_a_typed_rule_agrees(in_pytorch, rule, values):
         "f(if, torch) = if^2 + torch^2",
         "-x^2 + (-y)^2 - -x + 2^-x + (x^2)^1.5 / (2 / y)",
         "max(0, x) + min(y, 1) + relu(x - y) + abs(x) + softplus(30 x) + sigmoid(y) + sqrt(2) e^(x / pi)",
+        "asinh(x - 9y) + log1p(x) + expm1(-y)",
         "log2(x) + log10(y) + log(x y) + asin(x/9) + acos(y/9) + atan(x) + sinh(y) + cosh(x) + tan(x/3)",
         "a = sin(x y) + cos(x - y) + tanh(x / y) + x; b = a a + a; c = b b / 9 + b; c c / 99",
         " + ".join(f"sin({n} x + y) / {n * n}" for n in range(1, 40)),
