@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 T = TypeVar("T")
 
@@ -34,6 +34,16 @@ def retire(owner: QObject) -> None:
         QTimer.singleShot(200, owner, partial(retire, owner))
     else:
         owner.deleteLater()
+
+
+def take_out(part: QWidget) -> None:
+    """Retire it, and let its parent forget it now.
+
+    With no parent at all, Python could free it at once, even under a control whose event is being handled.
+    """
+    part.hide()
+    part.setParent(part.window())
+    retire(part)
 
 
 def aside(work: Callable[[], T]) -> T:

@@ -67,8 +67,8 @@ class RaceView(RunsView):
         self._switch.clicked.connect(
             lambda: self.edit({"view.measure": "loss" if self._accuracies else "accuracy"})
         )
-        if not self.presenting:
-            panel.add_tool(self._switch)
+        panel.add_tool(self._switch)
+        self._switch.setHidden(self.presenting)
         self.add_legend(stage, 2)
         low = 38 if self.tab.mode.bare else 31  # In a figure the charts name their axes.
         stage.share(rows=(1, 1, 0) if flat else (100 - low, low, 0), columns=(11, 9) if flat else (1, 1))

@@ -42,6 +42,7 @@ class RacingView(View[RaceScene]):
         "stays": N_("{name} stays at L = {loss}, with ‖g‖ = {norm}."),
         "turns": N_("{name} is turning back, at L = {loss}."),
         "overshoots": N_("{name} has overshot and is turning back, at L = {loss}."),
+        "swings_higher": N_("{name} has overshot, to L = {loss}. That is higher than at the start."),
         "rises": N_("The loss of {name} has risen, to L = {loss}."),
         "falls": N_("The loss of {name} is falling, and is now L = {loss}."),
         "all_level": N_("All have about the same loss."),

@@ -21,7 +21,7 @@ from app.lessons.editor.staging import Staging
 from app.lessons.editor.step_list import StepList, StepTools
 from app.lessons.player import Player
 from app.system.keyboard import as_printed
-from app.system.waiting import retire
+from app.system.waiting import take_out
 from app.view.tabs import Tabs
 from app.widgets import theme
 from app.widgets.controls import consent
@@ -218,9 +218,7 @@ class Editor(QFrame):
     def _build(self) -> None:
         focus = next((key for key, field in self.fields.items() if field.hasFocus()), "")
         if self._content is not None:
-            self._content.hide()
-            self._content.setParent(None)
-            retire(self._content)
+            take_out(self._content)
         px = theme.now.px
         self._content = content = Form(self.desk)
         self._column.addWidget(content)

@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 
 from app.lessons.editor.desk import Desk
 from app.lessons.editor.form import Form, button
-from app.system.waiting import retire
+from app.system.waiting import take_out
 from app.widgets import theme
 from app.widgets.controls.icons import icon_button, paint_icon
 from app.widgets.controls.inputs import Field, Menu
@@ -346,10 +346,7 @@ class Rows(Bound):
     def show_value(self, value: tuple[Any, ...]) -> None:
         rows = self._rows
         while len(rows.parts) > len(value):
-            row = rows.parts.pop()[0]
-            row.hide()
-            row.setParent(None)
-            retire(row)
+            take_out(rows.parts.pop()[0])
         grows = len(rows.parts) < len(value)
         for index in range(len(rows.parts), len(value)):
             remove = icon_button("close", _("Remove"), 22)

@@ -2,7 +2,16 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPushButton, QSizePolicy, QSlider, QStyle
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+)
 
 from app.widgets import theme
 from app.widgets.controls.icons import paint_icon
@@ -40,10 +49,13 @@ class Menu(QComboBox):
 
 
 class Field(QLineEdit):
-    """Enter and Escape give the keyboard back to the transport; Escape also drops what was typed."""
+    """Enter and Escape give the keyboard back to the transport; Escape also drops what was typed.
+
+    In a dialog, Escape closes the dialog as usual.
+    """
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape and not isinstance(self.window(), QDialog):
             self.setModified(False)
             self.editingFinished.emit()
             self.clearFocus()

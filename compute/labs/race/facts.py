@@ -103,6 +103,8 @@ class RaceReadout(Readout[RaceScene]):
         elif moves[0] @ moves[1] < 0:
             pushed = self.paths.noise > 0 or (slow and frame % slow.k in (0, slow.k - 1))
             doing = "turns" if pushed else "overshoots"  # Noise or Lookahead's pull may be the cause.
+            if not pushed and run.losses[frame] > max(run.losses[0], run.losses[frame - 1]):
+                doing = "swings_higher"
         else:
             doing = "rises" if run.losses[frame] > run.losses[frame - 1] else "falls"
         loss, norm = shown(run.losses[frame], 3), shown(run.gradient_norms[frame], 3)

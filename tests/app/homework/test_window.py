@@ -234,3 +234,12 @@ def test_a_range_is_picked_typed_refused_and_removed(qtbot):
         assert row.error.isVisible() == (text == "0.001")
     QTest.mouseClick(row.remove, Qt.MouseButton.LeftButton)
     assert changes == [{"racers.0.lr": (0.01, 0.03)}, {"racers.0.lr": (0.01, 0.5)}, {}]
+
+
+def test_escape_closes_the_dialog_from_its_field(open_lab, own):
+    driver = open_lab("race")
+    driver.drop(own)
+    driver.command("Save as homework…")
+    dialog = driver.window.findChild(SettingDialog)
+    QTest.keyClick(dialog.student, Qt.Key.Key_Escape)
+    assert not dialog.isVisible()

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 from functools import partial
 
@@ -5,12 +7,14 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 from app.labs.networks.race import RaceView
-from app.shell.driver import wait_until
+from app.shell.driver import wait, wait_until
 from app.view.controls import Control
 from app.view.results import Results
+from app.view.tab import views_of
 from app.widgets.charts.chart import Chart
 from app.widgets.surface.contour_map import ContourMap
 from app.widgets.text import equation
+from compute.labs.registry import LABS
 
 
 @pytest.fixture
@@ -119,3 +123,19 @@ def test_the_surface_is_shown_while_the_kernels_compile(open_lab, monkeypatch, l
         reply()
     driver.settle()
     assert tab.ready and covers() == [] and tab.caption.text() == driver.view.caption()
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_a_view_is_freed_once_its_page_has_gone(open_lab, lab):
+    """A control with no parent is never deleted, and whatever it is connected to would stay with it."""
+    driver, gone = open_lab(lab), []
+    for view in views_of(LABS[lab]):
+        driver.open(lab, view.name)
+        for folded in (True, False):
+            gone.append(weakref.ref(driver.view))
+            driver.tab.set_mode(replace(driver.tab.mode, folded=folded))
+            driver.settle()
+    for _turn in range(2):  # Qt lets go of a slot in the event loop.
+        wait(0)
+        gc.collect()
+    assert [type(view()).__name__ for view in gone if view()] == []

@@ -32,6 +32,7 @@ SETTINGS = {"map": {"kind": "settings", "size": 12}}
         ("race", 3, {}, ["falls"]),
         ("race", 3, {"start": (0, 0)}, ["stays"]),
         ("race", 3, {"racers": gd(0.9)}, ["overshoots"]),
+        ("race", 3, {"racers": gd(1.1)}, ["swings_higher"]),
         ("race", 4, {"racers": gd(0.01, lookahead={})}, ["turns"]),
         ("race", 5, {"racers": gd(0.01, lookahead={})}, ["event"]),
         ("race", 3, only("newton", 0.1) | {"formula": "-x^2 - y^2"}, ["rises"]),
