@@ -240,6 +240,9 @@ def _tab_stops(holder: QWidget | QLayout) -> Iterator[QWidget]:
     if isinstance(holder, QWidget) and holder.focusPolicy() & Qt.FocusPolicy.TabFocus:
         yield holder
     elif layout is not None:
-        for item in filter(None, map(layout.itemAt, range(layout.count()))):
-            if inner := item.widget() or item.layout():
-                yield from _tab_stops(inner)
+        # Not `itemAt`: PySide keeps an item's wrapper after Qt has freed it, and then crashes.
+        owner = layout.parentWidget()
+        parts = [*layout.children(), *(owner.children() if owner else ())]
+        places = {layout.indexOf(part): part for part in parts if isinstance(part, QWidget | QLayout)}
+        for place in sorted(places.keys() - {-1}):
+            yield from _tab_stops(places[place])

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidgetItem
+from shiboken6 import Shiboken
 
 from app.labs.networks.race import RaceView
 from app.shell.driver import wait, wait_until
@@ -106,6 +107,7 @@ def test_the_surface_is_shown_while_the_kernels_compile(open_lab, monkeypatch, l
     tab, link = driver.tab, driver.window.link
     wait_until(lambda: tab.results.slots and tab.results.slots["surface"].done and tab.drawn)
     wait_until(lambda: sum(each.args[-1].update is None for each in held) == len(tab.results.slots) - 1)
+    monkeypatch.setattr(link, "_tell_of_compiling", lambda: None)  # It knows that nothing really compiles.
     link.compiling = True
     link.compiling_changed.emit()
     wait_until(lambda: tab.drawn)
@@ -139,3 +141,10 @@ def test_a_view_is_freed_once_its_page_has_gone(open_lab, lab):
         wait(0)
         gc.collect()
     assert [type(view()).__name__ for view in gone if view()] == []
+
+
+@pytest.mark.parametrize("lab", ["race", "networks"])
+def test_a_page_makes_no_wrappers_of_layout_items(open_lab, lab):
+    """Once Qt has freed the item, PySide would take the next object at that address for it, and crash."""
+    open_lab(lab)
+    assert not any(isinstance(each, QWidgetItem) for each in Shiboken.getAllValidWrappers())
