@@ -153,4 +153,6 @@ class Navigation(QObject):
         if self.home.on_show or self._lessons.player is not None:
             return width if left >= px(LEAST_WIDTH) else 0
         ample = left >= px(inspector_pane.AMPLE_WIDTH)
-        return width if ample or self._tabs.current.inspector_folded else width - px(inspector_pane.WIDTH)
+        # Whether they are folded now depends on this answer, so asking that could go round for ever.
+        folded = self._tabs.current.inspector_folds_at(left + px(inspector_pane.WIDTH))
+        return width if ample or folded else width - px(inspector_pane.WIDTH)

@@ -20,6 +20,14 @@ NEVER_NARROW = 1000  # In the screen's pixels, so that larger text does not fold
 FOLD_KEYS = "Ctrl+I"
 
 
+def _is_narrow(page_width: int) -> bool:
+    return page_width < min(theme.now.px(AMPLE_WIDTH), NEVER_NARROW)
+
+
+def _preference(page_width: int) -> str:
+    return "folded_when_narrow" if _is_narrow(page_width) else "folded_when_wide"
+
+
 class InspectorPane(QWidget):
     def __init__(self, inspector: QWidget, page: QWidget, foldable: bool, presenting: bool) -> None:
         """`page` is the widget whose width it shares with the stage."""
@@ -38,19 +46,14 @@ class InspectorPane(QWidget):
 
     @property
     def folded(self) -> bool:
-        return self.foldable and bool(getattr(preferences.now, self._preference))
+        return self.folds_at(self._page.width())
 
-    @property
-    def _narrow(self) -> bool:
-        return self._page.width() < min(theme.now.px(AMPLE_WIDTH), NEVER_NARROW)
-
-    @property
-    def _preference(self) -> str:
-        return "folded_when_narrow" if self._narrow else "folded_when_wide"
+    def folds_at(self, page_width: int) -> bool:
+        return self.foldable and bool(getattr(preferences.now, _preference(page_width)))
 
     def toggle(self) -> None:
         if self.foldable:
-            preferences.change(**{self._preference: not self.folded})
+            preferences.change(**{_preference(self._page.width()): not self.folded})
             self._follow()
 
     def showEvent(self, _event: QShowEvent) -> None:
@@ -63,7 +66,7 @@ class InspectorPane(QWidget):
 
     def _follow(self) -> None:
         folded, px = self.folded, theme.now.px
-        with_handle = not self._presenting and (folded or (self.foldable and self._narrow))
+        with_handle = not self._presenting and (folded or (self.foldable and _is_narrow(self._page.width())))
         self.handle.setHidden(not with_handle)
         self.handle.setChecked(not folded)
         self.scroller.setHidden(folded)

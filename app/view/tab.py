@@ -186,9 +186,8 @@ class LabTab(QWidget):
         """Open a scene of another lab."""
         self.scene_offered.emit(scene)
 
-    @property
-    def inspector_folded(self) -> bool:
-        return self._page is not None and self.inspector.pane.folded
+    def inspector_folds_at(self, width: int) -> bool:
+        return self._page is not None and self.inspector.pane.folds_at(width)
 
     def toggle_inspector(self) -> None:
         if self._page is not None:

@@ -35,7 +35,7 @@ def on_show(hands: Hands) -> dict[str, object]:
         **{tool: glass and glass.is_on(tool) for tool in ("pen", "spotlight", "zoom")},
         "ink": glass and glass.ink.strokes,
         "compact window": window.compact,
-        "folded controls": in_lab and tab.inspector_folded,
+        "folded controls": in_lab and tab.inspector_folds_at(tab.width()),
     }
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from app.document import preferences
 from app.shell.guide.glossary import folded, glossary, look_up
 from app.shell.guide.views import view_helps
 from app.widgets.text.equation import Equation
@@ -126,3 +127,12 @@ def test_a_click_on_a_bold_word_or_a_symbol_explains_it_and_keeps_the_lesson(ope
         assert expected in said(driver)
     assert not driver.window.lessons.player.strayed
     assert problems(driver.window) == []
+
+
+def test_it_opens_where_the_controls_are_folded_only_on_a_wide_page(open_lab):
+    driver = open_lab("race")
+    preferences.change(folded_when_wide=True, folded_when_narrow=False)
+    driver.press("F1")
+    guide, stage = driver.window.navigation.guide, driver.tab.stage
+    assert guide.isVisible()
+    assert stage.mapTo(driver.window, stage.rect().topRight()).x() < guide.x()
