@@ -4,6 +4,7 @@ import itertools
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
 
 from app.worker.link import WorkerLink
 from app.worker.process import Reply
@@ -71,6 +72,9 @@ class Results(QObject):
                 self._link.submit([(self._prefix + name, None, lambda _reply: None)])
 
     def _take(self, slot: Slot, job: Job, scene: Scene, reply: Reply) -> None:
+        if not isValid(self):  # Its owner has gone, and took it along.
+            self.cancel()
+            return
         update, first, self.version = reply.update, False, self.version + 1
         if update is not None and update.value is not None:
             first = slot.scene is not scene

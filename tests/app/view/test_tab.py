@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLabel, QWidgetItem
 from shiboken6 import Shiboken
 
@@ -148,3 +149,10 @@ def test_a_page_makes_no_wrappers_of_layout_items(open_lab, lab):
     """Once Qt has freed the item, PySide would take the next object at that address for it, and crash."""
     open_lab(lab)
     assert not any(isinstance(each, QWidgetItem) for each in Shiboken.getAllValidWrappers())
+
+
+def test_results_whose_owner_has_gone_give_up_their_jobs(qtbot, link):
+    results = Results(link, owner := QObject())
+    results.follow(LABS["race"].default_scene())
+    Shiboken.delete(owner)
+    wait_until(lambda: not results.slots, 60)
