@@ -118,7 +118,8 @@ class ValueField(NumberField):
 
 def _true_now(desk: Desk, name: str) -> Condition:
     """A condition on the fact that holds in this run, for the writer to adjust."""
-    value = (desk.evidence.facts() or {})[name].value
+    fact = (desk.evidence.facts() or {}).get(name)  # The run may have changed while the list was open.
+    value = fact.value if fact else math.nan
     if isinstance(value, str | int):
         return Condition(fact=name, equals=value)
     assert isinstance(value, float)

@@ -201,3 +201,11 @@ def test_only_students_are_told_to_undo_a_change_that_a_challenge_keeps_fixed(wr
     driver.press("PgUp")
     driver.edit({"steps": 30})
     assert "Undo it" in writer.band.prompt.text()
+
+
+def test_a_fact_can_be_picked_while_the_facts_are_computed_again(writer):
+    writer.press("Claims")
+    writer.open_list("claims")
+    writer.editor.desk.evidence.follow(None)
+    writer.pick("racer1_final_loss")
+    assert writer.step.claims == (Condition(fact="racer1_final_loss", at_least=0),)
