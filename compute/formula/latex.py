@@ -76,6 +76,10 @@ def _operation(op: str, args: Sequence[_Piece], slashes: bool) -> _Piece:
             return _Piece(f"{first.at_least(_CALL)}^{{{last.text}}}", _POWER)
         case "exp" if len(first.text) <= 24 and r"\frac" not in first.text:
             return _Piece(f"e^{{{first.text}}}", _POWER)
+        case "log1p":
+            return _operation("log", [_operation("add", [_number(1.0), first], slashes)], slashes)
+        case "expm1":
+            return _operation("sub", [_operation("exp", args, slashes), _number(1.0)], slashes)
         case "sqrt":
             return _Piece(rf"\sqrt{{{first.text}}}", _POWER)
         case "abs":

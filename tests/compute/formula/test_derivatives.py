@@ -115,3 +115,7 @@ def test_kinks_tails_and_holes(text, at, gradient):
 
 def test_log1p_has_no_slope_where_it_has_no_value():
     np.testing.assert_array_equal(parse("log1p(x)").gradient(np.array([-2, -0.5]), 0)[0], [np.nan, 2])
+
+
+def test_log1p_and_expm1_are_typeset_as_mathematics():
+    assert parse("log1p(x^2) - expm1(y)").latex == parse("ln(1 + x^2) - (exp(y) - 1)").latex
