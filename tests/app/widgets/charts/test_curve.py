@@ -5,15 +5,15 @@ from PySide6.QtGui import QColor
 from app.widgets.charts.chart import DASHED, Chart
 
 
-@pytest.mark.parametrize("count", [20, 1000])
-def test_a_curve_is_painted_on_its_points_and_leaves_its_gaps(qtbot, count):
-    """The longer one is painted as separate segments."""
+@pytest.mark.parametrize(("count", "width", "beside"), [(20, 6, 0.2), (100, 4, 0.1), (1000, 4, 0.1)])
+def test_a_curve_is_painted_on_its_points_and_leaves_its_gaps(qtbot, count, width, beside):
+    """The longer ones are painted as separate segments."""
     qtbot.addWidget(chart := Chart("x"))
     chart.resize(500, 300)
     chart.show()
     x = np.linspace(0, 10, count)
     with chart.drawing(x=(0, 10), y=(-2, 2)):
-        chart.line("wave", x, np.where(abs(x - 5) < 1, np.nan, np.sin(x)), "#ff0000", 6)
+        chart.line("wave", x, np.where(abs(x - 5) < 1, np.nan, np.sin(x)), "#ff0000", width)
     chart.grab()  # The axes find their widths.
     picture = chart.grab().toImage()
 
@@ -22,7 +22,7 @@ def test_a_curve_is_painted_on_its_points_and_leaves_its_gaps(qtbot, count):
         return picture.pixelColor(int(pixel.x()), int(pixel.y())) == QColor("#ff0000")
 
     assert all(is_red(x, np.sin(x)) for x in (1, 3, 7, 9))
-    assert not is_red(5, np.sin(5)) and not is_red(1, np.sin(1) + 0.2)
+    assert not is_red(5, np.sin(5)) and not is_red(1, np.sin(1) + beside)
 
 
 def test_a_long_dashed_line_has_the_dashes_of_a_short_one(qtbot):
