@@ -94,16 +94,19 @@ def _folder() -> Path:
     return preferences.home() / "recovery"
 
 
+def _all_files() -> list[AutosaveFile]:
+    return [AutosaveFile(path) for pattern in ("*.json", "*.toml") for path in _folder().glob(pattern)]
+
+
 def left_behind() -> list[AutosaveFile]:
     """Those of no open window, the newest first."""
-    files = (AutosaveFile(path) for pattern in ("*.json", "*.toml") for path in _folder().glob(pattern))
-    usable = [file for file in files if file.ending != "damaged" and not file.in_use()]
+    usable = [file for file in _all_files() if file.ending != "damaged" and not file.in_use()]
     return sorted(usable, key=AutosaveFile.modified, reverse=True)
 
 
 def may_need(name: str) -> bool:
     """Whether any autosave, even a damaged one, holds this name. An open window's Undo may hold any."""
-    files = [AutosaveFile(path) for pattern in ("*.json", "*.toml") for path in _folder().glob(pattern)]
+    files = _all_files()
     try:
         return any(file.in_use() or name.encode() in file.path.read_bytes() for file in files)
     except OSError:

@@ -20,7 +20,6 @@ class Staging(QObject):
     def __init__(self, desk: Desk, editor: QWidget) -> None:
         super().__init__(editor)
         self._desk, self._draft, self._editor = desk, desk.draft, editor
-        self.preview: Preview | None = None
         self.player: Player | None = None  # Of whichever lesson is on show.
         self._presenting = self._steering = False
         desk.draft.changed.connect(self._draft_changed)
@@ -31,10 +30,13 @@ class Staging(QObject):
     def shows_step(self) -> bool:
         return self.preview is not None and not self.preview.strayed
 
+    @property
+    def preview(self) -> Preview | None:
+        return self.player if isinstance(self.player, Preview) else None
+
     def follow(self, player: Player | None, presenting: bool) -> None:
-        self.preview = preview = player if isinstance(player, Preview) else None
         self.player = player
-        if preview:
+        if preview := self.preview:
             preview.being_written = not presenting
         switched, self._presenting = presenting != self._presenting, presenting
         draft = self._draft
